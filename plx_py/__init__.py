@@ -1,0 +1,1 @@
+"""plruby: a typed compiler from Ruby to plpgsql."""

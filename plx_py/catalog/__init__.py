@@ -1,0 +1,103 @@
+"""The questions that the compiler asks a server, and the shapes of the answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True)
+class SqlType:
+    """A type without its modifier.
+
+    `sql` spells it under any search_path: `bigint`, `pg_catalog.text`, `public.users[]`.
+    `builtin` is its typname if it lives in pg_catalog (`int8`, `_text`, `trigger`), else "".
+    `inner` is an array's element or a domain's base.
+    """
+
+    oid: int
+    sql: str
+    builtin: str
+    kind: Literal["base", "array", "domain", "enum", "composite", "pseudo"]
+    inner: SqlType | None = None
+    fields: tuple[Column, ...] = ()
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Column:
+    """`declared` spells the type with its modifier, as `numeric(10,2)`."""
+
+    name: str
+    type: SqlType
+    declared: str
+
+
+@dataclass(frozen=True)
+class Description:
+    """`columns` is None for a statement that returns no rows."""
+
+    columns: tuple[Column, ...] | None
+    parameters: tuple[SqlType, ...]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """An unnamed parameter's name is ""."""
+
+    name: str
+    type: SqlType
+    mode: Literal["in", "out", "inout", "variadic", "table"] = "in"
+
+
+@dataclass(frozen=True)
+class Signature:
+    """A function, a procedure or a DO block. The last `defaults` inputs are optional."""
+
+    schema: str
+    name: str
+    kind: Literal["function", "procedure", "aggregate", "window", "block"]
+    parameters: tuple[Parameter, ...]
+    returns: SqlType
+    returns_set: bool = False
+    volatility: Literal["immutable", "stable", "volatile"] = "volatile"
+    defaults: int = 0
+
+
+class ServerError(Exception):
+    """The server's refusal of a question. `position` counts characters from 0 in its SQL."""
+
+    def __init__(
+        self, sqlstate: str, message: str, hint: str | None = None, position: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.sqlstate = sqlstate
+        self.message = message
+        self.hint = hint
+        self.position = position
+
+
+class Catalog(Protocol):
+    """Answers are cached for one compilation. Nothing that the author wrote is ever run."""
+
+    def type_named(self, spelling: str) -> Column:
+        """Resolve `numeric(10,2)`, `users.id%TYPE` or `users%ROWTYPE`, or raise ServerError."""
+
+    def describe(self, statement: str, parameters: Sequence[str | None]) -> Description:
+        """Analyse one statement, or raise ServerError.
+
+        A parameter is given as a type's `sql`, or as None for the server to infer.
+        """
+
+    def routines(self, schema: str | None, name: str) -> tuple[Signature, ...]:
+        """The functions and procedures of this exact name, in `schema` or on the search_path."""
+
+    def routine_names(self, schema: str | None) -> tuple[str, ...]:
+        """The names in `schema` or on the search_path, for "did you mean"."""
+
+    def has_schema(self, name: str) -> bool:
+        """Whether a schema has this exact name."""
+
+    def poll(self) -> None:
+        """Raise a BaseException that is no Exception if the statement was cancelled."""

@@ -1,0 +1,34 @@
+"""The pipeline: parse, lower, optimise, print, check."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from plx_py import ir
+from plx_py.catalog import Catalog, Signature
+from plx_py.diagnostics import Diagnostic
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """`code` is the plpgsql, each statement on its Ruby line; `function` is its tree."""
+
+    code: str
+    function: ir.Function
+    warnings: tuple[Diagnostic, ...]
+
+
+def compile_body(
+    source: str, signature: Signature, catalog: Catalog, *, optimize: bool = True
+) -> Compiled:
+    """Compile a Ruby body, or raise the Diagnostic that refuses it."""
+    from plx_py.emit.check import check
+    from plx_py.emit.printer import print_aligned
+    from plx_py.lowering.function import lower_function
+    from plx_py.optimize import optimize_function
+
+    function, warnings = lower_function(source, signature, catalog)
+    function = optimize_function(function, catalog.poll, full=optimize)
+    code = print_aligned(function)
+    check(function, code, signature)
+    return Compiled(code, function, warnings)

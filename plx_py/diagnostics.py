@@ -1,0 +1,50 @@
+"""The one diagnostic type: a refusal or a warning, with its place and its fix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+SYNTAX_ERROR = "42601"
+UNSUPPORTED = "0A000"
+UNDEFINED_METHOD = "42883"
+UNDEFINED_NAME = "42703"
+UNDEFINED_CLASS = "42704"
+TYPE_MISMATCH = "42804"
+UNKNOWN_TYPE = "42P18"
+INVALID_DEFINITION = "42P13"
+INVALID_VALUE = "22023"
+LIMIT_EXCEEDED = "54000"
+TOO_COMPLEX = "54001"
+WARNING = "01000"
+
+
+class Diagnostic(Exception):
+    """Raised to refuse a body, or collected as a warning.
+
+    `position` counts characters from 0 in the Ruby source. The message is short and
+    lower-case; the hint and the detail are sentences.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        position: int | None = None,
+        *,
+        sqlstate: str = UNSUPPORTED,
+        hint: str | None = None,
+        detail: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.position = position
+        self.sqlstate = sqlstate
+        self.hint = hint
+        self.detail = detail
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    """A hint that names the nearest of `known`, if one is near."""
+    import difflib  # Only refusals pay for this import.
+
+    near = difflib.get_close_matches(name[:80], sorted(set(known) - {name}), n=1, cutoff=0.72)
+    return f'Did you mean "{near[0]}"?' if near else None

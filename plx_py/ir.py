@@ -1,0 +1,386 @@
+"""The plpgsql syntax tree that lowering builds, the optimiser rewrites and `emit` prints.
+
+A SQL type is always a string in the spelling of `SqlType.sql`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+BOOLEAN = "boolean"
+SMALLINT = "smallint"
+INTEGER = "integer"
+BIGINT = "bigint"
+FLOAT = "double precision"
+NUMERIC = "numeric"
+TEXT = "pg_catalog.text"
+JSONB = "pg_catalog.jsonb"
+DATE = "pg_catalog.date"
+TIMESTAMP = "timestamp without time zone"
+TIMESTAMPTZ = "timestamp with time zone"
+INTERVAL = "interval"
+RECORD = "record"
+
+
+class Var:
+    """A variable, compared by identity. The printer makes `name` unique and legal.
+
+    - `local`: the author's. `temp`: the compiler's. Both are declared if they are used, and start
+      as NULL.
+    - `parameter`: the function's `number`th, counted from 1 as plpgsql counts them. `output` is
+      one that every RETURN and RETURN NEXT reads.
+    - `counter`: declared by its `ForRange`, never assigned, and unknown outside that loop.
+    - `special`: plpgsql's own, printed as it is: NEW, TG_OP, FOUND, SQLSTATE.
+    """
+
+    __slots__ = ("kind", "name", "number", "type")
+
+    def __init__(
+        self,
+        name: str,
+        type: str,
+        kind: Literal["local", "temp", "parameter", "output", "counter", "special"] = "temp",
+        number: int = 0,
+    ) -> None:
+        self.name = name
+        self.type = type
+        self.kind = kind
+        self.number = number
+
+    def __repr__(self) -> str:
+        return f"<{self.name} {self.type}>"
+
+
+class Label:
+    """A loop's or block's label, compared by identity, and printed only where it is needed."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Expr:
+    """An expression. Operands are evaluated left to right, and CASE, COALESCE, AND and OR stop
+    early. No expression changes anything, but for a volatile `Call`."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Lit(Expr):
+    """A constant of this type; a str is the type's input text. A type of None is SQL's unknown."""
+
+    value: bool | int | float | Decimal | str | None
+    type: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Ref(Expr):
+    var: Var
+
+
+@dataclass(frozen=True, slots=True)
+class Field(Expr):
+    base: Expr
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Index(Expr):
+    base: Expr
+    index: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Slice(Expr):
+    base: Expr
+    low: Expr | None
+    high: Expr | None
+
+
+@dataclass(frozen=True, slots=True)
+class Op(Expr):
+    """A built-in binary operator, AND, OR, IS [NOT] DISTINCT FROM, `= ANY` or AT TIME ZONE.
+
+    `schema` qualifies an extension's operator.
+    """
+
+    op: str
+    left: Expr
+    right: Expr
+    schema: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Unary(Expr):
+    """NOT, `-`, `~`, IS [NOT] NULL, IS [NOT] TRUE, IS [NOT] FALSE or `COLLATE "C"`."""
+
+    op: str
+    operand: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Expr):
+    """A function call. `names` go with the last arguments.
+
+    A schema of None leaves the author's name to the search_path. Lowering gives each volatile
+    call a statement of its own.
+    """
+
+    schema: str | None
+    name: str
+    args: tuple[Expr, ...]
+    names: tuple[str, ...] = ()
+    volatility: Literal["immutable", "stable", "volatile"] = "immutable"
+    variadic: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Form(Expr):
+    """Syntax that looks like a call: COALESCE, NULLIF, GREATEST, LEAST or ROW."""
+
+    keyword: str
+    args: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Case(Expr):
+    whens: tuple[tuple[Expr, Expr], ...]
+    otherwise: Expr | None
+
+
+@dataclass(frozen=True, slots=True)
+class Cast(Expr):
+    operand: Expr
+    type: str
+
+
+@dataclass(frozen=True, slots=True)
+class ArrayOf(Expr):
+    """`ARRAY[...]`, whose items already have the element type of `type`."""
+
+    items: tuple[Expr, ...]
+    type: str
+
+
+@dataclass(frozen=True, slots=True)
+class Guard(Expr):
+    """The operand, or the Ruby error of this class if it is NULL. The operand is printed twice.
+
+    For NoMethodError, `message` is the method's name.
+    """
+
+    operand: Expr
+    error: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Read(Expr):
+    """A column through an identity helper, which fails to resolve once it is no `type`."""
+
+    operand: Expr
+    type: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sql(Expr):
+    """A SQL statement, or in an expression a subquery: one line of tokens around expressions.
+
+    The author's statements hold only variables, their fields, constants and casts of them, since
+    the planner evaluates anything else early. `columns` has the name and type of each result
+    column if they are known. `plain` marks a SELECT that reads the same as a subquery: no data
+    change, no row lock, no INTO.
+    """
+
+    parts: tuple[str | Expr, ...]
+    columns: tuple[tuple[str, str], ...] | None = None
+    plain: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Dynamic:
+    """`EXECUTE text USING ...`."""
+
+    text: Expr
+    using: tuple[Expr, ...] = ()
+
+
+Query = Sql | Dynamic
+
+
+@dataclass(frozen=True, slots=True)
+class Stmt:
+    """A statement. `line` is the Ruby line that it stands for, counted from 1."""
+
+    line: int
+
+
+Body = tuple[Stmt, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Assign(Stmt):
+    """The target is a Ref, or a Field or Index of a target. The value converts as INSERT does."""
+
+    target: Expr
+    value: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class If(Stmt):
+    """NULL takes `otherwise`."""
+
+    test: Expr
+    then: Body
+    otherwise: Body = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Loop(Stmt):
+    """LOOP, or WHILE if it has a test."""
+
+    label: Label
+    test: Expr | None
+    body: Body
+
+
+@dataclass(frozen=True, slots=True)
+class ForRange(Stmt):
+    """An integer FOR, from `first` to `last`. `step` is positive."""
+
+    label: Label
+    var: Var
+    first: Expr
+    last: Expr
+    body: Body
+    step: Expr | None = None
+    reverse: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ForEach(Stmt):
+    """FOREACH over a one-dimensional array that is not NULL."""
+
+    label: Label
+    var: Var
+    array: Expr
+    body: Body
+
+
+@dataclass(frozen=True, slots=True)
+class ForQuery(Stmt):
+    """A loop over rows, into a record variable."""
+
+    label: Label
+    var: Var
+    query: Query
+    body: Body
+
+
+@dataclass(frozen=True, slots=True)
+class Handler:
+    """`WHEN ... THEN`. A condition is a SQLSTATE; none at all is OTHERS."""
+
+    line: int
+    conditions: tuple[str, ...]
+    body: Body
+
+
+@dataclass(frozen=True, slots=True)
+class Block(Stmt):
+    label: Label
+    body: Body
+    handlers: tuple[Handler, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Exit(Stmt):
+    """Leave a loop or a block."""
+
+    label: Label
+
+
+@dataclass(frozen=True, slots=True)
+class Continue(Stmt):
+    label: Label
+
+
+@dataclass(frozen=True, slots=True)
+class Return(Stmt):
+    value: Expr | None
+
+
+@dataclass(frozen=True, slots=True)
+class ReturnNext(Stmt):
+    value: Expr | None
+
+
+@dataclass(frozen=True, slots=True)
+class ReturnQuery(Stmt):
+    query: Query
+
+
+@dataclass(frozen=True, slots=True)
+class Raise(Stmt):
+    """`RAISE level USING MESSAGE = ...`; with no options, the bare RAISE of a handler."""
+
+    level: str
+    options: tuple[tuple[str, Expr], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Perform(Stmt):
+    """Evaluate an expression that has no value to keep, such as a void function."""
+
+    value: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Run(Stmt):
+    """Run a statement. A static one that returns rows needs `into`.
+
+    `into` holds one record variable, or a scalar variable for each column.
+    """
+
+    query: Query
+    into: tuple[Var, ...] = ()
+    strict: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostics(Stmt):
+    """GET [STACKED] DIAGNOSTICS. A rewrite keeps one that reads ROW_COUNT right after its query."""
+
+    items: tuple[tuple[Var, str], ...]
+    stacked: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Open(Stmt):
+    cursor: Var
+    query: Query
+    scroll: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Command(Stmt):
+    """Any other statement, without its semicolon: COMMIT, FETCH, MOVE, CLOSE, CALL, PERFORM.
+
+    It may have any effect, reads its expressions and assigns `writes`.
+    """
+
+    sql: Sql
+    writes: tuple[Var, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    """`parameters` has all of them in order. `results` has the type of each column of a set."""
+
+    parameters: tuple[Var, ...]
+    body: Body
+    results: tuple[str, ...] = ()

@@ -1,0 +1,21 @@
+-- Identity functions through which compiled code reads columns. They vanish from the plan, and
+-- stop resolving once a column's type no longer fits, where an assignment would convert silently.
+
+CREATE OR REPLACE FUNCTION plruby.int8(bigint) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
+
+CREATE OR REPLACE FUNCTION plruby.numeric(numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
+
+CREATE OR REPLACE FUNCTION plruby.text(text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
+
+CREATE OR REPLACE FUNCTION plruby.bool(boolean) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
+
+CREATE OR REPLACE FUNCTION plruby.jsonb(jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
+
+-- For every other type: the second argument is a NULL of the type that CREATE saw.
+CREATE OR REPLACE FUNCTION plruby.typed(anyelement, anyelement) RETURNS anyelement
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
