@@ -1,0 +1,108 @@
+"""SQL literals: where each interpolation stands, and what each statement is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from plx_py.diagnostics import Diagnostic
+
+
+@dataclass(frozen=True, slots=True)
+class Hole:
+    """A `#{}` or a `$n`. `operand` numbers the interpolations first, and then the binds.
+
+    `wrapper` is what the author put around it: `ident(x)`, `raw(x)` or `quote_literal(x)`.
+    """
+
+    operand: int
+    position: int
+    wrapper: Literal["ident", "raw", "literal"] | None = None
+    is_string: bool = False
+    is_array: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """SQL that the author wrote, with the space before it, and its place in the Ruby source."""
+
+    text: str
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A place that is filled at each call.
+
+    - `value`, and `list` inside `= ANY (...)`: one hole.
+    - `string`: the content of SQL quotes. `name`: one identifier. `raw`: one hole, as SQL.
+    - `column`: a name that stands alone in ORDER BY or GROUP BY, where a number is a position.
+
+    `constant` marks a place where the grammar takes no parameter, `argument` one that tells the
+    server little about its type, and `shapes` one that can change the type of a result column.
+    """
+
+    role: Literal["value", "list", "string", "name", "column", "raw"]
+    pieces: tuple[str | Hole, ...]
+    position: int
+    constant: bool = False
+    argument: bool = False
+    shapes: bool = True
+
+    @property
+    def hole(self) -> Hole:
+        return next(piece for piece in self.pieces if isinstance(piece, Hole))
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it changes the text of the statement."""
+        return self.constant or self.role in ("name", "column", "raw")
+
+
+Items = tuple[Word | Slot, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """What the text alone says of a result column: its name, and its type's spelling."""
+
+    name: str | None
+    type: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """One statement, without comments or line ends.
+
+    `kind` is `unknown` where `raw` text hides the grammar. A `plain` SELECT reads the same as a
+    subquery. `stand_in` has the same result columns and no slot that is text. `outputs` is None
+    where there is a `*`.
+    """
+
+    items: Items
+    kind: Literal["select", "change", "call", "explain", "utility", "transaction", "unknown"]
+    returns_rows: bool = True
+    takes_parameters: bool = True
+    plain: bool = False
+    stand_in: Items | None = None
+    outputs: tuple[Output, ...] | None = None
+    warnings: tuple[Diagnostic, ...] = ()
+
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return tuple(item for item in self.items if isinstance(item, Slot))
+
+    @property
+    def keyword(self) -> str:
+        """The first word, in upper case."""
+        first = self.items[0]
+        return first.text.strip().upper() if isinstance(first, Word) else ""
+
+    @property
+    def is_static(self) -> bool:
+        """Whether plpgsql can hold it as it is, and so keep its plan."""
+        return (
+            self.kind in ("select", "change", "call")
+            and self.keyword != "("
+            and not any(slot.is_text for slot in self.slots)
+        )
