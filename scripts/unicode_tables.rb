@@ -1,6 +1,6 @@
 # Prints sql/helpers/21_unicode.sql from the Unicode data of the Ruby that runs it:
 #
-#   ruby scripts/unicode_tables.rb > sql/helpers/21_unicode.sql
+#   ruby -Ku scripts/unicode_tables.rb > sql/helpers/21_unicode.sql
 
 CODES = (1..0x10FFFF).reject { |code| code.between?(0xD800, 0xDFFF) }
 CHARS = CODES.map { |code| code.chr("UTF-8") }
@@ -73,4 +73,5 @@ puts mapping("upcase", UPPER, &:upcase)
 puts mapping("titlecase", UPPER, &:capitalize)
 puts mapping("swapcase", "s", &:swapcase)
 puts mapping("fold", LOWER) { |char| char.downcase(:fold) }
-puts property("printable") { |char| char.match?(/[[:print:]]/) }
+puts property("printable") { |char| char.inspect.end_with?(%(#{char}")) }
+puts property("word") { |char| char.match?(/\b/) }

@@ -118,6 +118,8 @@ BEGIN
     -- Ruby reads hexadecimal after a sign, and only there.
     RETURN pg_catalog.substring(number, '^.0.[0-9a-fA-F]+(?:[.][0-9a-fA-F]+)?(?:[pP][-+]?[0-9]+)?')
       ::double precision;
+  ELSIF number ~ '^[-+]?0[xX]' THEN
+    RETURN 0;
   END IF;
   number := pg_catalog.replace(pg_catalog.substring(number, '^[-+]?(?:' || digits || '(?:[.]' || digits || ')?|[.]'
     || digits || ')(?:[eE][-+]?' || digits || ')?'), '_', '');
