@@ -1,0 +1,1 @@
+"""Ruby source to a syntax tree. `parser.parse` is the entry point."""
