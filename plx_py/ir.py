@@ -1,6 +1,7 @@
 """The plpgsql syntax tree that lowering builds, the optimiser rewrites and `emit` prints.
 
-A SQL type is always a string in the spelling of `SqlType.sql`.
+A SQL type is always a string in the spelling of `SqlType.sql`. The optional `type` of a Field, Op
+or Call is exactly what the server makes of it; without it, more temporaries and casts remain.
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ class Var:
     - `local`: the author's. `temp`: the compiler's. Both are declared if they are used, and start
       as NULL.
     - `parameter`: the function's `number`th, counted from 1 as plpgsql counts them. `output` is
-      one that every RETURN and RETURN NEXT reads.
+      one that every RETURN and RETURN NEXT reads. `name` is its SQL name, or "".
     - `counter`: declared by its `ForRange`, never assigned, and unknown outside that loop.
     - `special`: plpgsql's own, printed as it is: NEW, TG_OP, FOUND, SQLSTATE.
     """
@@ -86,6 +87,7 @@ class Ref(Expr):
 class Field(Expr):
     base: Expr
     name: str
+    type: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +114,7 @@ class Op(Expr):
     left: Expr
     right: Expr
     schema: str | None = None
+    type: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +139,7 @@ class Call(Expr):
     names: tuple[str, ...] = ()
     volatility: Literal["immutable", "stable", "volatile"] = "immutable"
     variadic: bool = False
+    type: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,268 @@
+"""Forward propagation of copies, constants and the knowledge that a value is not NULL."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from plx_py import ir, walk
+from plx_py.optimize.effects import eager_operands, falls_through, raises_itself
+from plx_py.optimize.fold import as_test, converted, fold, is_null, negated, never_null
+from plx_py.sqltypes import COMPARISONS, is_scalar, type_of
+
+_Place = ir.Var | tuple[ir.Var, str]
+"""A variable, or a field of one."""
+_Fact = tuple[ir.Expr | None, int]
+"""A place's value, or None for just "not NULL"; and the time at which that was true."""
+
+
+def propagate(body: ir.Body, poll: Callable[[], None]) -> ir.Body:
+    return _Propagation(poll).body(body)
+
+
+def _place(expr: ir.Expr) -> _Place | None:
+    if type(expr) is ir.Read:
+        expr = expr.operand
+    if type(expr) is ir.Ref:
+        return None if expr.var.kind == "special" else expr.var
+    if type(expr) is ir.Field and type(expr.base) is ir.Ref:
+        return expr.base.var, expr.name
+    return None
+
+
+def _owner(place: _Place) -> ir.Var:
+    return place[0] if isinstance(place, tuple) else place
+
+
+class _Propagation:
+    """A fact holds until the body that learnt it ends, or one of its variables is assigned."""
+
+    def __init__(self, poll: Callable[[], None]) -> None:
+        self.poll = poll
+        self.clock = 0
+        self.changed: dict[ir.Var, int] = {}
+        self.values: dict[_Place, _Fact] = {}
+        self.present: dict[_Place, _Fact] = {}
+        self.undo: list[tuple[dict[_Place, _Fact], _Place, _Fact | None]] = []
+        self.renamed: set[ir.Var] = set()
+
+    def _learn(self, facts: dict[_Place, _Fact], place: _Place, value: ir.Expr | None) -> None:
+        self.undo.append((facts, place, facts.get(place)))
+        facts[place] = (value, self.clock)
+
+    def _forget_since(self, mark: int) -> None:
+        while len(self.undo) > mark:
+            facts, place, old = self.undo.pop()
+            if old is None:
+                del facts[place]
+            else:
+                facts[place] = old
+
+    def _change(self, var: ir.Var) -> None:
+        self.clock += 1
+        self.changed[var] = self.clock
+
+    def _value(self, var: ir.Var) -> ir.Expr | None:
+        fact = self.values.get(var)
+        if fact is None:
+            unset = var not in self.changed and var.kind in ("local", "temp")
+            return ir.Lit(None, var.type) if unset and is_scalar(var.type) else None
+        value, time = fact
+        source = value and _place(value)
+        if self.changed[var] > time or (source and self.changed.get(_owner(source), 0) > time):
+            return None
+        return value
+
+    def _known(self, expr: ir.Expr) -> bool:
+        place = _place(expr)
+        if place is None:
+            return False
+        fact = self.present.get(place)
+        return fact is not None and self.changed.get(_owner(place), 0) <= fact[1]
+
+    def _note_present(self, expr: ir.Expr) -> None:
+        if place := _place(expr):
+            self._learn(self.present, place, None)
+
+    def _assume(self, test: ir.Expr, truth: bool) -> None:
+        """Learn from a test that was true, or else false or NULL."""
+        match test:
+            case ir.Unary(op="IS NOT NULL") if truth:
+                self._note_present(test.operand)
+            case ir.Unary(op="IS NULL") if not truth:
+                self._note_present(test.operand)
+            case ir.Op(op="AND" | "OR") if truth == (test.op == "AND"):
+                self._assume(test.left, truth)
+                self._assume(test.right, truth)
+            case ir.Op(schema=None) if truth and test.op in COMPARISONS:
+                self._note_present(test.left)
+                self._note_present(test.right)
+
+    def _expr(self, expr: ir.Expr, constants: bool = True, nulls: bool = False) -> ir.Expr:
+        """`nulls` allows a NULL constant, for which the planner drops a whole strict call."""
+        if type(expr) is ir.Ref:
+            value = self._value(expr.var)
+            if type(value) is ir.Lit:
+                named = expr.var.kind != "temp" and value.type != ir.BOOLEAN
+                if not constants or (not nulls if value.value is None else named):
+                    return expr
+            return value or expr
+        if type(expr) is ir.Lit:
+            return expr
+        if type(expr) is ir.Sql:
+            return self._sql(expr)
+        mark = len(self.undo)
+        new = self._operands(expr, constants)
+        if constants and new is not expr and raises_itself(new) and not walk.variables(new):
+            # The planner would evaluate it early, even in a branch that is not taken.
+            self._forget_since(mark)
+            new = self._operands(expr, False) if walk.variables(expr) else new
+            if walk.variables(expr) and not walk.variables(new):
+                new = expr
+        if type(new) is ir.Guard:
+            self._note_present(new.operand)
+        return new
+
+    def _operands(self, expr: ir.Expr, constants: bool) -> ir.Expr:
+        nulls = (type(expr) is ir.Unary and expr.op.startswith("IS")) or (
+            type(expr) is ir.Form and expr.keyword == "COALESCE"
+        )
+        if type(expr) is ir.Field:
+            constants = False
+        operands = walk.children(expr)
+        if eager_operands(expr) is None:
+            # An operand's guard says nothing here: `fold` must see each as it was evaluated.
+            mark = len(self.undo)
+            new = [self._expr(operand, constants, nulls) for operand in operands]
+            learnt = [place for _, place, _ in self.undo[mark:]]
+            self._forget_since(mark)
+            folded = fold(walk.with_children(expr, new), self._known)
+            for place in learnt:
+                self._learn(self.present, place, None)
+            return folded
+        start = len(self.undo)
+        new = [self._expr(operands[0], constants, nulls)]
+        learnt = [place for _, place, _ in self.undo[start:]]
+        for at, operand in enumerate(operands[1:], 1):
+            mark = len(self.undo)
+            if isinstance(expr, ir.Case) and at % 2:
+                self._assume(new[-1], True)
+            elif isinstance(expr, ir.Case):
+                self._assume(new[-2], False)
+                mark = len(self.undo)
+            elif isinstance(expr, ir.Op) and never_null(new[0], self._known):
+                self._assume(new[0], expr.op == "AND")
+            new.append(self._expr(operand, constants, nulls))
+            self._forget_since(mark)
+        self._forget_since(start)
+        folded = fold(walk.with_children(expr, new), self._known)
+        for place in learnt:
+            self._learn(self.present, place, None)
+        return folded
+
+    def _sql(self, sql: ir.Expr) -> ir.Expr:
+        """Inside a statement, only one variable takes the place of another."""
+        if type(sql) is ir.Ref:
+            value = self._value(sql.var)
+            return value if type(value) is ir.Ref else sql
+        return walk.rebuild(sql, self._sql)
+
+    def _whole(self, expr: ir.Expr) -> ir.Expr:
+        return self._expr(expr, nulls=True)
+
+    def _scoped(self, body: ir.Body, test: ir.Expr | None = None, truth: bool = True) -> ir.Body:
+        mark = len(self.undo)
+        if test is not None:
+            self._assume(test, truth)
+        body = self.body(body)
+        self._forget_since(mark)
+        return body
+
+    def body(self, body: ir.Body) -> ir.Body:
+        self.poll()
+        out: list[ir.Stmt] = []
+        for stmt in body:
+            if type(stmt) is ir.Assign and type(stmt.target) is ir.Ref:
+                self._assign(stmt, stmt.target.var, out)
+            elif type(stmt) is ir.If:
+                self._if(stmt, out)
+            elif isinstance(stmt, walk.LOOPS):
+                out.append(self._loop(stmt))
+            elif type(stmt) is ir.Block:
+                out.append(walk.map_bodies(stmt, self._scoped))
+            else:
+                # A command's variables may be its targets.
+                if type(stmt) is not ir.Command:
+                    stmt = walk.map_expressions(stmt, self._whole)
+                out.append(stmt)
+                for var in walk.written(stmt):
+                    self._change(var)
+        return tuple(out)
+
+    def _assign(self, stmt: ir.Assign, var: ir.Var, out: list[ir.Stmt]) -> None:
+        value = self._whole(stmt.value)
+        source = _place(value)
+        held = converted(value, var.type) if source or type(value) is ir.Lit else None
+        if source is var and type(value) is ir.Ref:
+            return
+        if held and is_null(held) and held == self._value(var):
+            return
+        present = never_null(value, self._known) and type_of(value) != ir.JSONB
+        out.append(stmt if value is stmt.value else ir.Assign(stmt.line, stmt.target, value))
+        self._change(var)
+        if var.kind == "special":
+            return
+        if present:
+            self._learn(self.present, var, None)
+        if type(held) is ir.Lit:
+            self._learn(self.values, var, held)
+        elif held is value and source and _owner(source) is not var and var.type != ir.RECORD:
+            if isinstance(source, ir.Var):
+                self._learn(self.values, var, held)
+                self._pass_name(var, source)
+            elif var.kind == "temp":
+                self._learn(self.values, var, held)
+
+    def _pass_name(self, var: ir.Var, source: ir.Var) -> None:
+        """A temporary that stands in for the author's variable takes its name."""
+        if (
+            var.kind == "local"
+            and source.kind in ("temp", "counter")
+            and source not in self.renamed
+        ):
+            self.renamed.add(source)
+            source.name = var.name
+
+    def _if(self, stmt: ir.If, out: list[ir.Stmt]) -> None:
+        test = as_test(self._whole(stmt.test))
+        if type(test) is ir.Lit:
+            out += self.body(stmt.then if test.value else stmt.otherwise)
+            return
+        then, otherwise = stmt.then, stmt.otherwise
+        if otherwise and not then:
+            test, then, otherwise = as_test(negated(test, self._known)), otherwise, ()
+        before = self.clock
+        then = self._scoped(then, test, True)
+        otherwise = self._scoped(otherwise, test, False)
+        out.append(ir.If(stmt.line, test, then, otherwise))
+        if falls_through(then) != falls_through(otherwise):
+            now, self.clock = self.clock, before
+            self._assume(test, falls_through(then))
+            self.clock = now
+
+    def _loop(self, loop: walk.AnyLoop) -> ir.Stmt:
+        stmt: ir.Stmt = loop
+        if not isinstance(loop, ir.Loop):
+            stmt = walk.map_expressions(loop, self._expr)
+        assigned = walk.all_written((loop,))
+        for var in assigned:
+            self._change(var)
+        mark = len(self.undo)
+        if isinstance(loop, ir.Loop) and loop.test is not None:
+            test = as_test(self._whole(loop.test))
+            stmt = ir.Loop(loop.line, loop.label, test, loop.body)
+            self._assume(test, True)
+        elif isinstance(loop, ir.ForRange):
+            self._learn(self.present, loop.var, None)
+        body = self.body(loop.body)
+        self._forget_since(mark)
+        return walk.with_bodies(stmt, (body,))
