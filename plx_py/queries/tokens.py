@@ -11,7 +11,7 @@ from typing import Literal
 from pglast import parser
 
 from plx_py.diagnostics import SYNTAX_ERROR, Diagnostic
-from plx_py.emit.quoting import quote_name, quote_string
+from plx_py.emit.quoting import quote_ident, quote_literal
 from plx_py.queries import Hole
 from plx_py.queries.tree import string_constant
 from plx_py.syntax import ast
@@ -138,14 +138,14 @@ def _read(token: Token, name: str, pieces: list[str | Hole], binds: Sequence[Hol
         content = _string_content(pieces, token.position)
         if holes:
             return replace(token, kind="string", text="", pieces=content)
-        spelled = quote_string("".join(map(str, content)))
+        spelled = quote_literal("".join(map(str, content)))
         return replace(token, text=spelled, gap=token.gap or " " * (spelled[0] != "'"))
     if holes:
         return _with_holes(token, name, pieces, holes)
     if name == "PARAM":
         return replace(token, kind="bind", text="", pieces=(_bind(token, binds),))
     if name == "IDENT" and text[0] == '"' and not text.isprintable():
-        return replace(token, text=quote_name(text[1:-1].replace('""', '"')), gap=" ")
+        return replace(token, text=quote_ident(text[1:-1].replace('""', '"')), gap=" ")
     if name in ("BCONST", "XCONST"):
         return replace(token, text=_CONTINUATION.sub("", text))
     if name == "NCHAR":

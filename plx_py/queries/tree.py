@@ -82,7 +82,7 @@ def parse(text: str, position: int) -> list[Node]:
         raise SqlSyntaxError(*error.args) from None
     except RecursionError:
         raise _too_deep(position) from None
-    nodes = list(Node(statements[0]["stmt"]).walk())
+    nodes = list(Node(statements[0]["stmt"]).walk()) if statements else []
     if any(node.depth > limits.SQL_DEPTH for node in nodes):
         raise _too_deep(position)
     return nodes
