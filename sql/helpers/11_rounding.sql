@@ -63,6 +63,8 @@ DECLARE
   magnitude integer;
   factor float;
   whole float;
+  numerator numeric;
+  denominator numeric;
 BEGIN
   IF how = 'down' THEN
     how := CASE WHEN x < 0 THEN 'ceil' ELSE 'floor' END;
@@ -83,6 +85,12 @@ BEGIN
     ELSIF magnitude <= 0 AND digits < -(magnitude / 4)
         AND (CASE how WHEN 'floor' THEN x > 0 WHEN 'ceil' THEN x < 0 ELSE true END) THEN
       RETURN 0;
+    ELSIF digits > 14 AND how NOT IN ('floor', 'ceil') THEN
+      -- Past 14 digits Ruby rounds a Rational, and divides its lowest terms.
+      denominator := plruby.dec_power_of_ten(digits);
+      numerator := plruby.dec_round(plruby.flo_exact(x), digits, how) * denominator;
+      RETURN (numerator / pg_catalog.gcd(numerator, denominator))::float
+        / (denominator / pg_catalog.gcd(numerator, denominator))::float;
     END IF;
   END IF;
   factor := pg_catalog.power(10::float, digits::float);

@@ -135,3 +135,16 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     ELSE COALESCE((ARRAY['st', 'nd', 'rd'])[pg_catalog.abs(n % 10)], 'th')
   END
 $$;
+
+-- A Float as BigDecimal takes it, in to_d and in arithmetic: its shortest digits, cut off at 16.
+CREATE OR REPLACE FUNCTION plruby.flo_to_d(x float8) RETURNS numeric
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 10 AS $$
+DECLARE
+  shortest numeric := plruby.flo_to_dec(x);
+BEGIN
+  IF x = 0 OR pg_catalog.abs(x) >= 'Infinity' THEN
+    RETURN shortest;
+  END IF;
+  RETURN pg_catalog.trim_scale(pg_catalog.trunc(shortest, 15 - plruby.dec_magnitude(shortest)));
+END
+$$;

@@ -201,7 +201,10 @@ RETURNS timestamptz LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
   wall timestamp;
 BEGIN
-  IF fields IS NULL THEN
+  -- Given an offset, Ruby rolls a date that does not exist in ways of its own.
+  IF fields IS NULL
+      OR fields[7] <> 0 AND plruby.date_civil(fields[1]::bigint, fields[2]::bigint, fields[3]::bigint) IS NULL
+        AND fields[3] > 28 THEN
     RETURN plruby.fail(fields[1], 'ArgumentError', 'invalid date or time');
   END IF;
   wall := plruby.time_civil(fields[1]::bigint, COALESCE(fields[2], 1)::bigint, COALESCE(fields[3], 1)::bigint,
