@@ -33,6 +33,8 @@ class Calls(Blocks):
     # The start and end of the last `(` that followed a method's name after a space.
     spaced_parenthesis = -1
     spaced_parenthesis_end = -1
+    # Where the arguments start of a method that is also a local. Ruby reads a name there as one.
+    _after_local = -1
 
     def primary(self, place: int = OPERAND) -> ast.Node:
         """An atom with the method calls and indexes after it."""
@@ -75,7 +77,8 @@ class Calls(Blocks):
             if self.kind == "(" and not self.spaced:
                 args, block = self._bracketed(")")
                 return self._with_block(start, None, name, args, start, block, False, True)
-            if self.at_argument(after_local=local):
+            if self.at_argument(after_local=local or start == self._after_local):
+                self._after_local = self.start if local else -1
                 return self._command(start, None, name, start, False, place)
             if self._at_block() or (
                 self.kind == "do" and start == self.statement_start and not self.in_loop_test
@@ -143,12 +146,20 @@ class Calls(Blocks):
         if kind == "?":
             return self.at_character()
         if kind == ":":
-            return following not in SPACES and following != "#"
+            return self.at_symbol()
         if not self.spaced:
             return False
         if kind in _PREFIXES:
             return following not in SPACES
         return kind in ("[", "::") or (kind == "<<" and self.at_heredoc())
+
+    def pass_prefix_keyword(self) -> None:
+        """Pass `not` or `defined?`, after which Ruby reads on as after a method's name."""
+        keyword = self.kind
+        self.advance()
+        if self.kind != "newline" and not self.at_argument():
+            raise self.unexpected(f"Write {keyword}(value).")
+        self.skip_newlines()
 
     def _at_block(self) -> bool:
         return self.kind == "{" or (

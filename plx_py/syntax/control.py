@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import Literal, cast
 
 from plx_py.syntax import ast, checks
-from plx_py.syntax.grammar import EXPRESSION, OPERAND, OPERAND_STARTS
+from plx_py.syntax.grammar import EXPRESSION, MODIFIERS, OPERAND, OPERAND_STARTS
 from plx_py.syntax.patterns import Patterns
 from plx_py.syntax.scanner import syntax_error
 
-MODIFIERS = frozenset({"if", "unless", "while", "until", "rescue"})
 _JUMP_VALUE_STARTS = (OPERAND_STARTS - MODIFIERS) | {"*", "**", "&"}
 
 
@@ -86,7 +85,7 @@ class Control(Patterns):
         self.advance_lines()
         subject = None
         if self.kind not in ("when", ";"):
-            subject = checks.value(self.expression(matches=False))
+            subject = checks.value(self.expression())
         while self.kind in ("newline", ";"):
             self.advance()
         if subject and self.kind == "in":
@@ -96,7 +95,8 @@ class Control(Patterns):
             otherwise = self._else()
             self.close("end", "case", start)
             return ast.CaseIn(start, self.last_end, subject, tuple(clauses), otherwise)
-        self.expect("when")
+        if self.kind != "when":
+            raise self.unexpected('A "when" or an "in" must follow, on a line of its own.')
         whens = []
         while self.kind == "when":
             at = self.start
@@ -174,7 +174,7 @@ class Control(Patterns):
         if (
             kind == "retry"
             or self.kind not in _JUMP_VALUE_STARTS
-            or (self.kind == ":" and not self.at_argument())
+            or (self.kind == ":" and not self.at_symbol())
         ):
             return ast.Jump(start, end, kind, None)
         if place == OPERAND:
@@ -182,6 +182,7 @@ class Control(Patterns):
                 f'Here "{kind}" with a value needs parentheses around it, or "and" / "or" in '
                 'place of "&&" / "||".'
             )
+        first = self.start
         values, block = self.arguments("", EXPRESSION)
         if block:
             raise syntax_error(f"{kind} takes no block", block.start)
@@ -189,6 +190,10 @@ class Control(Patterns):
         if len(values) > 1 or isinstance(value, ast.Splat):
             value = ast.Array(value.start, self.last_end, values)
         elif isinstance(value, ast.Hash):
+            key = value.pairs[0][0] if value.pairs else None
+            if isinstance(key, ast.Sym) and key.start == first and self.source[first] not in ":%":
+                hint = f"Put braces around the Hash: {kind} {{key: value}}."
+                raise syntax_error('syntax error, unexpected ":"', key.end, hint)
             value = ast.Hash(value.start, value.end, value.pairs, True)
         self.finished = node = ast.Jump(start, self.last_end, kind, value)
         return node

@@ -33,6 +33,8 @@ OPERAND_STARTS = VALUE_STARTS | {
 }
 """Tokens that start a value where an operator cannot stand."""
 
+MODIFIERS = frozenset({"if", "unless", "while", "until", "rescue"})
+
 _HABITS = {
     "elseif": 'Ruby spells it "elsif".',
     "elif": 'Ruby spells it "elsif".',
@@ -69,7 +71,7 @@ class Grammar(Scanner, ABC):
     def statement(self) -> ast.Node: ...
 
     @abstractmethod
-    def expression(self, place: int = EXPRESSION, *, matches: bool = True) -> ast.Node: ...
+    def expression(self, place: int = EXPRESSION) -> ast.Node: ...
 
     @abstractmethod
     def operation(self, place: int = OPERAND, floor: int = 0) -> ast.Node: ...
@@ -85,6 +87,18 @@ class Grammar(Scanner, ABC):
 
     def operand(self) -> ast.Node:
         return checks.value(self.operation())
+
+    def at_operand(self) -> bool:
+        """Whether a value starts here, in a place where it may be left out."""
+        return self.at_symbol() if self.kind == ":" else self.kind in OPERAND_STARTS
+
+    def at_symbol(self) -> bool:
+        return self.source[self.end : self.end + 1] not in BLANKS + "\n#"
+
+    def refuse_modifier(self) -> None:
+        """Where a value was left out, Ruby reads a keyword or a `*` as the start of one."""
+        if self.kind in MODIFIERS or self.kind in ("*", "**", "&", "||"):
+            raise self.unexpected("Put brackets around what comes before it.")
 
     def descend(self) -> None:
         """Bound the parser's own recursion. The tree is measured exactly once it is whole."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from plx_py.diagnostics import Diagnostic
 from plx_py.syntax import ast, escapes
@@ -16,7 +16,7 @@ Piece = tuple[str, int, int] | ast.Node
 
 SPACES = BLANKS + "\n"
 _PAIRS = {"(": ")", "[": "]", "{": "}", "<": ">"}
-_OPERATOR_NAME = r"\[\]=?|\*\*|<=>|===?|=~|![=~@]?|<<|>>|[<>]=?|[-+~]@?|[*/%&|^`]"
+_OPERATOR_NAME = r"\[\]=?|\*\*?|<=>|===?|=~|![=~@]?|<<|>>|[<>]=?|[-+~]@?|&(?![&.])|[/%|^`]"
 _SYMBOL = re.compile(
     rf"{NAME}(?:[?!](?!=(?!>))|=(?![~>])(?!=(?!>)))?|{_OPERATOR_NAME}|{VARIABLE}"
 ).match
@@ -61,10 +61,14 @@ def _join(pieces: list[Piece]) -> tuple[ast.Node, ...]:
     return tuple(parts)
 
 
+def _next_column(column: int, character: str) -> int:
+    return column + (_TAB_WIDTH - column % _TAB_WIDTH if character == "\t" else 1)
+
+
 def _dedent(indent: str, width: int) -> str:
     column = 0
     for index, character in enumerate(indent):
-        column += _TAB_WIDTH - column % _TAB_WIDTH if character == "\t" else 1
+        column = _next_column(column, character)
         if column > width:
             return indent[index:]
     return ""
@@ -185,7 +189,7 @@ class Literals(Grammar):
             letter, position = "Q", start + 2
         opener = self.source[position - 1 : position]
         if (
-            opener in "\r\n\0"
+            opener in SPACES + "\0"
             or opener.isalnum()
             or not opener.isascii()
             or letter not in "QqwWiIrsx"
@@ -343,12 +347,17 @@ class Literals(Grammar):
         source = self.source
         indents: list[tuple[int, str, int]] = []
         width = sys.maxsize
+        continued = False
+        column = 0
         while position < len(source):
             end = source.find("\n", position) + 1 or len(source)
             line = source[position:end]
             line = line[:-2] if line.endswith("\r\n") else line.removesuffix("\n")
-            if line.endswith(tag) and (
-                line == tag or (flavor and not line.removesuffix(tag).strip(BLANKS))
+            bare = line.removesuffix(tag)
+            if (
+                line.endswith(tag)
+                and not continued
+                and not (bare.strip(BLANKS) if flavor else bare)
             ):
                 for index, indent, text_start in indents:
                     kept = _dedent(indent, width)
@@ -358,20 +367,25 @@ class Literals(Grammar):
                 position += match.end()
                 indents.append((len(pieces), match[0], position))
                 pieces.append(("", position, position))
+                # Ruby 3.1 adds a blank line's spaces to the next line's, except in <<~'TAG'.
+                column = reduce(_next_column, match[0], column if style else 0)
                 if match[0] != line:
-                    width = min(width, len(match[0].expandtabs(_TAB_WIDTH)))
-            position = self._heredoc_line(pieces, position, style)
+                    width, column = min(width, column), 0
+            position, continued = self._heredoc_line(pieces, position, style)
         hint = f"End it with a line that holds only {tag[:40]}."
         if not flavor:
             hint += f" To indent that line, start with <<~{tag[:40]}."
         raise syntax_error("unterminated heredoc", start, hint)
 
-    def _heredoc_line(self, pieces: list[Piece], position: int, style: str) -> int:
+    def _heredoc_line(self, pieces: list[Piece], position: int, style: str) -> tuple[int, bool]:
+        """Give the start of the next line, and whether a backslash joins it to this one."""
         search = _stops("").search
         while match := search(self.source, position):
             stop = match.start()
             pieces.append((self.source[position:stop], position, stop))
             position = self._special(pieces, stop, style, "")
             if match[0] == "\n":
-                return position
-        return len(self.source)
+                return position, False
+            if style and self.source.startswith(("\\\n", "\\\r\n"), stop):
+                return position, True
+        return len(self.source), False

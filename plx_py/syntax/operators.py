@@ -8,7 +8,7 @@ from plx_py import limits
 from plx_py.syntax import ast, checks
 from plx_py.syntax.blocks import rescue_modifier
 from plx_py.syntax.calls import Calls
-from plx_py.syntax.grammar import ASSIGNED, EXPRESSION, OPERAND, OPERAND_STARTS, STATEMENT
+from plx_py.syntax.grammar import ASSIGNED, EXPRESSION, OPERAND, STATEMENT
 from plx_py.syntax.scanner import KEYWORDS, NAME, is_constant, syntax_error
 
 _LEVELS = (
@@ -39,21 +39,19 @@ def _group_names(regex: ast.Regex) -> tuple[str, ...]:
     if len(regex.parts) != 1 or not isinstance(text := regex.parts[0], ast.Text):
         return ()
     comment = r"|#[^\n]*" if "x" in regex.flags else ""
-    pattern = rf"(?s)\\.|\[\^?\]?|\]|\(\?#[^)]*|\(\?(?:<({NAME})>|'({NAME})'){comment}"
-    search = re.compile(pattern).search
+    inside = re.compile(r"(?s)\\.|\[\^?\]?|\]")
+    outside = re.compile(rf"{inside.pattern}|\(\?#[^)]*|\(\?(?:<({NAME})>|'({NAME})'){comment}")
     names: dict[str, None] = {}
     position = classes = 0
-    while match := search(text.value, position):
+    while match := (inside if classes else outside).search(text.value, position):
         position = match.end()
         if match[0][0] == "[":
             classes += 1
         elif match[0] == "]":
             classes = max(classes - 1, 0)
-        elif classes and match[0][0] != "\\":
-            position = match.start() + 1
-        elif (name := match[1] or match[2]) and not is_constant(name) and name not in KEYWORDS:
-            names[name] = None
-    return tuple(names)
+        elif match.lastindex:
+            names[match[match.lastindex]] = None
+    return tuple(name for name in names if not is_constant(name) and name not in KEYWORDS)
 
 
 class Operators(Calls):
@@ -81,12 +79,16 @@ class Operators(Calls):
         if op == "?":
             checks.condition(left)
             then = self.operation()
-            self.skip_newlines()
+            if self.kind == "newline":
+                self.skip_newlines()
+                if self.kind == ":" and self.at_symbol():
+                    raise self.unexpected('Put a space after the ":".')
             self.expect(":")
             self.advance_lines()
             otherwise = self.operation()
             return ast.If(start, otherwise.end, left, then, otherwise)
-        if level == _RANGE and self.kind not in OPERAND_STARTS:
+        if level == _RANGE and not self.at_operand():
+            self.refuse_modifier()
             return ast.Range(start, at + len(op), left, None, op == "...")
         right = self.operation(OPERAND, level if level == _POWER else level + 1)
         if op == "&&":
@@ -124,7 +126,7 @@ class Operators(Calls):
         if op == "defined?":
             if self.source.startswith("(", self.end):
                 return self._assignable(self.primary(place), place)
-            self.advance_lines()
+            self.pass_prefix_keyword()
             operand = self.operation()
             return ast.Defined(start, operand.end, operand)
         if self.at_signed_number():

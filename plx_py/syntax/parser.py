@@ -13,8 +13,8 @@ from plx_py import limits
 from plx_py.diagnostics import LIMIT_EXCEEDED, Diagnostic
 from plx_py.syntax import ast, checks
 from plx_py.syntax.blocks import rescue_modifier
-from plx_py.syntax.control import MODIFIERS, Control, negate
-from plx_py.syntax.grammar import EXPRESSION, STATEMENT
+from plx_py.syntax.control import Control, negate
+from plx_py.syntax.grammar import EXPRESSION, MODIFIERS, STATEMENT
 from plx_py.syntax.literals import shell_refusal
 from plx_py.syntax.scanner import syntax_error
 
@@ -145,8 +145,8 @@ class _Parser(Control):
         self.notes.pop()
         return ast.Annotation(node.start, node.end, node, note.text, note.at)
 
-    def expression(self, place: int = EXPRESSION, *, matches: bool = True) -> ast.Node:
-        node = self._negation(place, matches)
+    def expression(self, place: int = EXPRESSION) -> ast.Node:
+        node = self._negation(place)
         links = 0
         while (self.kind == "and" or self.kind == "or") and node is not self.whole_statement:
             links += 1
@@ -154,20 +154,20 @@ class _Parser(Control):
                 raise checks.too_deep(self.start)
             make = ast.And if self.kind == "and" else ast.Or
             self.advance_lines()
-            right = self._negation(EXPRESSION, matches)
+            right = self._negation(EXPRESSION)
             node = make(node.start, right.end, checks.value(node), right)
         return node
 
-    def _negation(self, place: int, matches: bool) -> ast.Node:
+    def _negation(self, place: int) -> ast.Node:
         start = self.expression_start = self.start
         if self.kind == "not" and not self.source.startswith("(", self.end):
             self.descend()
-            self.advance_lines()
-            operand = checks.condition(self._negation(EXPRESSION, matches))
+            self.pass_prefix_keyword()
+            operand = checks.condition(self._negation(EXPRESSION))
             self.depth -= 1
             return ast.Not(start, operand.end, operand)
         node = self.operation(place)
-        if (self.kind == "=>" or (self.kind == "in" and matches)) and node is not self.finished:
+        if self.kind in ("=>", "in") and node is not self.finished:
             required = self.kind == "=>"
             self.advance_lines()
             pattern = self.top_pattern()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from plx_py.syntax import ast
+from plx_py.syntax import ast, checks
 from plx_py.syntax.grammar import OPERAND
 from plx_py.syntax.operators import Operators
 from plx_py.syntax.scanner import NAME, is_constant, syntax_error
@@ -48,6 +48,7 @@ class Patterns(Operators):
             if self.kind not in _PATTERN_STARTS and self.kind != "*":
                 if any(isinstance(item, ast.Splat) for item in items):
                     raise self.unexpected()
+                self.refuse_modifier()
                 items.append(ast.Splat(self.last_end, self.last_end, None))
                 break
         rests = [index for index, item in enumerate(items) if isinstance(item, ast.Splat)]
@@ -71,6 +72,7 @@ class Patterns(Operators):
     def _rest(self) -> ast.Splat:
         start = self.start
         self.advance_lines()
+        self.refuse_modifier()
         name = self._variable() if self.kind == "name" else None
         return ast.Splat(start, self.last_end, name)
 
@@ -85,24 +87,30 @@ class Patterns(Operators):
                 exact = self.kind == "nil"
                 if exact:
                     self.advance()
-                else:
+                elif self.kind == "name":
                     rest = self._variable()
+                else:
+                    self.refuse_modifier()
                 break
             at = quoted.start if quoted else self.start
+            may_break = closer == "}" or quoted or not self.at_label()
             key, quoted = self._key(quoted), None
             if key in pairs:
                 raise syntax_error(f'duplicated key "{key}" in a pattern', at)
-            if closer == "}":
+            if may_break:
                 self.skip_newlines()
             if self.kind in _PATTERN_STARTS:
                 pairs[key] = self._pattern()
             elif re.fullmatch(NAME, key) and not is_constant(key):
+                self.refuse_modifier()
                 pairs[key] = self._bind(key, at)
             else:
                 raise syntax_error("this key cannot name a variable, so it needs a pattern", at)
             if self.kind != ",":
                 break
             self.advance_lines()
+            if self.kind != "**":
+                self.refuse_modifier()
         return ast.HashPattern(start, self._end(closer), const, tuple(pairs.items()), rest, exact)
 
     def _key(self, quoted: ast.Node | None) -> str:
@@ -169,6 +177,7 @@ class Patterns(Operators):
             return low
         exclusive = self.kind == "..."
         self.advance_lines()
+        self.refuse_modifier()
         high = self._literal() if self.kind in _LITERAL_STARTS or not low else None
         return ast.Range(start, self.last_end, low, high, exclusive)
 
@@ -206,6 +215,7 @@ class Patterns(Operators):
             outer, opened = self.enter_brackets(), self.start
             self.advance_lines()
             value = self.expression()
+            checks.value(value)
             self.expect(")")
             self.leave_brackets(outer, "(", opened)
         elif self.kind == "variable":
