@@ -1,0 +1,162 @@
+-- A jsonb as the Ruby value that JSON.parse would give. nil is NULL, and never JSON's null; a
+-- number with digits after its point is a Float.
+
+CREATE OR REPLACE FUNCTION plruby.json_is_int(v jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'number' THEN pg_catalog.scale(v::numeric) = 0 ELSE false END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_class(v jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE pg_catalog.jsonb_typeof(v)
+    WHEN 'string' THEN 'String'
+    WHEN 'number' THEN CASE WHEN pg_catalog.scale(v::numeric) = 0 THEN 'Integer' ELSE 'Float' END
+    WHEN 'object' THEN 'Hash'
+    WHEN 'array' THEN 'Array'
+    WHEN 'boolean' THEN CASE WHEN v::boolean THEN 'TrueClass' ELSE 'FalseClass' END
+    ELSE 'NilClass'
+  END
+$$;
+
+-- How Ruby's messages name a value.
+CREATE OR REPLACE FUNCTION plruby.json_label(v jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE COALESCE(pg_catalog.jsonb_typeof(v), 'null') WHEN 'null' THEN 'nil'
+    WHEN 'boolean' THEN v::pg_catalog.text ELSE plruby.json_class(v) END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_undefined(v jsonb, method text) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1 AS $$
+BEGIN
+  RAISE EXCEPTION USING ERRCODE = '22004', MESSAGE = 'undefined method `' || method || ''' for '
+    || CASE WHEN plruby.json_label(v) = 'nil' THEN 'nil:NilClass' ELSE plruby.json_label(v) END;
+END
+$$;
+
+-- Keeps nil, and raises for anything else.
+CREATE OR REPLACE FUNCTION plruby.json_mismatch(v jsonb, wanted text) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 1 AS $$
+BEGIN
+  IF v = 'null' THEN
+    RETURN NULL;
+  END IF;
+  RAISE EXCEPTION USING ERRCODE = 'RB001',
+    MESSAGE = 'no implicit conversion of ' || plruby.json_label(v) || ' into ' || wanted;
+END
+$$;
+
+-- Checked conversions. Each keeps nil, and raises rather than lose anything.
+
+CREATE OR REPLACE FUNCTION plruby.json_as_text(v jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'string' THEN v ELSE plruby.json_mismatch(v, 'String') END #>> '{}'
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_as_int(v jsonb) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN plruby.json_is_int(v) THEN v ELSE plruby.json_mismatch(v, 'Integer') END::bigint
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_as_decimal(v jsonb) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'number' THEN v ELSE plruby.json_mismatch(v, 'BigDecimal') END::numeric
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_as_float(v jsonb) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'number' THEN v ELSE plruby.json_mismatch(v, 'Float') END::float
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_as_bool(v jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'boolean' THEN v ELSE plruby.json_mismatch(v, 'true or false') END::boolean
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_as_array(v jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'array' THEN v ELSE plruby.json_mismatch(v, 'Array') END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_as_hash(v jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN v ELSE plruby.json_mismatch(v, 'Hash') END
+$$;
+
+-- The receiver of a method that only one class has; `kind` is as jsonb_typeof gives it.
+CREATE OR REPLACE FUNCTION plruby.json_receiver(v jsonb, kind text, method text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = kind COLLATE "C" THEN v ELSE plruby.json_undefined(v, method) END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_of_float(x float8) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 10 AS $$
+BEGIN
+  IF pg_catalog.abs(x) >= 'Infinity' THEN
+    RAISE EXCEPTION USING ERRCODE = 'RB012', MESSAGE = plruby.flo_to_s(x) || ' not allowed in JSON';
+  END IF;
+  RETURN pg_catalog.to_jsonb(plruby.flo_to_dec(x) + 0.0);
+END
+$$;
+
+-- The elements of an Array, or the [key, value] pairs of a Hash.
+CREATE OR REPLACE FUNCTION plruby.json_items(v jsonb, method text) RETURNS jsonb[]
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+  items pg_catalog.jsonb[] := '{}';
+  whole pg_catalog.jsonb;
+BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'object' THEN
+    RETURN ARRAY(SELECT pg_catalog.jsonb_build_array(e.key, e.value) FROM pg_catalog.jsonb_each($1) e);
+  ELSIF pg_catalog.jsonb_array_length(plruby.json_receiver(v, 'array', method)) > 8 THEN
+    RETURN ARRAY(SELECT NULLIF(e.value, 'null') FROM pg_catalog.jsonb_array_elements($1) e);
+  END IF;
+  -- A query costs more than a few subscripts, once the value is out of TOAST.
+  whole := v #> '{}';
+  FOR i IN 0 .. pg_catalog.jsonb_array_length(whole) - 1 LOOP
+    items := pg_catalog.array_append(items, NULLIF(whole -> i, 'null'));
+  END LOOP;
+  RETURN items;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_keys(v jsonb) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN ARRAY(SELECT pg_catalog.jsonb_object_keys($1));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_values(v jsonb) RETURNS jsonb[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN plruby.json_items(pg_catalog.jsonb_path_query_array(v, 'strict $.*'), 'values');
+END
+$$;
+
+-- A nil key is "", as in to_json.
+CREATE OR REPLACE FUNCTION plruby.json_hash(keys text[], items jsonb[]) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  result pg_catalog.jsonb := '{}';
+BEGIN
+  IF pg_catalog.cardinality(keys) > 6 THEN
+    RETURN (SELECT pg_catalog.jsonb_object_agg(COALESCE(e.k, ''), e.v)
+      FROM ROWS FROM (pg_catalog.unnest($1), pg_catalog.unnest($2)) e(k, v));
+  END IF;
+  FOR i IN 1 .. pg_catalog.cardinality(keys) LOOP
+    result := result || pg_catalog.jsonb_build_object(COALESCE(keys[i], ''), items[i]);
+  END LOOP;
+  RETURN result;
+END
+$$;
+
+-- Some of the items of `v`, as a value of its class.
+CREATE OR REPLACE FUNCTION plruby.json_like(v jsonb, items jsonb[]) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'array' THEN
+    RETURN pg_catalog.to_jsonb(items);
+  END IF;
+  RETURN COALESCE((SELECT pg_catalog.jsonb_object_agg(e.pair ->> 0, e.pair -> 1) FROM pg_catalog.unnest($2) e(pair)), '{}');
+END
+$$;

@@ -1,0 +1,244 @@
+-- Reading and changing JSON. The readers give JSON's null as it is, for the caller to turn to nil.
+
+-- `v[key]` for a receiver and a key of any classes.
+CREATE OR REPLACE FUNCTION plruby.json_index(v jsonb, key jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
+DECLARE
+  class CONSTANT pg_catalog.text COLLATE "C" := plruby.json_class(v);
+  at bigint;
+BEGIN
+  IF class = 'Hash' THEN
+    RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN v -> (key #>> '{}') END;
+  ELSIF class NOT IN ('Array', 'String', 'Integer') THEN
+    RETURN plruby.json_undefined(v, '[]');
+  ELSIF class = 'String' AND pg_catalog.jsonb_typeof(key) = 'string' THEN
+    RETURN CASE WHEN pg_catalog.strpos((v #>> '{}') COLLATE "C", key #>> '{}') > 0 THEN key END;
+  ELSIF pg_catalog.jsonb_typeof(key) IS DISTINCT FROM 'number' THEN
+    RAISE EXCEPTION USING ERRCODE = 'RB001',
+      MESSAGE = 'no implicit conversion of ' || plruby.json_label(key) || ' into Integer';
+  END IF;
+  at := pg_catalog.trunc(key::numeric);
+  RETURN CASE class
+    WHEN 'Array' THEN v -> LEAST(GREATEST(at, -2147483647), 2147483647)::integer
+    WHEN 'String' THEN pg_catalog.to_jsonb(plruby.str_at(v #>> '{}', at))
+    ELSE pg_catalog.to_jsonb(CASE WHEN at < 0 THEN 0 ELSE (v::bigint >> LEAST(at, 63)::integer) & 1 END) END;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_other_get(v jsonb, key text) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1 AS $$
+BEGIN
+  RETURN plruby.json_index(v, pg_catalog.to_jsonb(key));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_get(v jsonb, key text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT COALESCE(v -> key,
+    CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN NULL ELSE plruby.json_other_get(v, key) END)
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_at(v jsonb, index bigint) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'array' AND index BETWEEN -2147483647 AND 2147483647
+    THEN v -> index::integer ELSE plruby.json_index(v, pg_catalog.to_jsonb(index)) END
+$$;
+
+-- A value that `dig` goes on into: a Hash, an Array, or an empty Hash for nil.
+CREATE OR REPLACE FUNCTION plruby.json_diggable(v jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE COALESCE(pg_catalog.jsonb_typeof(v), 'null') WHEN 'object' THEN v WHEN 'array' THEN v WHEN 'null' THEN '{}'
+    ELSE plruby.fail(v, 'TypeError', 'a ' || pg_catalog.jsonb_typeof(v) || ' does not have #dig method') END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_container(v jsonb, method text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) IN ('object', 'array') THEN v ELSE plruby.json_undefined(v, method) END
+$$;
+
+-- Raises for a `fetch` that found nothing. `key` is inspected.
+CREATE OR REPLACE FUNCTION plruby.json_not_found(v jsonb, key text) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1 AS $$
+BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'object' THEN
+    RAISE EXCEPTION USING ERRCODE = 'RB003', MESSAGE = 'key not found: ' || key;
+  END IF;
+  RAISE EXCEPTION USING ERRCODE = 'RB002', MESSAGE = pg_catalog.format('index %s outside of array bounds: %s...%s',
+    key, -pg_catalog.jsonb_array_length(v), pg_catalog.jsonb_array_length(v));
+END
+$$;
+
+-- The key under which a Hash stores a value. Any other key would come back as a String.
+CREATE OR REPLACE FUNCTION plruby.json_key(key jsonb) RETURNS text
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
+BEGIN
+  IF pg_catalog.jsonb_typeof(key) = 'string' THEN
+    RETURN key #>> '{}';
+  END IF;
+  RAISE EXCEPTION USING ERRCODE = 'RB001', HINT = 'Convert the key with to_s.',
+    MESSAGE = 'a key of a JSON object must be a String, not ' || plruby.json_label(key);
+END
+$$;
+
+-- The receiver after `v[key] = item`.
+CREATE OR REPLACE FUNCTION plruby.json_store(v jsonb, key jsonb, item jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
+DECLARE
+  at bigint;
+  size integer;
+BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'object' THEN
+    RETURN v || pg_catalog.jsonb_build_object(plruby.json_key(key), item);
+  ELSIF pg_catalog.jsonb_typeof(v) = 'string' THEN
+    RAISE EXCEPTION USING ERRCODE = '0A000', MESSAGE = 'cannot assign into a String inside JSON';
+  END IF;
+  size := pg_catalog.jsonb_array_length(plruby.json_receiver(v, 'array', '[]='));
+  PERFORM plruby.json_index(v, key) WHERE NOT plruby.json_is_int($2);
+  at := pg_catalog.trunc(key::numeric);
+  IF at < -size THEN
+    RAISE EXCEPTION USING ERRCODE = 'RB002',
+      MESSAGE = pg_catalog.format('index %s too small for array; minimum: -%s', at, size);
+  ELSIF at < size THEN
+    RETURN pg_catalog.jsonb_set(v, ARRAY[at::pg_catalog.text], COALESCE(item, 'null'));
+  END IF;
+  RETURN v || pg_catalog.to_jsonb(pg_catalog.array_fill(NULL::integer, ARRAY[(at - size)::integer]))
+    || pg_catalog.jsonb_build_array(item);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_put(v jsonb, key text, item jsonb) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' AND key IS NOT NULL
+    THEN v || pg_catalog.jsonb_build_object(key, item)
+    ELSE plruby.json_store(v, pg_catalog.to_jsonb(key), item) END
+$$;
+
+-- The receiver after `v << item`.
+CREATE OR REPLACE FUNCTION plruby.json_append(v jsonb, item jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
+BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'array' THEN
+    RETURN v || pg_catalog.jsonb_build_array(item);
+  ELSIF plruby.json_is_int(v) OR (pg_catalog.jsonb_typeof(v) = 'string' AND plruby.json_is_int(item)) THEN
+    RAISE EXCEPTION USING ERRCODE = '0A000', HINT = 'Convert it first, with to_i or chr.',
+      MESSAGE = '<< with an Integer is not supported on a JSON ' || pg_catalog.jsonb_typeof(v);
+  END IF;
+  RETURN pg_catalog.to_jsonb((plruby.json_receiver(v, 'string', '<<') #>> '{}') || COALESCE(
+    plruby.json_as_text(item), plruby.fail(v #>> '{}', 'TypeError', 'no implicit conversion of nil into String')));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_other_size(v jsonb, method text) RETURNS integer
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
+BEGIN
+  RETURN CASE
+    WHEN pg_catalog.jsonb_typeof(v) = 'object'
+      THEN pg_catalog.jsonb_array_length(pg_catalog.jsonb_path_query_array(v, 'strict $.*.type()'))
+    WHEN plruby.json_is_int(v) AND method COLLATE "C" = 'size' THEN 8
+    ELSE pg_catalog.length(plruby.json_receiver(v, 'string', method) #>> '{}') END;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_size(v jsonb, method text) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'array' THEN pg_catalog.jsonb_array_length(v)
+    ELSE plruby.json_other_size(v, method) END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_empty(v jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE pg_catalog.jsonb_typeof(v) WHEN 'array' THEN pg_catalog.jsonb_array_length(v) = 0
+    WHEN 'object' THEN v = '{}' WHEN 'string' THEN v = '""' ELSE plruby.json_undefined(v, 'empty?')::boolean END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_blank(v jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE pg_catalog.jsonb_typeof(v) WHEN 'string' THEN plruby.str_blank(v #>> '{}') WHEN 'number' THEN false
+    WHEN 'array' THEN pg_catalog.jsonb_array_length(v) = 0 WHEN 'object' THEN v = '{}'
+    WHEN 'boolean' THEN NOT v::boolean ELSE true END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_include(v jsonb, item jsonb) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+  RETURN CASE pg_catalog.jsonb_typeof(v)
+    WHEN 'object' THEN (pg_catalog.jsonb_typeof(item) = 'string' AND v ? (item #>> '{}')) IS TRUE
+    WHEN 'array' THEN CASE WHEN pg_catalog.jsonb_typeof(item) IN ('array', 'object')
+      THEN (item = ANY (plruby.json_items(v, 'include?'))) IS TRUE ELSE v @> COALESCE(item, 'null') END
+    ELSE pg_catalog.strpos((plruby.json_receiver(v, 'string', 'include?') #>> '{}') COLLATE "C", COALESCE(
+      plruby.json_as_text(item), plruby.fail(v #>> '{}', 'TypeError', 'no implicit conversion of nil into String'))) > 0
+  END;
+END
+$$;
+
+-- Hash#slice.
+CREATE OR REPLACE FUNCTION plruby.json_slice(v jsonb, keys text[]) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  whole CONSTANT pg_catalog.jsonb := v #> '{}';
+  kept pg_catalog.text[] := '{}';
+  items pg_catalog.jsonb[] := '{}';
+  key pg_catalog.text;
+BEGIN
+  FOREACH key IN ARRAY keys LOOP
+    CONTINUE WHEN (whole ? key) IS NOT TRUE;
+    kept := pg_catalog.array_append(kept, key);
+    items := pg_catalog.array_append(items, whole -> key);
+  END LOOP;
+  RETURN plruby.json_hash(kept, items);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_deep_merge(a jsonb, b jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN a || COALESCE((
+    SELECT pg_catalog.jsonb_object_agg(e.key,
+      CASE WHEN pg_catalog.jsonb_typeof(e.value) = 'object' AND pg_catalog.jsonb_typeof($1 -> e.key) = 'object'
+        THEN plruby.json_deep_merge($1 -> e.key, e.value) ELSE e.value END)
+    FROM pg_catalog.jsonb_each($2) e), '{}');
+END
+$$;
+
+-- Array#flatten; a negative depth has no limit.
+CREATE OR REPLACE FUNCTION plruby.json_flatten(items jsonb[], depth bigint) RETURNS jsonb[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  flat pg_catalog.jsonb[] := '{}';
+  item pg_catalog.jsonb;
+  leaf pg_catalog.jsonb;
+BEGIN
+  FOREACH item IN ARRAY items LOOP
+    FOREACH leaf IN ARRAY CASE WHEN pg_catalog.jsonb_typeof(item) = 'array' AND depth <> 0
+      THEN plruby.json_flatten(plruby.json_items(item, 'flatten'), depth - 1) ELSE ARRAY[item] END
+    LOOP
+      flat := pg_catalog.array_append(flat, leaf);
+    END LOOP;
+  END LOOP;
+  RETURN flat;
+END
+$$;
+
+-- Every key at any depth, for deep_transform_keys.
+CREATE OR REPLACE FUNCTION plruby.json_deep_keys(v jsonb) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN ARRAY(SELECT pg_catalog.jsonb_object_keys(e.part)
+    FROM pg_catalog.jsonb_path_query($1, 'strict $.** ? (@.type() == "object")') e(part));
+END
+$$;
+
+-- The value with each key at any depth replaced by what `names` has for it.
+CREATE OR REPLACE FUNCTION plruby.json_deep_rename(v jsonb, names jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'object' THEN
+    RETURN COALESCE((SELECT pg_catalog.jsonb_object_agg($2 ->> e.key, plruby.json_deep_rename(e.value, $2))
+      FROM pg_catalog.jsonb_each($1) e), v);
+  ELSIF pg_catalog.jsonb_typeof(v) = 'array' THEN
+    RETURN COALESCE((SELECT pg_catalog.jsonb_agg(plruby.json_deep_rename(e.value, $2))
+      FROM pg_catalog.jsonb_array_elements($1) e), v);
+  END IF;
+  RETURN v;
+END
+$$;
