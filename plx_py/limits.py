@@ -7,6 +7,8 @@ INLINED_NODES = 100_000
 """Ruby expressions compiled on behalf of inlined methods, lambdas and `ensure` clauses."""
 SQL_DEPTH = 1_000
 """Of a SQL literal's syntax tree."""
+SQL_TOKENS = 20_000
+"""In one SQL literal."""
 COLLECTION_DEPTH = 4
 """Of Arrays and Hashes inside each other."""
 PYTHON_FRAMES = 12_000

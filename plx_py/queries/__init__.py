@@ -76,7 +76,8 @@ class Statement:
 
     `kind` is `unknown` where `raw` text hides the grammar. A `plain` SELECT reads the same as a
     subquery. `stand_in` has the same result columns and no slot that is text. `outputs` is None
-    where there is a `*`.
+    where there is a `*`. `copied` names the result columns that are not computed, or is None if
+    none is computed.
     """
 
     items: Items
@@ -86,6 +87,7 @@ class Statement:
     plain: bool = False
     stand_in: Items | None = None
     outputs: tuple[Output, ...] | None = None
+    copied: frozenset[str] | None = frozenset()
     warnings: tuple[Diagnostic, ...] = ()
 
     @property

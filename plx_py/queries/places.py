@@ -72,14 +72,18 @@ class Places:
             return replace(slot, role="name") if named else self._listed(index, slot)
         node = probe.node_at(index, "ColumnRef", "ParamRef", "A_Const")
         if probe.needs_constant(index) or (node and node.kind == "A_Const"):
-            if node and _literal_type(node):
-                raise misplaced(token.position)
-            return replace(slot, constant=True)
+            if not (node and _literal_type(node)):
+                return replace(slot, constant=True)
+            if probe.tokens[index - 1].kind == "raw":
+                return slot
+            raise misplaced(token.position)
         if token.kind == "bare":
             if node is None or len(node.children("fields")) > 1:
-                if f"{MARK}{index}" in self._aliases and probe.word(index - 1) != "AS":
-                    raise misplaced(token.position)
-                return replace(slot, role="name")
+                if f"{MARK}{index}" not in self._aliases or probe.word(index - 1) == "AS":
+                    return replace(slot, role="name")
+                if probe.tokens[index - 1].kind == "raw":
+                    return slot
+                raise misplaced(token.position)
             if _orders_or_groups(node):
                 return replace(slot, role="column")
             if slot.hole.is_string and self._looks_like_name(node):

@@ -98,6 +98,7 @@ def _statement(probe: Probe) -> Statement:
             plain=not any(node.kind in (*_CHANGES, "LockingClause") for node in probe.nodes),
             stand_in=as_written or _without_dynamic_clauses(probe, places),
             outputs=_outputs(root.children("targetList")),
+            copied=_copied(probe.nodes),
         )
     if root.kind in _CHANGES:
         returning = root.child("returningClause")
@@ -152,6 +153,19 @@ def _outputs(targets: list[Node]) -> tuple[Output, ...] | None:
         name = target.fields.get("name") or _column_name(value)
         outputs.append(Output(None if not name or MARK in name else name, _column_type(value)))
     return tuple(outputs) or None
+
+
+def _copied(nodes: list[Node]) -> frozenset[str] | None:
+    if any(node.kind in ("RangeSubselect", "CommonTableExpr") for node in nodes):
+        return frozenset()
+    targets = nodes[0].children("targetList")
+    values = [value for target in targets for value in target.children("val")]
+    names = [
+        target.fields.get("name") or _column_name(value)
+        for target, value in zip(targets, values, strict=True)
+        if value.kind in ("ColumnRef", "A_Const")
+    ]
+    return None if targets and len(names) == len(targets) else frozenset(filter(None, names))
 
 
 def _expansion(value: Node) -> list[Node]:

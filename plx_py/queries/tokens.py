@@ -10,7 +10,8 @@ from typing import Literal
 
 from pglast import parser
 
-from plx_py.diagnostics import SYNTAX_ERROR, Diagnostic
+from plx_py import limits
+from plx_py.diagnostics import LIMIT_EXCEEDED, SYNTAX_ERROR, Diagnostic
 from plx_py.emit.quoting import quote_ident, quote_literal
 from plx_py.queries import Hole
 from plx_py.queries.tree import string_constant
@@ -119,6 +120,13 @@ def _scan(source: _Source) -> Iterator[tuple[str, int, int]]:
         problem = error.args[0].partition(" at or near")[0]
         position = source.position(error.args[1] or 0)
         raise Diagnostic(f"{problem} in SQL", position, sqlstate=SYNTAX_ERROR) from None
+    if len(scanned) > limits.SQL_TOKENS:
+        raise Diagnostic(
+            f"SQL has more than {limits.SQL_TOKENS} tokens",
+            source.position(0),
+            sqlstate=LIMIT_EXCEEDED,
+            hint="Split the statement, or keep its data in a table.",
+        )
     index = 0
     while index < len(scanned):
         first = last = scanned[index]
