@@ -74,7 +74,8 @@ def translate(
     except _Disagrees:
         return None
     parts: list[Part] = []
-    for is_text, run in groupby(printer.parts, lambda part: isinstance(part, str)):
+    for is_text, members in groupby(printer.parts, lambda part: isinstance(part, str)):
+        run = list(members)
         parts += ["".join(map(str, run))] if is_text else run
     return tuple(parts)
 
@@ -87,9 +88,10 @@ def _check_groups(pattern: Pattern) -> None:
     for node in nodes:
         if isinstance(node, Look) and has_group(node):
             raise _Disagrees
-        if isinstance(node, Repeat) and has_group(node) and node.most != 1:
-            if node.most == 0 or not _always_captures(node.body):
-                raise _Disagrees
+        if not isinstance(node, Repeat) or node.most == 1 or not has_group(node):
+            continue
+        if node.most == 0 or not _always_captures(node.body):
+            raise _Disagrees
 
 
 def _always_captures(node: Node) -> bool:

@@ -73,13 +73,13 @@ END
 $$;
 
 -- Fills in the count of a run.
-CREATE OR REPLACE FUNCTION plruby.re_count(program integer[], hole integer, count bigint)
+CREATE OR REPLACE FUNCTION plruby.re_count(program integer[], hole integer, count text)
 RETURNS integer[] LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
-  IF count IS NULL OR count NOT BETWEEN 0 AND 100000 THEN
+  IF count COLLATE "C" !~ '^([0-9]{1,5}|100000)$' THEN
     RAISE EXCEPTION USING ERRCODE = 'RB013', MESSAGE = 'a repeat count must be from 0 to 100000';
   END IF;
-  program[hole] := count;
+  program[hole] := count::integer;
   RETURN program;
 END
 $$;
@@ -298,8 +298,9 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
 $$;
 
 -- The text cut at its matches: for each, the text before it, the match and its groups; then the rest.
-CREATE OR REPLACE FUNCTION plruby.re_run_pieces(s text, program integer[], index bigint, mode text)
-RETURNS text[] LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+CREATE OR REPLACE FUNCTION plruby.re_run_pieces(
+  s text, program integer[], index bigint, mode text, groups boolean
+) RETURNS text[] LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   bytes CONSTANT pg_catalog.bytea := pg_catalog.convert_to(s, 'UTF8');
   spans CONSTANT integer[] := plruby.re_run(bytes, program, plruby.re_origin(s, index, mode), mode);
@@ -310,6 +311,8 @@ BEGIN
     IF (i - 1) % (2 * program[1] + 2) = 0 THEN
       pieces := pg_catalog.array_append(pieces, plruby.re_cut(bytes, done, spans[i]));
       done := spans[i + 1];
+    ELSIF NOT groups THEN
+      CONTINUE;
     END IF;
     pieces := pg_catalog.array_append(pieces, plruby.re_cut(bytes, spans[i], spans[i + 1]));
   END LOOP;

@@ -58,11 +58,37 @@ BEGIN
 END
 $$;
 
--- The first match and its groups, or NULL.
-CREATE OR REPLACE FUNCTION plruby.re_first(pieces text[]) RETURNS text[]
+-- The last match and its groups, or NULL.
+CREATE OR REPLACE FUNCTION plruby.re_last(pieces text[], groups integer) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
-  RETURN CASE WHEN pg_catalog.cardinality(pieces) > 1 THEN pieces[2 : pg_catalog.cardinality(pieces) - 1] END;
+  RETURN CASE WHEN pg_catalog.cardinality(pieces) > 1
+    THEN pieces[pg_catalog.cardinality(pieces) - groups - 1 : pg_catalog.cardinality(pieces) - 1] END;
+END
+$$;
+
+-- The match at this subscript, or for 0 the last, and its groups. They come after three more items:
+-- all the text before it, all the text after it, and its part of `starts`. NULL for no match.
+CREATE OR REPLACE FUNCTION plruby.re_located(pieces text[], groups integer, subscript integer, starts integer[])
+RETURNS text[] LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+  at CONSTANT integer := COALESCE(NULLIF(subscript, 0), pg_catalog.cardinality(pieces) - groups - 1);
+  before pg_catalog.text[] := ARRAY[pieces[1]];
+  after pg_catalog.text[] := '{}';
+  first CONSTANT integer := (at - 2) / (groups + 2) * (groups + 1) + 1;
+BEGIN
+  IF (at BETWEEN 2 AND pg_catalog.cardinality(pieces)) IS NOT TRUE THEN
+    RETURN NULL;
+  END IF;
+  FOR i IN 2 .. pg_catalog.cardinality(pieces) BY groups + 2 LOOP
+    IF i < at THEN
+      before := pg_catalog.array_append(before, pieces[i] || pieces[i + groups + 1]);
+    ELSE
+      after := pg_catalog.array_append(after, CASE WHEN i > at THEN pieces[i] ELSE '' END || pieces[i + groups + 1]);
+    END IF;
+  END LOOP;
+  RETURN ARRAY[pg_catalog.array_to_string(before, ''), pg_catalog.array_to_string(after, ''),
+    starts[first : first + groups]::pg_catalog.text] || pieces[at : at + groups];
 END
 $$;
 

@@ -82,6 +82,11 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN v ELSE plruby.json_mismatch(v, 'Hash') END
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.json_hash_argument(v jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT COALESCE(plruby.json_as_hash(v), plruby.fail(v, 'TypeError', 'no implicit conversion of nil into Hash'))
+$$;
+
 -- The receiver of a method that only one class has; `kind` is as jsonb_typeof gives it.
 CREATE OR REPLACE FUNCTION plruby.json_receiver(v jsonb, kind text, method text) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
@@ -116,6 +121,13 @@ BEGIN
     items := pg_catalog.array_append(items, NULLIF(whole -> i, 'null'));
   END LOOP;
   RETURN items;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_elements(v jsonb) RETURNS jsonb[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN CASE WHEN plruby.json_as_array(v) IS NOT NULL THEN plruby.json_items(v, 'to_ary') END;
 END
 $$;
 

@@ -20,6 +20,17 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.json_float_text(x float8) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.abs(x) < 'Infinity' THEN plruby.flo_to_s(x) ELSE plruby.json_of_float(x) #>> '{}' END
+$$;
+
+-- JSON text without the space between its tokens.
+CREATE OR REPLACE FUNCTION plruby.json_compact(s text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT pg_catalog.regexp_replace(s COLLATE "C", E'("(?:[^"\\\\]|\\\\.)*")|\\s+', E'\\1', 'g')
+$$;
+
 -- JSON.pretty_generate, from what JSON.generate writes.
 CREATE OR REPLACE FUNCTION plruby.json_pretty(compact text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$

@@ -56,12 +56,12 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN pg_catalog.jsonb_typeof(v) IN ('object', 'array') THEN v ELSE plruby.json_undefined(v, method) END
 $$;
 
--- Raises for a `fetch` that found nothing. `key` is inspected.
-CREATE OR REPLACE FUNCTION plruby.json_not_found(v jsonb, key text) RETURNS jsonb
+-- Raises for a `fetch` that found nothing.
+CREATE OR REPLACE FUNCTION plruby.json_not_found(v jsonb, key jsonb) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1 AS $$
 BEGIN
   IF pg_catalog.jsonb_typeof(v) = 'object' THEN
-    RAISE EXCEPTION USING ERRCODE = 'RB003', MESSAGE = 'key not found: ' || key;
+    RAISE EXCEPTION USING ERRCODE = 'RB003', MESSAGE = 'key not found: ' || plruby.json_print(key, true);
   END IF;
   RAISE EXCEPTION USING ERRCODE = 'RB002', MESSAGE = pg_catalog.format('index %s outside of array bounds: %s...%s',
     key, -pg_catalog.jsonb_array_length(v), pg_catalog.jsonb_array_length(v));
@@ -111,6 +111,62 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' AND key IS NOT NULL
     THEN v || pg_catalog.jsonb_build_object(key, item)
     ELSE plruby.json_store(v, pg_catalog.to_jsonb(key), item) END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_put_at(v jsonb, index bigint, item jsonb) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT plruby.json_store(v, pg_catalog.to_jsonb(index), item)
+$$;
+
+-- The key of the item at this place, counted from 1, in json_items.
+CREATE OR REPLACE FUNCTION plruby.json_item_key(v jsonb, place integer, item jsonb) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN item -> 0 ELSE pg_catalog.to_jsonb(place - 1) END
+$$;
+
+-- An Array's element, or a Hash's [key, value] pair.
+CREATE OR REPLACE FUNCTION plruby.json_item(v jsonb, key jsonb) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object'
+    THEN pg_catalog.jsonb_build_array(key, v -> (key #>> '{}')) ELSE v -> key::integer END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_put_item(v jsonb, key jsonb, item jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT plruby.json_store(v, key, CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN item -> 1 ELSE item END)
+$$;
+
+-- What `a, b = v` assigns from.
+CREATE OR REPLACE FUNCTION plruby.json_spread(v jsonb) RETURNS jsonb[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) IS DISTINCT FROM 'array' THEN ARRAY[v]
+    WHEN pg_catalog.jsonb_array_length(v) = 2 THEN ARRAY[NULLIF(v -> 0, 'null'), NULLIF(v -> 1, 'null')]
+    ELSE plruby.json_items(v, 'to_ary') END
+$$;
+
+-- The receiver after `v.delete(key)`.
+CREATE OR REPLACE FUNCTION plruby.json_delete(v jsonb, key jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 5 AS $$
+BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'object' THEN
+    RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN v - (key #>> '{}') ELSE v END;
+  ELSIF pg_catalog.jsonb_typeof(v) = 'string' THEN
+    RAISE EXCEPTION USING ERRCODE = '0A000', MESSAGE = 'String#delete is not supported on JSON', HINT = 'Call to_s first.';
+  END IF;
+  RETURN pg_catalog.to_jsonb(pg_catalog.array_remove(plruby.json_items(v, 'delete'), key));
+END
+$$;
+
+-- The value of `v.delete(key)`.
+CREATE OR REPLACE FUNCTION plruby.json_deleted(v jsonb, key jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 5 AS $$
+BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'array' THEN
+    RETURN (SELECT e.item FROM pg_catalog.jsonb_array_elements($1) WITH ORDINALITY e(item, place)
+      WHERE e.item = $2 ORDER BY e.place DESC LIMIT 1);
+  END IF;
+  RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN NULLIF(v -> (key #>> '{}'), 'null') END;
+END
 $$;
 
 -- The receiver after `v << item`.

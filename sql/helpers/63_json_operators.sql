@@ -122,3 +122,30 @@ BEGIN
   RETURN plruby.json_undefined(a, op);
 END
 $$;
+
+-- Array#sum. From the first Float on, it compensates for rounding as Ruby does.
+CREATE OR REPLACE FUNCTION plruby.json_sum(items jsonb[], start jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+  total pg_catalog.jsonb := start;
+  whole numeric := CASE WHEN plruby.json_is_int(start) THEN start::numeric END;
+  floats float[];
+  item pg_catalog.jsonb;
+BEGIN
+  IF whole IS NULL AND pg_catalog.jsonb_typeof(start) = 'number' THEN
+    floats := ARRAY[start::float];
+  END IF;
+  FOREACH item IN ARRAY items LOOP
+    IF whole IS NOT NULL AND plruby.json_is_int(item) THEN
+      whole := whole + item::numeric;
+    ELSIF pg_catalog.jsonb_typeof(item) = 'number' AND pg_catalog.jsonb_typeof(start) = 'number' THEN
+      floats := COALESCE(floats, ARRAY[whole::float]);
+      floats := pg_catalog.array_append(floats, item::float);
+      whole := NULL;
+    ELSE
+      total := plruby.json_compute(total, '+', item);
+    END IF;
+  END LOOP;
+  RETURN COALESCE(pg_catalog.to_jsonb(whole), plruby.json_of_float(plruby.flo_sum(floats)), total);
+END
+$$;

@@ -1,0 +1,249 @@
+"""Reading, changing and walking the parts of a JSON value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from plx_py import ir
+from plx_py.analysis import sharing, types
+from plx_py.analysis.types import Type
+from plx_py.lowering import arrays, build, inline, loops
+from plx_py.lowering.context import Context
+from plx_py.lowering.convert import convert
+from plx_py.lowering.mutation import current, mutating
+from plx_py.lowering.template import sql
+from plx_py.lowering.values import Step, Value, boolean, descend, literal
+from plx_py.methods.json_conversions import ITEMS, argument, helper, jsonb, nil_for_null
+from plx_py.methods.table import Send, table
+
+JSON = table("Json")
+KEY = "String|Symbol|Integer|Json|Nil|Float|Boolean|Enum?"
+
+
+@dataclass(frozen=True)
+class _Key(Step):
+    """The part under a key of any class. One that `digs` is nil inside nil."""
+
+    digs: bool = False
+    index_type: ClassVar[str] = ir.JSONB
+    reader: ClassVar[str] = "json_index"
+    writer: ClassVar[str] = "json_store"
+
+    @property
+    def expr(self) -> ir.Expr:
+        assert isinstance(self.key, str | int)
+        return self.index or ir.Lit(self.key, self.index_type)
+
+    def view(self, parent: Type) -> Type:
+        return parent if parent.kind == "Json" else types.JSON
+
+    def lookup(self, parent: ir.Expr) -> ir.Expr:
+        """NULL only if there is no such part."""
+        return helper(self.reader, ir.JSONB, parent, self.expr)
+
+    def read(self, c: Context, parent: Value) -> Value:
+        whole = helper("json_diggable", ir.JSONB, parent.expr) if self.digs else parent.expr
+        return Value(parent.type.or_nil, (nil_for_null(self.lookup(whole)),))
+
+    def write(self, c: Context, parent: Value, child: Value) -> None:
+        changed = helper(self.writer, ir.JSONB, parent.expr, self.expr, jsonb(c, child))
+        c.assign(parent.expr, changed)
+
+
+class _Name(_Key):
+    index_type = ir.TEXT
+    reader = "json_get"
+    writer = "json_put"
+
+
+class _Position(_Key):
+    index_type = ir.BIGINT
+    reader = "json_at"
+    writer = "json_put_at"
+
+
+class _Item(_Key):
+    """What `each` yields for a key: an Array's element, or a Hash's pair."""
+
+    reader = "json_item"
+    writer = "json_put_item"
+
+
+def _step(c: Context, key: Value) -> _Key:
+    known = key.literal
+    if key.kind in ("String", "Symbol", "Enum"):
+        if isinstance(known, str) and known != sharing.ANY:
+            return _Name(known)
+        return _Name(index=convert(c, key, types.STRING).expr)
+    if key.kind != "Integer":
+        return _Key(index=jsonb(c, key))
+    if isinstance(known, int) and known >= 0:
+        return _Position(known)
+    return _Position(index=convert(c, key, types.INTEGER).expr)
+
+
+def as_class(receiver: Value, kind: str, method: str) -> ir.Expr:
+    """The receiver of a method that only this kind of JSON has."""
+    return helper("json_receiver", ir.JSONB, receiver.expr, build.text(kind), build.text(method))
+
+
+def _container(call: Send, method: str) -> Value:
+    checked = helper("json_container", ir.JSONB, call.receiver.expr, build.text(method))
+    return call.receiver.but(slots=(checked,))
+
+
+@JSON.python("[]", f"({KEY} key)", nil=True)
+def _index(c: Context, call: Send) -> Value:
+    return descend(c, call.receiver, _step(c, call.args[0]))
+
+
+@JSON.python("dig", f"({KEY} key, *{KEY} keys)", nil=True)
+def _dig(c: Context, call: Send) -> Value:
+    value = descend(c, c.settle(_container(call, "dig")), _step(c, call.args[0]))
+    for key in call.args[1:]:
+        value = descend(c, c.settle(value), replace(_step(c, key), digs=True))
+    return value
+
+
+@JSON.python("__fetchable?", f"({KEY} key)", nil=True)
+def _is_fetchable(c: Context, call: Send) -> Value:
+    found = _step(c, call.args[0]).lookup(_container(call, "fetch").expr)
+    return boolean(ir.Unary("IS NOT NULL", found))
+
+
+@JSON.python("fetch", f"({KEY} key)", nil=True)
+def _fetch(c: Context, call: Send) -> Value:
+    key, receiver = call.args[0], call.receiver
+    step = _step(c, key)
+    missing = helper("json_not_found", ir.JSONB, receiver.expr, jsonb(c, key))
+    found = build.coalesce(step.lookup(_container(call, "fetch").expr), missing)
+    return descend(c, receiver, step).but(slots=(nil_for_null(found),))
+
+
+JSON.ruby("fetch", f"({KEY} key, Any default)", "__fetchable?(key) ? self[key] : default", nil=True)
+JSON.ruby("fetch", f"({KEY} key) {{}}", "__fetchable?(key) ? self[key] : yield(key)", nil=True)
+
+
+@JSON.python("key? has_key?", f"({KEY} key)", nil=True)
+def _has_key(c: Context, call: Send) -> Value:
+    found = _step(c, call.args[0]).lookup(as_class(call.receiver, "object", call.name))
+    return boolean(ir.Unary("IS NOT NULL", found))
+
+
+@JSON.python("[]= store", f"({KEY} key, Any value)", nil=True)
+def _store(c: Context, call: Send) -> Value:
+    key, value = call.args
+    step = _step(c, key)
+    item = c.settle(Value(types.JSON, (jsonb(c, value),)))
+    with mutating(c, call.receiver, stores=[(step.key, value)], displaces=step.key) as target:
+        step.write(c, target, item)
+    return value
+
+
+def _grow(c: Context, call: Send, content: ir.Expr) -> Value:
+    """Give the receiver new content, which holds the arguments."""
+    with mutating(c, call.receiver, stores=[(sharing.ANY, arg) for arg in call.args]) as target:
+        c.assign(target.expr, content)
+    return current(c, target)
+
+
+@JSON.python("<<", "(Any item)", nil=True)
+def _append(c: Context, call: Send) -> Value:
+    longer = helper("json_append", ir.JSONB, call.receiver.expr, jsonb(c, call.args[0]))
+    return _grow(c, call, longer)
+
+
+@JSON.python("push append", "(*Any items)", nil=True)
+def _push(c: Context, call: Send) -> Value:
+    added = build.builtin("jsonb_build_array", *(argument(c, arg) for arg in call.args))
+    longer = ir.Op("||", as_class(call.receiver, "array", call.name), added, type=ir.JSONB)
+    return _grow(c, call, longer)
+
+
+JSON.ruby("merge! update", "(*Any others)", "__replace(merge(*others))", nil=True)
+JSON.ruby("deep_merge!", "(Any other)", "__replace(deep_merge(other))", nil=True)
+
+
+@JSON.python("delete", "(Any key)", nil=True)
+def _delete(c: Context, call: Send) -> Value:
+    receiver, key = call.receiver, c.cheap(jsonb(c, call.args[0]), ir.JSONB)
+    found = helper("json_deleted", ir.JSONB, receiver.expr, key)
+    found = build.null(ir.JSONB) if call.void else c.freeze(found, ir.JSONB)
+    with mutating(c, receiver, displaces=sharing.ANY) as target:
+        c.assign(target.expr, helper("json_delete", ir.JSONB, target.expr, key))
+    return Value(receiver.type.or_nil, (found,), sharing.inside(receiver.shares))
+
+
+def items_of(c: Context, receiver: Value, method: str) -> Value:
+    """The elements of an Array or the pairs of a Hash, as a new Array."""
+    items = helper("json_items", ITEMS.slots[0], receiver.expr, build.text(method))
+    return Value(types.array(receiver.type.or_nil), (items,), sharing.copied(receiver.shares))
+
+
+@JSON.python("__spread", "()", nil=True)
+def _spread(c: Context, call: Send) -> Value:
+    receiver = call.receiver
+    items = helper("json_spread", ITEMS.slots[0], receiver.expr)
+    return Value(types.array(receiver.type.or_nil), (items,), receiver.shares, receiver.place)
+
+
+@JSON.python("__item", "(Json? key)")
+def _item(c: Context, call: Send) -> Value:
+    return descend(c, call.receiver, _Item(index=call.args[0].expr))
+
+
+_EACH_LIVE = """
+names = __sql("Json", "plruby.json_container($0, 'each')", self).is_a?(Hash) ? keys : nil
+i = -1
+while (i += 1) < (names ? names.size : size)
+  yield __item(names ? __as_json(names[i]) : __as_json(i)) if !names || key?(names[i])
+end
+self
+"""
+
+
+@JSON.python("each each_pair", "() {}", nil=True)
+def _each(c: Context, call: Send) -> Value:
+    """Walks a copy of the items, unless the block turns out to change the receiver."""
+    receiver, site = call.receiver, c.site()
+    if call.name == "each_pair":
+        c.cheap(as_class(receiver, "object", call.name), ir.JSONB)
+    if ("live", site) in c.facts.flags:
+        return inline.ruby(c, _EACH_LIVE, {"self": receiver}, call.block, void=call.void)
+    if not call.void:
+        receiver = c.snapshot(receiver)
+    items, changes = c.settle(items_of(c, receiver, "each")), len(c.changes)
+
+    def visit(at: Value) -> None:
+        item = ir.Index(items.expr, at.expr)
+        key = sql("plruby.json_item_key($0, $1, $2)", receiver.expr, at.expr, item)
+        call.yields.call(c, descend(c, receiver, _Item(index=key)).but(slots=(item,)), void=True)
+
+    loops.count(c, literal(1), arrays.length(items), visit)
+    if any(arrays.affects(change.holders, receiver) for change in c.changes[changes:]):
+        c.facts.learn(("live", site))
+    return receiver
+
+
+JSON.ruby("each_key", "() {}", "keys.each { |key| yield key }; self", nil=True)
+JSON.ruby("each_value", "() {}", "keys.each { |key| yield self[key] if key?(key) }; self", nil=True)
+
+
+@JSON.python("select filter reject", "() {}", nil=True)
+def _select(c: Context, call: Send) -> Value:
+    # A Hash yields two values here, so a block of one parameter gets the key.
+    given = "item" if call.yields.arity > 1 else "is_a?(Hash) ? item[0] : item"
+    test = "unless" if call.name == "reject" else "if"
+    source = f"kept = []; each {{ |item| kept << item {test} yield({given}) }}; kept"
+    receiver = c.snapshot(call.receiver)
+    kept = inline.ruby(c, source, {"self": call.receiver}, call.block)
+    result = helper("json_like", ir.JSONB, receiver.expr, convert(c, kept, ITEMS).expr)
+    return Value(receiver.type.not_nil, (result,), sharing.copied(receiver.shares))
+
+
+@JSON.python("keep_if select! filter! delete_if reject!", "() {}", nil=True)
+def _select_in_place(c: Context, call: Send) -> Value:
+    kept = _select(c, replace(call, name="reject" if call.name[0] in "dr" else "select"))
+    source = "__replace(kept)" + " unless kept.size == size" * call.name.endswith("!")
+    return inline.ruby(c, source, {"self": call.receiver, "kept": kept}, void=call.void)

@@ -1,0 +1,243 @@
+"""The methods that work on JSON as it is stored. `json_dispatch` finds all the others."""
+
+from __future__ import annotations
+
+from plx_py import ir
+from plx_py.analysis import sharing, types
+from plx_py.lowering import build, inline
+from plx_py.lowering.context import Context
+from plx_py.lowering.convert import convert
+from plx_py.lowering.template import sql
+from plx_py.lowering.values import Value, boolean, scalar
+from plx_py.methods.json_access import as_class, items_of
+from plx_py.methods.json_conversions import ITEMS, helper, jsonb
+from plx_py.methods.table import Send, table
+
+JSON = table("Json")
+_KEYS = types.array(types.STRING.or_nil)
+CLASS_TESTS = {
+    "String": "jsonb_typeof($0) = 'string'",
+    "Integer": "plruby.json_is_int($0)",
+    "Float": "plruby.json_class($0) = 'Float'",
+    "Numeric": "jsonb_typeof($0) = 'number'",
+    "Array": "jsonb_typeof($0) = 'array'",
+    "Hash": "jsonb_typeof($0) = 'object'",
+    "Enumerable": "jsonb_typeof($0) = 'array' OR jsonb_typeof($0) = 'object'",
+    "Comparable": "jsonb_typeof($0) = 'number' OR jsonb_typeof($0) = 'string'",
+    "TrueClass": "$0 = 'true'",
+    "FalseClass": "$0 = 'false'",
+    "NilClass": "$0 IS NULL",
+    **dict.fromkeys(("Object", "BasicObject", "Kernel"), "TRUE"),
+}
+
+JSON.sql("to_s", "() -> String", "plruby.json_to_s($0)", nil=True)
+JSON.sql("inspect", "() -> String", "plruby.json_print($0, TRUE)", nil=True)
+JSON.sql("to_i", "() -> Integer", "plruby.json_to_i($0)", nil=True)
+JSON.sql("to_f", "() -> Float", "plruby.json_to_f($0)", nil=True)
+JSON.sql("size", "() -> Size", "plruby.json_size($0, 'size')", nil=True)
+JSON.sql("length", "() -> Size", "plruby.json_size($0, 'length')", nil=True)
+JSON.sql("empty?", "() -> Boolean", "plruby.json_empty($0)", nil=True)
+JSON.sql("blank?", "() -> Boolean", "plruby.json_blank($0)", nil=True)
+JSON.sql("present?", "() -> Boolean", "NOT plruby.json_blank($0)", nil=True)
+JSON.ruby("presence", "()", "self unless blank?", nil=True)
+JSON.sql(
+    "keys",
+    "() -> Array[String]",
+    "plruby.json_keys(plruby.json_receiver($0, 'object', 'keys'))",
+    nil=True,
+)
+JSON.ruby("exclude?", "(Any item)", "!include?(item)", nil=True)
+
+
+@JSON.python("__is_a?", "(Class class)", nil=True)
+def _is_a(c: Context, call: Send) -> Value:
+    name = str(call.args[0].type.static)
+    test = sql(CLASS_TESTS.get(name, "FALSE"), call.receiver.expr)
+    certain = isinstance(test, ir.Lit) or name in ("Integer", "Float", "NilClass")
+    return boolean(test if certain else ir.Unary("IS TRUE", test))
+
+
+_CLASS = table("JsonClass")
+_CLASS.sql("name to_s inspect", "() -> String", "$0")
+
+
+@JSON.python("class", "()", nil=True)
+def _class(c: Context, call: Send) -> Value:
+    return scalar(
+        types.make("JsonClass", ir.TEXT), helper("json_class", ir.TEXT, call.receiver.expr)
+    )
+
+
+@_CLASS.python("==", "(Class|JsonClass other)")
+def _same_class(c: Context, call: Send) -> Value:
+    other = call.args[0]
+    name = build.text(str(other.type.static)) if other.kind == "Class" else other.expr
+    return boolean(ir.Op("=", call.receiver.expr, name))
+
+
+@JSON.python("include?", "(Any item)", nil=True)
+def _includes(c: Context, call: Send) -> Value:
+    return boolean(helper("json_include", ir.BOOLEAN, call.receiver.expr, jsonb(c, call.args[0])))
+
+
+JSON.ruby("member?", "(Any item)", "__container('member?').include?(item)", nil=True)
+JSON.sql("__container", "(String method) -> Json", "plruby.json_container($0, $1)", nil=True)
+
+
+def _rebuilt(call: Send, content: ir.Expr, *added: Value) -> Value:
+    """A new value that holds parts of the receiver and of some arguments."""
+    shares = sharing.copied(call.receiver.shares).union(*(sharing.copied(v.shares) for v in added))
+    return Value(call.receiver.type.not_nil, (content,), shares)
+
+
+@JSON.python("values", "()", nil=True)
+def _values(c: Context, call: Send) -> Value:
+    items = helper("json_values", ITEMS.slots[0], as_class(call.receiver, "object", "values"))
+    shares = sharing.copied(call.receiver.shares)
+    return Value(types.array(call.receiver.type.or_nil), (items,), shares)
+
+
+def _hash_argument(c: Context, value: Value) -> ir.Expr:
+    if value.kind in ("Struct", "Hash") and not value.type.nil:
+        return jsonb(c, value)
+    if value.kind in ("Struct", "Hash", "Json", "Nil"):
+        return helper("json_hash_argument", ir.JSONB, jsonb(c, value))
+    c.fail("TypeError", f"no implicit conversion of {value.type.class_name} into Hash")
+
+
+@JSON.python("merge", "(*Any others)", nil=True)
+def _merge(c: Context, call: Send) -> Value:
+    merged = as_class(call.receiver, "object", call.name)
+    for other in call.args:
+        merged = ir.Op("||", merged, _hash_argument(c, other), type=ir.JSONB)
+    return _rebuilt(call, merged, *call.args)
+
+
+@JSON.python("reverse_merge with_defaults", "(Any other)", nil=True)
+def _reverse_merge(c: Context, call: Send) -> Value:
+    own, defaults = as_class(call.receiver, "object", call.name), _hash_argument(c, call.args[0])
+    return _rebuilt(call, ir.Op("||", defaults, own, type=ir.JSONB), *call.args)
+
+
+@JSON.python("deep_merge", "(Any other)", nil=True)
+def _deep_merge(c: Context, call: Send) -> Value:
+    own, other = as_class(call.receiver, "object", call.name), _hash_argument(c, call.args[0])
+    return _rebuilt(call, helper("json_deep_merge", ir.JSONB, own, other), *call.args)
+
+
+def key_list(c: Context, keys: Value) -> ir.Expr:
+    """An Array of keys as text. Keys of other classes are in no JSON object, and become NULL."""
+    keys = convert(c, keys, types.as_array(keys.type)) if keys.kind == "Tuple" else keys
+    if keys.type.element.kind == "Json":
+        keys = inline.ruby(c, "keys.map { |key| key.to_s if key.is_a?(String) }", {"keys": keys})
+    return convert(c, keys, _KEYS).expr
+
+
+@JSON.python("__slice", "(Any keys)", nil=True)
+def _slice(c: Context, call: Send) -> Value:
+    own = as_class(call.receiver, "object", "slice")
+    return _rebuilt(call, helper("json_slice", ir.JSONB, own, key_list(c, call.args[0])))
+
+
+@JSON.python("__except", "(Any keys)", nil=True)
+def _except(c: Context, call: Send) -> Value:
+    own = as_class(call.receiver, "object", "except")
+    return _rebuilt(call, ir.Op("-", own, key_list(c, call.args[0]), type=ir.JSONB))
+
+
+JSON.ruby("slice", "(*String|Symbol keys)", "__slice(keys)", nil=True)
+JSON.ruby("except", "(*String|Symbol keys)", "__except(keys)", nil=True)
+JSON.ruby("except!", "(*String|Symbol keys)", "__replace(__except(keys))", nil=True)
+JSON.ruby(
+    "values_at", "(*Any keys)", "__container('values_at'); keys.map { |k| self[k] }", nil=True
+)
+JSON.ruby("fetch_values", "(*Any keys)", "to_hash; keys.map { |key| fetch(key) }", nil=True)
+JSON.ruby("compact", "()", "__like(__container('compact').__without { |v| v.nil? })", nil=True)
+JSON.ruby(
+    "compact_blank", "()", "__like(__container('compact_blank').__without(&:blank?))", nil=True
+)
+JSON.ruby("compact!", "()", "kept = compact; __replace(kept) unless kept.size == size", nil=True)
+JSON.ruby("compact_blank!", "()", "__replace(compact_blank)", nil=True)
+JSON.ruby(
+    "__without",
+    "() {}",
+    "pairs = is_a?(Hash); __items.reject { |item| yield(pairs ? item[1] : item) }",
+)
+
+
+@JSON.python("__items", "()", nil=True)
+def _items(c: Context, call: Send) -> Value:
+    return items_of(c, call.receiver, "each")
+
+
+@JSON.python("__like", "(Array items)", nil=True)
+def _like(c: Context, call: Send) -> Value:
+    items = convert(c, call.args[0], ITEMS)
+    return _rebuilt(call, helper("json_like", ir.JSONB, call.receiver.expr, items.expr))
+
+
+@JSON.python("to_hash", "()", nil=True)
+def _to_hash(c: Context, call: Send) -> Value:
+    receiver = call.receiver
+    return receiver.but(receiver.type.not_nil, (as_class(receiver, "object", call.name),))
+
+
+@JSON.python(
+    "stringify_keys deep_stringify_keys deep_symbolize_keys with_indifferent_access", "()", nil=True
+)
+def _same_keys(c: Context, call: Send) -> Value:
+    """A Symbol already reads and writes the String key."""
+    copy = _rebuilt(call, as_class(call.receiver, "object", call.name))
+    return copy if "deep" not in call.name else Value(copy.type, copy.slots)
+
+
+JSON.ruby("stringify_keys! symbolize_keys! deep_symbolize_keys!", "()", "to_hash", nil=True)
+JSON.ruby(
+    "to_h",
+    "()",
+    "is_a?(Hash) ? self : __as_json(nil? ? {} : to_h { |pair| pair })",
+    nil=True,
+)
+JSON.ruby(
+    "to_h",
+    "() {}",
+    """
+    h = {}
+    each do |item|
+      pair = yield item
+      raise TypeError, "wrong element type (expected array)" unless pair.is_a?(Array)
+      raise ArgumentError, "element has wrong array length" unless pair.size == 2
+      h[pair[0]] = pair[1]
+    end unless nil?
+    h
+    """,
+    nil=True,
+)
+JSON.ruby(
+    "transform_values",
+    "() {}",
+    "h = {}; items = values; keys.each_with_index { |key, i| h[key] = yield items[i] }; h",
+    nil=True,
+)
+JSON.ruby(
+    "deep_transform_keys",
+    "() {}",
+    """
+    old = __sql("Array[String]", "plruby.json_deep_keys($0)", to_hash)
+    new = old.map { |key| __as_json(yield(key).to_s) }
+    __sql("Json", "plruby.json_deep_rename($0, plruby.json_hash($1, $2))", self, old, new)
+    """,
+    nil=True,
+)
+JSON.ruby("deep_transform_keys!", "() {}", "__replace(deep_transform_keys { yield _1 })", nil=True)
+
+
+@JSON.python("deep_dup", "()", nil=True)
+def _deep_dup(c: Context, call: Send) -> Value:
+    return Value(call.receiver.type, call.receiver.slots)
+
+
+@table("Kernel").python("__as_json", "(Any value)")
+def _as_json(c: Context, call: Send) -> Value:
+    value = call.args[0]
+    return value if value.kind == "Json" else convert(c, value, types.JSON)

@@ -1,0 +1,112 @@
+"""Operators with JSON on either side."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from plx_py import diagnostics, ir
+from plx_py.analysis import sharing, types
+from plx_py.lowering import build, dispatch
+from plx_py.lowering.context import Context
+from plx_py.lowering.convert import convert
+from plx_py.lowering.template import sql
+from plx_py.lowering.values import Value, boolean, is_nil, scalar
+from plx_py.methods.json_conversions import helper, jsonb
+from plx_py.methods.table import Send
+
+_ARITHMETIC = ("+", "-", "*", "/", "%", "**", "&", "|")
+_ORDER = ("<", "<=", ">", ">=")
+_EQUALITY = ("==", "!=", "===", "eql?")
+_LIKE_JSON = ("Json", "Nil", "Boolean", "Integer", "Float", "String", "Array", "Tuple")
+_EQUATED = (*_LIKE_JSON, "BigDecimal", "Hash", "Struct", "Enum", "Other")
+
+
+def operate(c: Context, call: Send) -> Value | None:
+    """The value of a binary operator, or None to leave it to the class of its left side."""
+    name = call.name
+    if len(call.args) != 1 or call.block or name not in (*_ARITHMETIC, *_ORDER, *_EQUALITY, "<=>"):
+        return None
+    on_left = call.receiver.kind == "Json"
+    other = call.args[0] if on_left else call.receiver
+    if other.kind == "Untyped":
+        return None
+    if name in _EQUALITY:
+        return _equality(c, dispatch.settled(c, call), other)
+    if other.kind not in (*_LIKE_JSON, "BigDecimal"):
+        return None
+    if name in _ARITHMETIC:
+        if not on_left and other.kind not in ("Integer", "Float", "BigDecimal"):
+            return None
+        return _arithmetic(c, dispatch.settled(c, call))
+    call = dispatch.settled(c, call)
+    if name == "<=>":
+        sides = (jsonb(c, call.receiver), jsonb(c, call.args[0]))
+        return scalar(types.INT4.or_nil, helper("json_cmp", ir.INTEGER, *sides))
+    return _order(c, call)
+
+
+def _equality(c: Context, call: Send, other: Value) -> Value:
+    left, right = call.receiver, call.args[0]
+    if other.kind not in _EQUATED:
+        raise c.refuse(
+            f"cannot compare JSON with {other.type.class_name}",
+            sqlstate=diagnostics.TYPE_MISMATCH,
+            detail=f"JSON holds no {other.type.class_name}, so one that was stored is a String now.",
+            hint="Compare it with a String, or convert it first, as with .to_sym or .to_date.",
+        )
+    if other.kind == "Nil":
+        test = is_nil(right if left.kind == "Nil" else left)
+    else:
+        sides = [jsonb(c, left), jsonb(c, right)]
+        if call.name == "eql?":
+            sides = [helper("json_canonical", ir.TEXT, side) for side in sides]
+        test = ir.Op("IS NOT DISTINCT FROM" if left.type.nil or right.type.nil else "=", *sides)
+    return boolean(build.negate(test) if call.name == "!=" else test)
+
+
+def _order(c: Context, call: Send) -> Value:
+    left, right = call.receiver, call.args[0]
+    json, other = (left, right) if left.kind == "Json" else (right, left)
+    operands = (jsonb(c, left), build.text(call.name), jsonb(c, right))
+    general = helper("json_compare", ir.BOOLEAN, *operands)
+    if other.kind not in types.NUMBERS or other.type.nil:
+        return boolean(general)
+    number = build.cast(json.expr, ir.FLOAT if other.kind == "Float" else ir.NUMERIC)
+    sides = (number, other.expr) if json is left else (other.expr, number)
+    is_number = sql("jsonb_typeof($0) = 'number'", json.expr)
+    return boolean(build.case(is_number, ir.Op(call.name, *sides), general))
+
+
+def _arithmetic(c: Context, call: Send) -> Value:
+    left, right, name = call.receiver, call.args[0], call.name
+    json, other = (left, right) if left.kind == "Json" else (right, left)
+    if other.kind in ("Float", "BigDecimal") or (other.kind, name) == ("String", "+"):
+        return _in_class_of(c, call, other)
+    operands = (jsonb(c, left), build.text(name), jsonb(c, right))
+    result = helper("json_compute", ir.JSONB, *operands)
+    if name in "+-*" and other.kind in ("Integer", "Json") and not _is_absent(other):
+        wholes = [
+            helper("json_is_int", ir.BOOLEAN, v.expr) for v in (left, right) if v.kind == "Json"
+        ]
+        sides = [build.cast(v.expr, ir.NUMERIC) for v in (left, right)]
+        exact = ir.Call(
+            "pg_catalog", "to_jsonb", (ir.Op(name, *sides),), (), "stable", type=ir.JSONB
+        )
+        result = build.case(build.both(*wholes), exact, result)
+    shares = (
+        sharing.copied(left.shares | right.shares) if other.kind != "Integer" else sharing.NOTHING
+    )
+    return Value(json.type.not_nil, (result,), shares)
+
+
+def _is_absent(value: Value) -> bool:
+    return value.kind == "Integer" and value.type.nil
+
+
+def _in_class_of(c: Context, call: Send, other: Value) -> Value:
+    """A Float, a BigDecimal or a String on one side decides the class of the result."""
+    type = {"Float": types.FLOAT, "BigDecimal": types.DECIMAL, "String": types.STRING}[other.kind]
+    if call.receiver.kind != "Json":
+        return dispatch.dispatch(c, replace(call, args=[convert(c, call.args[0], type)]))
+    receiver = dispatch.not_nil(c, call.receiver, "NoMethodError", call.name)
+    return dispatch.dispatch(c, replace(call, receiver=convert(c, c.settle(receiver), type)))

@@ -1,0 +1,155 @@
+"""SQL expressions that search a text, each by the fastest engine that gives Ruby's answer.
+
+The subject and the holes may be evaluated several times. "Pieces" are as 33_regexp_pieces.sql has
+them: for each match, the text before it, the match and its groups; then the rest.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Literal
+
+from plx_py import ir
+from plx_py.regexp.program import assemble
+from plx_py.regexp.server import Part, Purpose, StoredSet, translate
+from plx_py.regexp.tree import Anchor, Pattern, Seq, Words, nullable, walk
+
+TEXTS = f"{ir.TEXT}[]"
+INTEGERS = f"{ir.INTEGER}[]"
+Mode = Literal["first", "all", "last"]
+_START = ir.Lit(0, ir.INTEGER)
+
+
+def _text(value: str) -> ir.Lit:
+    return ir.Lit(value, ir.TEXT)
+
+
+def _constant(value: int) -> ir.Lit:
+    return ir.Lit(value, ir.BOOLEAN if isinstance(value, bool) else ir.INTEGER)
+
+
+def _helper(name: str, type: str, *args: ir.Expr) -> ir.Expr:
+    return ir.Call("plruby", f"re_{name}", args, type=type)
+
+
+def _builtin(name: str, type: str, subject: ir.Expr, *args: ir.Expr) -> ir.Expr:
+    return ir.Call("pg_catalog", name, (_bytewise(subject), *args), type=type)
+
+
+def _bytewise(subject: ir.Expr) -> ir.Expr:
+    """The server refuses to search under a nondeterministic collation."""
+    return ir.Unary('COLLATE "C"', subject)
+
+
+def _joined(left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    if isinstance(left, ir.Lit) and isinstance(right, ir.Lit):
+        return _text(f"{left.value}{right.value}")
+    return ir.Op("||", left, right)
+
+
+@dataclass(frozen=True)
+class Search:
+    """A pattern, and the source text that fills each hole. `plain` holes are known to be one word."""
+
+    pattern: Pattern
+    holes: tuple[ir.Expr, ...] = ()
+    plain: frozenset[int] = frozenset()
+
+    def anchored(self) -> Search:
+        """The same search, at the start of the text only."""
+        root = Seq(Anchor("A"), self.pattern.root)
+        return Search(Pattern(root, self.pattern.names), self.holes, self.plain)
+
+    def _words(self, node: Words) -> ir.Expr:
+        options = (_constant(node.alone), _constant(node.spaced))
+        return _helper("words", TEXTS, self.holes[node.hole], *options)
+
+    def _part(self, part: Part) -> ir.Expr:
+        if isinstance(part, str):
+            return _text(part)
+        if isinstance(part, StoredSet):
+            return _helper("class", ir.TEXT, _helper(part.name, INTEGERS))
+        return _helper("quote", ir.TEXT, self._words(part), _constant(part.fold))
+
+    def _server(
+        self, purpose: Purpose, groups: bool = False, whole: bool = False
+    ) -> ir.Expr | None:
+        """`whole` makes the match itself the first group."""
+        nodes = walk(self.pattern.root) if self.holes else ()
+        lists = frozenset(node.hole for node in nodes if isinstance(node, Words) and node.alone)
+        parts = translate(self.pattern, purpose, groups, lists - self.plain)
+        if parts is None:
+            return None
+        return reduce(_joined, map(self._part, ("(", *parts, ")") if whole else parts or ("",)))
+
+    def _program(self) -> ir.Expr:
+        program = assemble(self.pattern)
+        code: ir.Expr = ir.Lit(f"{{{','.join(map(str, program.code))}}}", INTEGERS)
+        for at, hole in program.counts:
+            code = _helper("count", INTEGERS, code, _constant(at), self.holes[hole])
+        for at, node in program.words:
+            words = self._words(node)
+            code = _helper("link", INTEGERS, code, _constant(at), words, _constant(node.fold))
+        return code
+
+    def test(self, subject: ir.Expr, start: ir.Expr | None = None) -> ir.Expr:
+        """Whether it matches. NULL for a NULL subject."""
+        if start is None and (pattern := self._server("test")):
+            return ir.Op("~", _bytewise(subject), pattern, type=ir.BOOLEAN)
+        pieces = self.pieces(subject, "first", groups=False, start=start)
+        size = ir.Call("pg_catalog", "cardinality", (pieces,), type=ir.INTEGER)
+        return ir.Op(">", size, _constant(1))
+
+    def pieces(
+        self, subject: ir.Expr, mode: Mode, *, groups: bool, start: ir.Expr | None = None
+    ) -> ir.Expr:
+        groups = groups and bool(self.pattern.names)
+        if start is None and mode != "last" and (pattern := self._server(mode, groups)):
+            flags = _text("g" if mode == "all" else "")
+            return _helper("group_pieces" if groups else "pieces", TEXTS, subject, pattern, flags)
+        search = (subject, self._program(), start or _START, _text(mode), _constant(groups))
+        pieces = _helper("run_pieces", TEXTS, *search)
+        if self.holes or not (pattern := self._server("test")):
+            return pieces
+        # The server rules a text out far sooner, and never in exponential time.
+        absent = ir.Op("!~", _bytewise(subject), pattern, type=ir.BOOLEAN)
+        return ir.Case(((absent, ir.ArrayOf((subject,), TEXTS)),), pieces)
+
+    def starts(self, subject: ir.Expr, mode: Mode, start: ir.Expr | None = None) -> ir.Expr:
+        """The index of each match and of each of its groups."""
+        search = (subject, self._program(), start or _START, _text(mode))
+        return _helper("run_starts", INTEGERS, *search)
+
+    def captures(self, subject: ir.Expr, *, groups: bool = True) -> ir.Expr:
+        """The first match and its groups, or NULL."""
+        groups = groups and bool(self.pattern.names)
+        if pattern := self._server("first", groups, whole=groups):
+            return _builtin("regexp_match", TEXTS, subject, pattern)
+        count = _constant(len(self.pattern.names) * groups)
+        return _helper("last", TEXTS, self.pieces(subject, "first", groups=groups), count)
+
+    def index(self, subject: ir.Expr) -> ir.Expr | None:
+        """Where the first match starts, if the server can tell: it need not agree on the end."""
+        pattern = self._server("test")
+        return pattern and _helper("index", ir.BIGINT, subject, pattern)
+
+    def replace(
+        self, subject: ir.Expr, replacement: ir.Expr, mode: Purpose, *, groups: bool
+    ) -> ir.Expr | None:
+        """By the server, if it can be; the replacement is in the server's syntax."""
+        pattern = self._server(mode, groups)
+        flags = (_text("g"),) if mode == "all" else ()
+        return pattern and _builtin(
+            "regexp_replace", ir.TEXT, subject, pattern, replacement, *flags
+        )
+
+    def split(self, subject: ir.Expr, limit: ir.Expr | None) -> ir.Expr:
+        groups = len(self.pattern.names)
+        plain = limit is None and not groups and not nullable(self.pattern.root)
+        if plain and (pattern := self._server("all")):
+            return _helper(
+                "trim", TEXTS, _builtin("regexp_split_to_array", TEXTS, subject, pattern)
+            )
+        pieces = self.pieces(subject, "all", groups=True)
+        return _helper("split", TEXTS, pieces, _constant(groups), limit or _START)
