@@ -84,6 +84,15 @@ class Ref(Expr):
 
 
 @dataclass(frozen=True, slots=True)
+class Column(Expr):
+    """A column of a query that the optimiser wrote."""
+
+    table: str
+    name: str
+    type: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Field(Expr):
     base: Expr
     name: str
@@ -197,12 +206,13 @@ class Sql(Expr):
     The author's statements hold only variables, their fields, constants and casts of them, since
     the planner evaluates anything else early. `columns` has the name and type of each result
     column if they are known. `plain` marks a SELECT that reads the same as a subquery: no data
-    change, no row lock, no INTO.
+    change, no row lock, no INTO. `computed` names the result columns that could raise.
     """
 
     parts: tuple[str | Expr, ...]
     columns: tuple[tuple[str, str], ...] | None = None
     plain: bool = False
+    computed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -286,6 +296,17 @@ class ForQuery(Stmt):
 
 
 @dataclass(frozen=True, slots=True)
+class Adding:
+    """Says of a block that all it does is add `amount` to a total, from 0, kept under `keys`.
+
+    Both are references to temporaries that are assigned just before it and that only it reads.
+    """
+
+    keys: tuple[Ref, ...]
+    amount: Ref
+
+
+@dataclass(frozen=True, slots=True)
 class Handler:
     """`WHEN ... THEN`. A condition is a SQLSTATE; none at all is OTHERS."""
 
@@ -299,6 +320,7 @@ class Block(Stmt):
     label: Label
     body: Body
     handlers: tuple[Handler, ...] = ()
+    adds: Adding | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,25 @@ def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_KEEP_THEIR_TYPE = vocabulary(
+    "abs array_append array_cat btrim lower ltrim replace reverse rtrim substr upper"
+)
+_RESULTS = {
+    name: type
+    for type, names in {
+        ir.INTEGER: """array_length array_lower array_position array_upper ascii cardinality
+            char_length jsonb_array_length length octet_length strpos""",
+        ir.TEXT: """array_to_string chr concat format initcap jsonb_typeof left lpad md5 quote_ident
+            quote_literal quote_nullable regexp_replace repeat right rpad split_part to_char to_hex
+            translate""",
+        ir.BOOLEAN: "starts_with",
+        ir.JSONB: "jsonb_build_array jsonb_build_object jsonb_set to_jsonb",
+        f"{ir.TEXT}[]": "regexp_match regexp_split_to_array string_to_array",
+    }.items()
+    for name in names.split()
+}
+
+
 def is_scalar(type: str | None) -> bool:
     """Whether the type is surely no row, for which IS NULL means something else."""
     return type is not None and (type in BUILT_IN or type.endswith("[]"))
@@ -36,13 +55,12 @@ def type_of(expr: ir.Expr) -> str | None:
     match expr:
         case ir.Ref():
             return expr.var.type
-        case ir.Lit() | ir.Cast() | ir.Read() | ir.ArrayOf() | ir.Field():
+        case ir.Lit() | ir.Cast() | ir.Read() | ir.ArrayOf() | ir.Field() | ir.Column():
             return expr.type
         case ir.Op():
             return expr.type or _operator_type(expr)
         case ir.Call():
-            appends = expr.name == "array_append" and expr.schema == "pg_catalog"
-            return expr.type or (type_of(expr.args[0]) if appends else None)
+            return expr.type or (_builtin_type(expr) if expr.schema == "pg_catalog" else None)
         case ir.Guard():
             return type_of(expr.operand)
         case ir.Unary():
@@ -70,8 +88,19 @@ def results(case: ir.Case) -> list[ir.Expr]:
     return values if case.otherwise is None else [*values, case.otherwise]
 
 
+def _is_unknown(expr: ir.Expr) -> bool:
+    return type(expr) is ir.Lit and expr.type is None
+
+
+def _builtin_type(call: ir.Call) -> str | None:
+    if call.name in _KEEP_THEIR_TYPE:
+        first = type_of(call.args[0])
+        return first if first in (ir.TEXT, *NUMBERS) or element_of(first) else None
+    return _RESULTS.get(call.name)
+
+
 def _common(exprs: Sequence[ir.Expr]) -> str | None:
-    types = {type_of(expr) for expr in exprs if not (type(expr) is ir.Lit and expr.type is None)}
+    types = {type_of(expr) for expr in exprs if not _is_unknown(expr)}
     return types.pop() if len(types) == 1 else None
 
 
@@ -83,6 +112,8 @@ def _operator_type(op: ir.Op) -> str | None:
     left, right = type_of(op.left), type_of(op.right)
     if op.op in ARITHMETIC and left in NUMBERS and right in NUMBERS:
         return max(left, right, key=NUMBERS.index)
+    if op.op == "||" and ir.TEXT in (left, right) and _is_unknown(op.right if left else op.left):
+        return ir.TEXT
     if op.op in ("||", "&", "|", "#") and left == right:
         return left if left in (ir.TEXT, ir.JSONB, *INTEGERS) or element_of(left) else None
     if left == ir.JSONB:

@@ -30,6 +30,7 @@ def _case(case: ir.Case, new: Sequence[ir.Expr]) -> ir.Expr:
 _CHILDREN: dict[type, Callable[[Any], tuple[ir.Expr, ...]]] = {
     ir.Lit: lambda e: (),
     ir.Ref: lambda e: (),
+    ir.Column: lambda e: (),
     ir.Field: lambda e: (e.base,),
     ir.Index: lambda e: (e.base, e.index),
     ir.Slice: lambda e: _present(e.base, e.low, e.high),
@@ -201,7 +202,7 @@ def with_bodies(stmt: ir.Stmt, new: Sequence[ir.Body]) -> ir.Stmt:
     if isinstance(stmt, ir.Block):
         pairs = zip(stmt.handlers, new[1:], strict=True)
         handlers = tuple([ir.Handler(old.line, old.conditions, body) for old, body in pairs])
-        return ir.Block(stmt.line, stmt.label, new[0], handlers)
+        return ir.Block(stmt.line, stmt.label, new[0], handlers, stmt.adds)
     return replace(stmt, body=new[0]) if isinstance(stmt, LOOPS) else stmt
 
 

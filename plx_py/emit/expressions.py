@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from plx_py import ir
-from plx_py.emit.names import TOKEN, Names, words
+from plx_py.emit.names import Names
 from plx_py.emit.quoting import constant, quote_ident, quote_literal, quote_member
+from plx_py.sqltext import TOKEN, words
 from plx_py.sqltypes import (
     ARITHMETIC,
     COMPARISONS,
@@ -251,6 +252,7 @@ class Expressions:
 
 _PRINTERS: dict[type, Callable[[Expressions, Any], Printed]] = {
     ir.Ref: Expressions._ref,
+    ir.Column: lambda _, column: (f"{column.table}.{quote_member(column.name)}", PATH),
     ir.Field: Expressions._field,
     ir.Index: Expressions._index,
     ir.Slice: Expressions._slice,

@@ -7,6 +7,7 @@ from collections import Counter
 
 from plx_py import ir, walk
 from plx_py.emit.quoting import RESERVED, is_plain
+from plx_py.sqltext import words
 from plx_py.sqltypes import vocabulary
 
 # Legal in SQL, but plpgsql or the generated code gives them a meaning.
@@ -19,20 +20,6 @@ _TAKEN = RESERVED | vocabulary(
 _DIRECTIONS = vocabulary("""absolute backward first forward last prior relative""")
 _STEM_BYTES = 54
 """Leaves room for a suffix within the server's 63."""
-
-TOKEN = re.compile(
-    r"""[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"(?P<quoted>(?:[^"]|"")*)"|(?P<word>[^\W\d][\w$]*)"""
-)
-
-
-def words(sql: ir.Sql) -> set[str]:
-    """The identifiers and keywords of a statement's text, in lower case."""
-    return {
-        (quoted or word).lower()
-        for part in sql.parts
-        if isinstance(part, str)
-        for quoted, word in TOKEN.findall(part)
-    }
 
 
 class Names:

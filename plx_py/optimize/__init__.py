@@ -5,19 +5,51 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from plx_py import ir
+from plx_py import ir, walk
+from plx_py.optimize.counting import count_in_strides, walk_arrays
 from plx_py.optimize.flow import simplify_flow
 from plx_py.optimize.liveness import remove_dead
 from plx_py.optimize.propagate import propagate
+from plx_py.optimize.survey import Survey, reads_in
 
-_CLEAN_UP = (simplify_flow, propagate, remove_dead, simplify_flow, propagate, remove_dead)
+_CLEAN_UP = (simplify_flow, propagate, remove_dead)
 
 
 def optimize_function(
     function: ir.Function, poll: Callable[[], None], *, full: bool
 ) -> ir.Function:
     """Make the code readable and, if `full`, fast. `poll` is called often, to allow a cancel."""
-    body = function.body
+    body = _clean_up(function.body, poll)
+    if any(isinstance(stmt, walk.LOOPS) for stmt in walk.statements(body)):
+        body = _clean_up(body, poll)
+        body = walk_arrays(_speed_up(replace(function, body=body), poll) if full else body)
+    return replace(function, body=_clean_up(_unmarked(body), poll))
+
+
+def _unmarked(body: ir.Body) -> ir.Body:
+    """Without the marks that keep a block whole for `loops_to_queries`."""
+    marked = (walk.map_bodies(stmt, _unmarked) for stmt in body)
+    return tuple([replace(s, adds=None) if type(s) is ir.Block else s for s in marked])
+
+
+def _clean_up(body: ir.Body, poll: Callable[[], None]) -> ir.Body:
     for rewrite in _CLEAN_UP:
         body = rewrite(body, poll)
-    return replace(function, body=body)
+    return body
+
+
+def _speed_up(function: ir.Function, poll: Callable[[], None]) -> ir.Body:
+    # Only a function with a loop pays for these imports.
+    from plx_py.optimize.chains import count_instead, fuse_chains
+    from plx_py.optimize.hoist import hoist_invariants
+    from plx_py.optimize.queries import loops_to_queries
+    from plx_py.optimize.strings import chunk_strings
+
+    survey = Survey(function, poll, reads_in(function.body))
+    body = count_instead(fuse_chains(function.body, survey), survey)
+    if body != function.body:
+        body = _clean_up(_clean_up(body, poll), poll)
+        survey = Survey(replace(function, body=body), poll, reads_in(body))
+    for rewrite in (loops_to_queries, count_in_strides, chunk_strings, hoist_invariants):
+        body = rewrite(body, survey)
+    return body

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from plx_py import ir, walk
@@ -30,7 +30,7 @@ def forward(source: ir.Assign, var: ir.Var, user: ir.Stmt) -> ir.Stmt | None:
         line = source.line if raises else line
     else:
         value = converted(source.value, var.type)
-        if raises and (source.line != line or not _comes_first(roots, var)):
+        if raises and (source.line != line or not comes_first(roots, lambda e: e == ir.Ref(var))):
             return None
         # With a subquery in it, an expression is planned with its variables as constants.
         planned = any(type(node) is ir.Sql for node in (*inside, *around))
@@ -72,13 +72,13 @@ def _fits(around: Sequence[ir.Expr], var: ir.Var, value: ir.Expr) -> bool:
     return True
 
 
-def _comes_first(roots: Sequence[ir.Expr], var: ir.Var) -> bool:
-    """Whether the variable is always read, and before anything that can raise."""
+def comes_first(roots: Sequence[ir.Expr], wanted: Callable[[ir.Expr], bool]) -> bool:
+    """Whether a wanted node is always evaluated, and before anything else that can raise."""
     for root in roots:
-        if type(root) is ir.Ref and root.var is var:
+        if wanted(root):
             return True
-        if var in walk.variables(root):
-            return _comes_first(walk.children(root)[: eager_operands(root)], var)
+        if any(map(wanted, walk.nodes(root))):
+            return comes_first(walk.children(root)[: eager_operands(root)], wanted)
         if may_raise(root):
             return False
     return False

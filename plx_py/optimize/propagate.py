@@ -16,7 +16,13 @@ _Fact = tuple[ir.Expr | None, int]
 
 
 def propagate(body: ir.Body, poll: Callable[[], None]) -> ir.Body:
-    return _Propagation(poll).body(body)
+    """Rewrite the body of a function, whose variables start as NULL."""
+    return _Propagation(poll, fresh=True).body(body)
+
+
+def propagate_within(body: ir.Body, poll: Callable[[], None]) -> ir.Body:
+    """Rewrite statements without knowing what comes before them."""
+    return _Propagation(poll, fresh=False).body(body)
 
 
 def _place(expr: ir.Expr) -> _Place | None:
@@ -36,8 +42,9 @@ def _owner(place: _Place) -> ir.Var:
 class _Propagation:
     """A fact holds until the body that learnt it ends, or one of its variables is assigned."""
 
-    def __init__(self, poll: Callable[[], None]) -> None:
+    def __init__(self, poll: Callable[[], None], *, fresh: bool) -> None:
         self.poll = poll
+        self.fresh = fresh
         self.clock = 0
         self.changed: dict[ir.Var, int] = {}
         self.values: dict[_Place, _Fact] = {}
@@ -64,7 +71,7 @@ class _Propagation:
     def _value(self, var: ir.Var) -> ir.Expr | None:
         fact = self.values.get(var)
         if fact is None:
-            unset = var not in self.changed and var.kind in ("local", "temp")
+            unset = self.fresh and var not in self.changed and var.kind in ("local", "temp")
             return ir.Lit(None, var.type) if unset and is_scalar(var.type) else None
         value, time = fact
         source = value and _place(value)
@@ -188,6 +195,9 @@ class _Propagation:
             elif isinstance(stmt, walk.LOOPS):
                 out.append(self._loop(stmt))
             elif type(stmt) is ir.Block:
+                if stmt.adds:  # It must go on reading its own variables.
+                    for ref in (*stmt.adds.keys, stmt.adds.amount):
+                        self._change(ref.var)
                 out.append(walk.map_bodies(stmt, self._scoped))
             else:
                 # A command's variables may be its targets.

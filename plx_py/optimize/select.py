@@ -1,0 +1,167 @@
+"""The SELECT that does a pipeline's work on the rows of a query or the items of arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from plx_py import ir, walk
+from plx_py.optimize.effects import may_raise, raises_itself
+from plx_py.optimize.fold import TRUE, integer
+from plx_py.optimize.pipeline import ROW, Layer, Unfit, condition
+from plx_py.optimize.survey import builtin, counted_array, int4
+from plx_py.sqltext import words
+from plx_py.sqltypes import element_of, type_of
+
+Parts = list[str | ir.Expr]
+_FENCE = " OFFSET 0"
+"""Stops the planner from merging a subquery, and so from reordering or repeating its work."""
+
+
+def listed(items: Sequence[Sequence[str | ir.Expr]]) -> Parts:
+    return [part for at, item in enumerate(items) for part in ((", ", *item) if at else item)]
+
+
+def subquery(parts: Sequence[str | ir.Expr]) -> Parts:
+    return [" FROM (", *parts, f") AS {ROW}"]
+
+
+class Rows:
+    """The rows of a FOR over a query."""
+
+    size = None
+
+    def __init__(self, loop: ir.ForQuery) -> None:
+        query = loop.query
+        if not isinstance(query, ir.Sql) or not query.plain or query.columns is None:
+            raise Unfit
+        self._query, self._record = query, ir.Ref(loop.var)
+        self.columns = query.columns
+        self._types = dict(query.columns)
+        self._unread = set(query.computed)
+        if len(self._types) < len(query.columns) or any(n.startswith("_") for n in self._types):
+            raise Unfit
+
+    def column(self, expr: ir.Expr) -> ir.Expr | None:
+        if isinstance(expr, ir.Field) and expr.base == self._record and expr.name in self._types:
+            self._unread.discard(expr.name)
+            return ir.Column(ROW, expr.name, self._types[expr.name])
+        return None
+
+    def parts(self, *, whole: bool = False) -> Parts:
+        """`whole` promises that every column is read, so that the planner drops none."""
+        if self._unread and not whole:
+            raise Unfit
+        if words(self._query) & {"offset", "fetch"}:
+            return ["SELECT *", *subquery(self._query.parts), _FENCE]
+        return [*self._query.parts, _FENCE]
+
+
+class Items:
+    """The items of a FOREACH, or of a FOR over the positions of one or more arrays."""
+
+    def __init__(self, loop: ir.ForEach | ir.ForRange) -> None:
+        self._loop = loop
+        self._sources: dict[ir.Column, ir.Expr] = {}
+        self._assigned = walk.all_written((loop,))
+        if isinstance(loop, ir.ForEach):
+            array = loop.array
+        elif integer(loop.first) == 1 and loop.step is None and not loop.reverse:
+            array = ir.Ref(counted) if (counted := counted_array(loop.last)) else loop.last
+        else:
+            raise Unfit
+        if not isinstance(array, ir.Ref) or not element_of(array.var.type):
+            raise Unfit
+        self._array = array
+        self.size = builtin("cardinality", ir.INTEGER, array)
+
+    def _add(self, source: ir.Call) -> ir.Column:
+        known = next((column for column, old in self._sources.items() if old == source), None)
+        column = known or ir.Column(ROW, f"_item{len(self._sources) + 1}", source.type)
+        self._sources[column] = source
+        return column
+
+    def _unnest(self, array: ir.Expr) -> ir.Column:
+        return self._add(builtin("unnest", element_of(type_of(array)), array))
+
+    def column(self, expr: ir.Expr) -> ir.Expr | None:
+        current = ir.Ref(self._loop.var)
+        if isinstance(self._loop, ir.ForEach):
+            if expr != current:
+                return None
+            item = self._unnest(self._array)
+            return item if item.type == current.var.type else ir.Cast(item, current.var.type)
+        if expr == current:
+            return self._add(builtin("generate_series", ir.INTEGER, int4(1), self.size))
+        match expr:
+            case ir.Index(ir.Ref(var) as array) if expr.index == current:
+                if var in self._assigned:
+                    raise Unfit
+                whole = array == self._array
+                return self._unnest(array if whole else ir.Slice(array, int4(1), self.size))
+        return None
+
+    def parts(self) -> Parts:
+        if not self._sources or isinstance(self._loop, ir.ForRange):
+            self._unnest(self._array)
+        columns = [(source, f" AS {column.name}") for column, source in self._sources.items()]
+        return ["SELECT ", *listed(columns), _FENCE]
+
+
+def per_row(expr: ir.Expr) -> ir.Expr:
+    """The expression so written that the planner, which knows the variables, runs none of it."""
+
+    def visit(node: ir.Expr, exposed: bool) -> ir.Expr:
+        if isinstance(node, ir.Ref):
+            return ir.Sql(("SELECT ", node), (("", node.var.type),)) if exposed else node
+        if isinstance(node, ir.Index | ir.Slice) and walk.variables(node.base):
+            raise Unfit  # Outside plpgsql, finding an item means walking the array.
+        if raises_itself(node):
+            inner = walk.nodes(node)
+            if not any(isinstance(e, ir.Column | ir.Ref) for e in inner):
+                raise Unfit
+            if isinstance(node, ir.Op) and _beside_column(node.left, node.right):
+                return walk.rebuild(node, lambda e: e if type(e) is ir.Ref else visit(e, True))
+            exposed = True
+        return walk.rebuild(node, lambda operand: visit(operand, exposed))
+
+    return visit(expr, False)
+
+
+def _beside_column(left: ir.Expr, right: ir.Expr) -> bool:
+    """Whether one operand is a variable, and the other depends on the row."""
+    other = right if isinstance(left, ir.Ref) else left
+    return any(isinstance(node, ir.Column) for node in walk.nodes(other))
+
+
+def where(tests: Sequence[ir.Expr]) -> Parts:
+    test = condition(tuple((test, True) for test in tests))
+    if test == TRUE:
+        return []
+    if isinstance(test, ir.Op | ir.Unary) and test.op in ("AND", "OR", "NOT") and may_raise(test):
+        test = ir.Unary("IS TRUE", test)  # Or the planner would run the cheapest part first.
+    return [" WHERE ", per_row(test)]
+
+
+def select(targets: Parts, layers: Sequence[Layer], source: Parts) -> Parts:
+    """`SELECT targets` from the rows of `source` that come through the layers."""
+    tests = [test for layer in layers for test in layer.tests]
+    made = [value for layer in layers for _, value in layer.columns]
+    read = walk.nodes(*tests, *made, *[part for part in targets if not isinstance(part, str)])
+    for layer in layers[:-1]:
+        # The planner would drop a column that nothing reads, and its error with it.
+        if any(column not in read for column, _ in layer.columns):
+            raise Unfit
+        columns = [(per_row(value), f" AS {column.name}") for column, value in layer.columns]
+        source = ["SELECT *, ", *listed(columns), *subquery(source), *where(layer.tests), _FENCE]
+    return ["SELECT ", *targets, *subquery(source), *where(layers[-1].tests)]
+
+
+def statement(parts: Sequence[str | ir.Expr]) -> ir.Sql:
+    """The parts as one statement, with adjacent text joined."""
+    joined: Parts = []
+    for part in parts:
+        if isinstance(part, str) and joined and isinstance(joined[-1], str):
+            joined[-1] += part
+        else:
+            joined.append(part)
+    return ir.Sql(tuple(joined))
