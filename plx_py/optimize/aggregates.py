@@ -9,9 +9,10 @@ from plx_py import ir
 from plx_py.optimize.effects import may_raise
 from plx_py.optimize.fold import FALSE, TRUE, fold, integer
 from plx_py.optimize.pipeline import Path, Sink, Unfit, as_type, concatenation, condition
-from plx_py.optimize.select import Parts, per_row
+from plx_py.optimize.select import Parts
 from plx_py.optimize.survey import assign, builtin, initial_value, int4, is_empty_array
 from plx_py.sqltypes import INTEGERS, element_of, is_scalar
+from plx_py.walk import Rewrite
 
 _EMPTY = ir.Lit("", ir.TEXT)
 
@@ -83,18 +84,18 @@ def _merge(group: Sequence[Sink]) -> Sink:
     return Sink(first.kind, first.var, ((taken, True),), tuple(values))
 
 
-def _call(sink: Sink, call: str | ir.Call) -> Parts:
-    if not sink.path:
-        return [call]
-    return [call, " FILTER (WHERE ", per_row(condition(sink.path)), ")"]
-
-
-def aggregate(sink: Sink, before: Sequence[ir.Stmt], line: int) -> Aggregate:
+def aggregate(sink: Sink, before: Sequence[ir.Stmt], line: int, per_row: Rewrite) -> Aggregate:
     """`before` are the statements before the loop, which may show what a variable starts as."""
+
+    def filtered(call: str | ir.Call) -> Parts:
+        if not sink.path:
+            return [call]
+        return [call, " FILTER (WHERE ", per_row(condition(sink.path)), ")"]
+
     var = sink.var
     if var is None:
         call = builtin("bool_or", ir.BOOLEAN, per_row(sink.values[0]))
-        return Aggregate(_call(sink, call), ir.Var("unused", ir.BOOLEAN))
+        return Aggregate(filtered(call), ir.Var("unused", ir.BOOLEAN))
     start, own = initial_value(before, var), ir.Ref(var)
     result = ir.Var(f"{var.name}_part", var.type)
 
@@ -102,7 +103,7 @@ def aggregate(sink: Sink, before: Sequence[ir.Stmt], line: int) -> Aggregate:
         return Aggregate(parts, result, (assign(line, var, value),))
 
     def of(name: str, wanted: str = var.type, *more: ir.Expr) -> Parts:
-        return _call(sink, builtin(name, None, per_row(as_type(sink.values[0], wanted)), *more))
+        return filtered(builtin(name, None, per_row(as_type(sink.values[0], wanted)), *more))
 
     def or_else(parts: Parts, default: ir.Expr) -> Parts:
         return ["COALESCE(", *parts, ", ", default, ")"]
@@ -110,10 +111,10 @@ def aggregate(sink: Sink, before: Sequence[ir.Stmt], line: int) -> Aggregate:
     match sink.kind:
         case "add" if var.type in INTEGERS:
             if integer(sink.values[0]) == 1:
-                parts = _call(sink, "pg_catalog.count(*)")
+                parts = filtered("pg_catalog.count(*)")
             elif integer(start) == 0 and var.type == ir.BIGINT:
                 term = per_row(as_type(sink.values[0], ir.BIGINT))
-                parts = _call(sink, ir.Call("plruby", "int_total", (term,), type=ir.BIGINT))
+                parts = filtered(ir.Call("plruby", "int_total", (term,), type=ir.BIGINT))
             else:
                 raise Unfit
             if integer(start) == 0:

@@ -7,13 +7,23 @@ from collections.abc import Sequence
 from plx_py import ir, walk
 from plx_py.sqltypes import COMPARISONS, DISTINCTIONS, INTEGERS, NUMBERS, type_of, vocabulary
 
-TOTAL_FUNCTIONS = vocabulary(
-    """array_append array_cat array_length array_lower array_prepend array_to_string array_upper
-    ascii btrim cardinality char_length concat jsonb_typeof left length lower ltrim md5 octet_length
-    replace reverse right rtrim starts_with string_to_array strpos to_jsonb translate upper"""
+TOTAL_FUNCTIONS: dict[str | None, frozenset[str]] = {
+    "pg_catalog": vocabulary(
+        """array_append array_cat array_length array_lower array_prepend array_to_string array_upper
+        ascii btrim cardinality char_length concat jsonb_build_array jsonb_build_object jsonb_typeof
+        left length lower ltrim md5 octet_length regexp_match regexp_replace regexp_split_to_array
+        replace reverse right rtrim starts_with string_to_array strpos to_jsonb translate upper"""
+    ),
+    "plruby": vocabulary(
+        """flo_to_s json_blank json_class json_is_int json_print json_spread json_to_s re_alpha
+        re_class re_column re_escape re_group_pieces re_index re_last re_letter re_located re_lower
+        re_pieces re_run_pieces re_run_starts re_split re_trim re_upper re_word"""
+    ),
+}
+"""The functions that, as lowering calls them, fail only for want of memory."""
+_TOTAL_OPERATORS = frozenset(
+    ("AND", "OR", "||", "= ANY", "&", "|", "#", "->", "->>", "?", "#>>", "~", "!~")
 )
-"""Functions of pg_catalog that fail only for want of memory."""
-_TOTAL_OPERATORS = frozenset(("AND", "OR", "||", "= ANY", "&", "|", "#", "->", "->>", "?", "#>>"))
 
 
 def converts_safely(source: str | None, target: str | None) -> bool:
@@ -37,7 +47,7 @@ def raises_itself(expr: ir.Expr) -> bool:
                 return False
             return expr.op not in _TOTAL_OPERATORS
         case ir.Call():
-            return expr.schema != "pg_catalog" or expr.name not in TOTAL_FUNCTIONS
+            return expr.name not in TOTAL_FUNCTIONS.get(expr.schema, ())
         case ir.Cast():
             return expr.type != ir.TEXT and not converts_safely(type_of(expr.operand), expr.type)
         case ir.Unary():

@@ -45,6 +45,11 @@ def forward(source: ir.Assign, var: ir.Var, user: ir.Stmt) -> ir.Stmt | None:
     return merged if line == user.line else replace(merged, line=line)
 
 
+def repeats_operands(node: ir.Expr) -> bool:
+    """A guard prints its operand twice, and a helper that the planner inlines may do the like."""
+    return type(node) is ir.Guard or (type(node) is ir.Call and node.schema == "plruby")
+
+
 def _whole_value(value: ir.Expr, var: ir.Var, user: ir.Stmt) -> ir.Expr | None:
     if isinstance(user, ir.Assign) and type_of(user.target) == var.type:
         return value
@@ -62,10 +67,10 @@ def _fits(around: Sequence[ir.Expr], var: ir.Var, value: ir.Expr) -> bool:
                 return False
     if type(value) is ir.Lit and value.value is None:
         return False
-    # A guard evaluates its operand twice only to raise, but it prints it twice.
-    small = len(walk.nodes(value)) <= 4
+    inside = walk.nodes(value)
+    small = len(inside) <= 4 and ir.Call not in map(type, inside)
     for node in around:
-        if type(node) is ir.Guard and not small and var in walk.variables(node):
+        if not small and repeats_operands(node) and var in walk.variables(node):
             return False
         if type(node) is ir.Field and node.base == ir.Ref(var) and var.type == ir.RECORD:
             return False

@@ -145,7 +145,7 @@ class Pipeline:
         self._locals = local
         self._outputs = outputs
         self._assigned = walk.all_written((loop,))
-        self._reads = reads_in(loop.body)
+        self._repeated = _repeated(loop.body)
         self._values: dict[ir.Var, ir.Expr] = {}
         self._owed: ir.Expr | None = None
         """A value that can raise, and so must be the next thing that is evaluated."""
@@ -210,7 +210,7 @@ class Pipeline:
 
     def _let(self, stmt: ir.Assign, var: ir.Var) -> None:
         expr = as_type(stmt.value, var.type)
-        costly = self._reads[var] > 1 and any(type(e) is ir.Call for e in walk.nodes(expr))
+        costly = var in self._repeated and ir.Call in map(type, walk.nodes(expr))
         if may_raise(expr) or (costly and self._layered):
             (self._owed,) = self._evaluate(stmt.line, expr)
             self._values[var] = self._owed
@@ -314,6 +314,15 @@ class Pipeline:
         if (then, otherwise) in ((TRUE, FALSE), (FALSE, TRUE)):
             return ((test, then == TRUE),)
         return ((choose(test, then, otherwise), True),)
+
+
+def _repeated(body: ir.Body) -> set[ir.Var]:
+    """The variables that are read twice, or by a helper that may evaluate its argument twice."""
+    nodes = walk.nodes(*[expr for stmt in walk.statements(body) for expr in walk.expressions(stmt)])
+    helpers = [node for node in nodes if type(node) is ir.Call and node.schema == "plruby"]
+    return {var for var, count in reads_in(body).items() if count > 1} | set(
+        walk.variables(*helpers)
+    )
 
 
 def as_type(expr: ir.Expr, wanted: str) -> ir.Expr:

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from plx_py import ir, walk
-from plx_py.optimize import select
 from plx_py.optimize.aggregates import aggregate, merged
 from plx_py.optimize.effects import falls_through
 from plx_py.optimize.pipeline import ROW, Layer, Pipeline, Sink, Unfit, as_type, condition
-from plx_py.optimize.select import Items, Parts, Rows, listed, per_row, statement, subquery
+from plx_py.optimize.select import Items, Parts, Rows, listed, statement, subquery
 from plx_py.optimize.survey import Survey, assign, builtin, int4, is_pure, reads_in
 from plx_py.sqltypes import INTEGERS, type_of
 
@@ -100,13 +99,13 @@ class _Fusion:
         many = ir.Op(">=", self.source.size, int4(_FEWEST_ITEMS))
         return [ir.If(loop.line, many, tuple(new), (loop,))]
 
-    def _select(self, targets: Parts, layers: Sequence[Layer] | None = None) -> Parts:
-        return select.select(targets, layers or self.pipeline.layers, self.source.parts())
+    def _select(self, targets: Parts) -> Parts:
+        return self.source.select(targets, self.pipeline.layers)
 
     def _aggregated(self, sinks: Sequence[Sink], line: int) -> list[ir.Stmt]:
         if not any(sink.var for sink in sinks):
             raise Unfit
-        results = [aggregate(sink, self.before, line) for sink in sinks]
+        results = [aggregate(sink, self.before, line, self.source.per_row) for sink in sinks]
         query = statement(self._select(listed([result.parts for result in results])))
         run = ir.Run(line, query, tuple(result.into for result in results))
         return [run, *[stmt for result in results for stmt in result.finish]]
@@ -117,7 +116,7 @@ class _Fusion:
             raise Unfit
         values = [_as_column(*pair) for pair in zip(sinks[0].values, types, strict=True)]
         self.pipeline.layers[-1].tests.append(condition(sinks[0].path))
-        targets = listed([(per_row(value),) for value in values])
+        targets = listed([(self.source.per_row(value),) for value in values])
         return [ir.ReturnQuery(line, statement(self._select(targets)))]
 
     def _outputs_die(self) -> bool:
@@ -135,9 +134,7 @@ class _Fusion:
         if not layers or not isinstance(self.source, Rows):
             raise Unfit
         layers[-1] = Layer(layers[-1].tests)
-        names = [name for name, _ in self.source.columns]
-        targets = listed([(ir.Column(ROW, name, None),) for name in names])
-        parts = select.select(targets, layers, self.source.parts(whole=True))
+        parts = self.source.select(self.source.everything(), layers)
         assert isinstance(self.loop, ir.ForQuery)
         line = max(self.pipeline.line, self.loop.line)
         return [replace(self.loop, line=line, query=statement([*parts, " LIMIT 1"]))]
@@ -156,7 +153,7 @@ class _Fusion:
         columns = [ir.Column(ROW, f"_key{at}", ref.var.type) for at, ref in enumerate(refs, 1)]
         columns[-1] = ir.Column(ROW, "_amount", amount)
         targets: list[Sequence[str | ir.Expr]] = [
-            (per_row(_bytewise(pipeline.value(ref))), f" AS {column.name}")
+            (self.source.per_row(_bytewise(pipeline.value(ref))), f" AS {column.name}")
             for ref, column in zip(refs, columns, strict=True)
         ]
         rows = self._select(listed([*targets, ("pg_catalog.row_number() OVER () AS _position",)]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from plx_py import ir, walk
@@ -13,6 +14,7 @@ from plx_py.sqltext import words
 from plx_py.sqltypes import element_of, type_of
 
 Parts = list[str | ir.Expr]
+_CONNECTIVES = ("AND", "OR", "NOT")
 _FENCE = " OFFSET 0"
 """Stops the planner from merging a subquery, and so from reordering or repeating its work."""
 
@@ -25,17 +27,78 @@ def subquery(parts: Sequence[str | ir.Expr]) -> Parts:
     return [" FROM (", *parts, f") AS {ROW}"]
 
 
-class Rows:
+class Source(ABC):
+    """Where the rows come from. `size` counts them beforehand, if that is possible."""
+
+    size: ir.Expr | None = None
+
+    def __init__(self) -> None:
+        self._carried: dict[ir.Var, ir.Column] = {}
+
+    @abstractmethod
+    def column(self, expr: ir.Expr) -> ir.Expr | None:
+        """What stands for an expression that reads the loop's current row."""
+
+    @abstractmethod
+    def _parts(self, extra: Sequence[Sequence[str | ir.Expr]]) -> Parts:
+        """The innermost SELECT, with `extra` columns."""
+
+    def per_row(self, expr: ir.Expr, exposed: bool = False) -> ir.Expr:
+        """The expression, so written that the planner raises none of its errors beforehand.
+
+        The planner takes variables as constants, so those that could raise travel as columns.
+        """
+        if isinstance(expr, ir.Ref) and exposed:
+            column = ir.Column(ROW, f"_given{len(self._carried) + 1}", expr.var.type)
+            return self._carried.setdefault(expr.var, column)
+        if isinstance(expr, ir.Index | ir.Slice) and walk.variables(expr.base):
+            raise Unfit  # Outside plpgsql, finding an item means walking the array.
+        if isinstance(expr, ir.Field) and walk.variables(expr):
+            raise Unfit  # The record may have no row yet.
+        if raises_itself(expr):
+            if not any(isinstance(node, ir.Column | ir.Ref) for node in walk.nodes(expr)):
+                raise Unfit
+            if isinstance(expr, ir.Op) and _beside_column(expr.left, expr.right):
+                return walk.rebuild(expr, lambda e: self.per_row(e, type(e) is not ir.Ref))
+            exposed = True
+        return walk.rebuild(expr, lambda operand: self.per_row(operand, exposed))
+
+    def _where(self, tests: Sequence[ir.Expr]) -> Parts:
+        test = condition(tuple((test, True) for test in tests))
+        if test == TRUE:
+            return []
+        if isinstance(test, ir.Op | ir.Unary) and test.op in _CONNECTIVES and may_raise(test):
+            test = ir.Unary("IS TRUE", test)  # Or the planner would run the cheapest part first.
+        return [" WHERE ", self.per_row(test)]
+
+    def select(self, targets: Parts, layers: Sequence[Layer]) -> Parts:
+        """`SELECT targets` from the rows that come through the layers."""
+        made = [value for layer in layers for _, value in layer.columns]
+        tests = [test for layer in layers for test in layer.tests]
+        read = walk.nodes(*tests, *made, *[part for part in targets if not isinstance(part, str)])
+        levels = []
+        for layer in layers[:-1]:
+            # The planner would drop a column that nothing reads, and its error with it.
+            if any(column not in read for column, _ in layer.columns):
+                raise Unfit
+            columns = [(self.per_row(value), f" AS {c.name}") for c, value in layer.columns]
+            levels.append((listed([("*",), *columns]), [*self._where(layer.tests), _FENCE]))
+        levels.append((targets, self._where(layers[-1].tests)))
+        parts = self._parts([(ir.Ref(var), f" AS {c.name}") for var, c in self._carried.items()])
+        for head, tail in levels:
+            parts = ["SELECT ", *head, *subquery(parts), *tail]
+        return parts
+
+
+class Rows(Source):
     """The rows of a FOR over a query."""
 
-    size = None
-
     def __init__(self, loop: ir.ForQuery) -> None:
+        super().__init__()
         query = loop.query
         if not isinstance(query, ir.Sql) or not query.plain or query.columns is None:
             raise Unfit
         self._query, self._record = query, ir.Ref(loop.var)
-        self.columns = query.columns
         self._types = dict(query.columns)
         self._unread = set(query.computed)
         if len(self._types) < len(query.columns) or any(n.startswith("_") for n in self._types):
@@ -47,19 +110,24 @@ class Rows:
             return ir.Column(ROW, expr.name, self._types[expr.name])
         return None
 
-    def parts(self, *, whole: bool = False) -> Parts:
-        """`whole` promises that every column is read, so that the planner drops none."""
-        if self._unread and not whole:
+    def everything(self) -> Parts:
+        """All the columns, as the targets of a SELECT."""
+        self._unread.clear()
+        return listed([(ir.Column(ROW, name, type),) for name, type in self._types.items()])
+
+    def _parts(self, extra: Sequence[Sequence[str | ir.Expr]]) -> Parts:
+        if self._unread:
             raise Unfit
-        if words(self._query) & {"offset", "fetch"}:
-            return ["SELECT *", *subquery(self._query.parts), _FENCE]
+        if extra or words(self._query) & {"offset", "fetch"}:
+            return ["SELECT ", *listed([("*",), *extra]), *subquery(self._query.parts), _FENCE]
         return [*self._query.parts, _FENCE]
 
 
-class Items:
+class Items(Source):
     """The items of a FOREACH, or of a FOR over the positions of one or more arrays."""
 
     def __init__(self, loop: ir.ForEach | ir.ForRange) -> None:
+        super().__init__()
         self._loop = loop
         self._sources: dict[ir.Column, ir.Expr] = {}
         self._assigned = walk.all_written((loop,))
@@ -72,7 +140,7 @@ class Items:
         if not isinstance(array, ir.Ref) or not element_of(array.var.type):
             raise Unfit
         self._array = array
-        self.size = builtin("cardinality", ir.INTEGER, array)
+        self.size: ir.Expr = builtin("cardinality", ir.INTEGER, array)
 
     def _add(self, source: ir.Call) -> ir.Column:
         known = next((column for column, old in self._sources.items() if old == source), None)
@@ -100,60 +168,17 @@ class Items:
                 return self._unnest(array if whole else ir.Slice(array, int4(1), self.size))
         return None
 
-    def parts(self) -> Parts:
+    def _parts(self, extra: Sequence[Sequence[str | ir.Expr]]) -> Parts:
         if not self._sources or isinstance(self._loop, ir.ForRange):
             self._unnest(self._array)
         columns = [(source, f" AS {column.name}") for column, source in self._sources.items()]
-        return ["SELECT ", *listed(columns), _FENCE]
-
-
-def per_row(expr: ir.Expr) -> ir.Expr:
-    """The expression so written that the planner, which knows the variables, runs none of it."""
-
-    def visit(node: ir.Expr, exposed: bool) -> ir.Expr:
-        if isinstance(node, ir.Ref):
-            return ir.Sql(("SELECT ", node), (("", node.var.type),)) if exposed else node
-        if isinstance(node, ir.Index | ir.Slice) and walk.variables(node.base):
-            raise Unfit  # Outside plpgsql, finding an item means walking the array.
-        if raises_itself(node):
-            inner = walk.nodes(node)
-            if not any(isinstance(e, ir.Column | ir.Ref) for e in inner):
-                raise Unfit
-            if isinstance(node, ir.Op) and _beside_column(node.left, node.right):
-                return walk.rebuild(node, lambda e: e if type(e) is ir.Ref else visit(e, True))
-            exposed = True
-        return walk.rebuild(node, lambda operand: visit(operand, exposed))
-
-    return visit(expr, False)
+        return ["SELECT ", *listed([*columns, *extra]), _FENCE]
 
 
 def _beside_column(left: ir.Expr, right: ir.Expr) -> bool:
     """Whether one operand is a variable, and the other depends on the row."""
     other = right if isinstance(left, ir.Ref) else left
     return any(isinstance(node, ir.Column) for node in walk.nodes(other))
-
-
-def where(tests: Sequence[ir.Expr]) -> Parts:
-    test = condition(tuple((test, True) for test in tests))
-    if test == TRUE:
-        return []
-    if isinstance(test, ir.Op | ir.Unary) and test.op in ("AND", "OR", "NOT") and may_raise(test):
-        test = ir.Unary("IS TRUE", test)  # Or the planner would run the cheapest part first.
-    return [" WHERE ", per_row(test)]
-
-
-def select(targets: Parts, layers: Sequence[Layer], source: Parts) -> Parts:
-    """`SELECT targets` from the rows of `source` that come through the layers."""
-    tests = [test for layer in layers for test in layer.tests]
-    made = [value for layer in layers for _, value in layer.columns]
-    read = walk.nodes(*tests, *made, *[part for part in targets if not isinstance(part, str)])
-    for layer in layers[:-1]:
-        # The planner would drop a column that nothing reads, and its error with it.
-        if any(column not in read for column, _ in layer.columns):
-            raise Unfit
-        columns = [(per_row(value), f" AS {column.name}") for column, value in layer.columns]
-        source = ["SELECT *, ", *listed(columns), *subquery(source), *where(layer.tests), _FENCE]
-    return ["SELECT ", *targets, *subquery(source), *where(layers[-1].tests)]
 
 
 def statement(parts: Sequence[str | ir.Expr]) -> ir.Sql:
