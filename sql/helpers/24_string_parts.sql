@@ -229,7 +229,7 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_split(s text, separator text) RETURNS text[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE
-    WHEN separator COLLATE "C" = ' ' THEN plruby.str_words(s)
+    WHEN COALESCE(separator, ' ') COLLATE "C" = ' ' THEN plruby.str_words(s)
     WHEN plruby.str_ends_with(s, separator) THEN plruby.str_split_limit(s, separator, 0)
     ELSE pg_catalog.string_to_array(s COLLATE "C", separator)
   END

@@ -16,7 +16,7 @@ DECLARE
   i integer := 1;
 BEGIN
   WHILE i <= pg_catalog.cardinality(codes) LOOP
-    IF codes[i] = 92 AND codes[i + 1] IN (45, 92, 94) THEN
+    IF codes[i] = 92 AND codes[i + 1] IS NOT NULL THEN
       i := i + 1;
     END IF;
     ranges := ranges || codes[i];
@@ -40,6 +40,10 @@ DECLARE
   ranges integer[] := plruby.str_set_ranges(list);
   chars pg_catalog.text[] := '{}';
 BEGIN
+  IF list COLLATE "C" ~ E'(.)-\\1' THEN
+    -- Ruby counts such a range as two places, and at the end of a list goes on to the next character.
+    RETURN plruby.fail(list, 'ArgumentError', 'a range of one character in "' || list || '"');
+  END IF;
   FOR i IN 1 .. pg_catalog.cardinality(ranges) BY 2 LOOP
     FOR code IN ranges[i] .. ranges[i + 1] LOOP
       CONTINUE WHEN code BETWEEN 55296 AND 57343;
@@ -195,7 +199,7 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_upto(low text, high text, exclusive boolean) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  number CONSTANT pg_catalog.text := '^(0|[1-9][0-9]*)$';
+  number CONSTANT pg_catalog.text := '^[0-9]+$';
   item pg_catalog.text COLLATE "C" := low;
   last pg_catalog.text COLLATE "C" := high;
   beyond pg_catalog.text;
@@ -209,7 +213,8 @@ BEGIN
     END LOOP;
   ELSIF item ~ number AND last ~ number THEN
     FOR i IN 0 .. GREATEST(high::numeric - low::numeric - exclusive::integer, -1) LOOP
-      items := pg_catalog.array_append(items, (low::numeric + i)::pg_catalog.text);
+      items := pg_catalog.array_append(items,
+        plruby.str_rjust((low::numeric + i)::pg_catalog.text, pg_catalog.length(low), '0'));
     END LOOP;
   ELSIF item <= last THEN
     beyond := plruby.str_succ(high);

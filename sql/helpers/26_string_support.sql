@@ -113,7 +113,7 @@ BEGIN
   IF plruby.str_ascii_only(s) THEN
     RETURN s;
   ELSIF plruby.str_is_unicode() THEN
-    s := pg_catalog.normalize(s, NFC);
+    s := pg_catalog.normalize(s, 'NFC');
   END IF;
   chars := plruby.str_chars(s);
   FOR i IN 1 .. pg_catalog.cardinality(chars) LOOP
@@ -140,4 +140,16 @@ BEGIN
   END IF;
   RETURN CASE WHEN keep_case THEN slug ELSE pg_catalog.lower(slug) END;
 END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.str_first(s text, n bigint) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN n < 0 THEN plruby.fail(s, 'ArgumentError', 'negative limit')
+              ELSE pg_catalog.left(s, plruby.str_offset(n)) END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.str_last(s text, n bigint) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN n < 0 THEN plruby.fail(s, 'ArgumentError', 'negative limit')
+              ELSE pg_catalog.right(s, plruby.str_offset(n)) END
 $$;

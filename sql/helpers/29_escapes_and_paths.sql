@@ -12,6 +12,7 @@ DECLARE
   parts pg_catalog.text[] COLLATE "C" := pg_catalog.string_to_array(s COLLATE "C", '&');
   entity pg_catalog.text COLLATE "C";
   code bigint;
+  passed boolean := false;
 BEGIN
   FOR i IN 2 .. pg_catalog.cardinality(parts) LOOP
     entity := pg_catalog.substring(parts[i], '^([a-z]+|#0*[0-9]{1,7}|#[xX]0*[0-9a-fA-F]{1,6});');
@@ -20,6 +21,9 @@ BEGIN
       WHEN entity ~ '^#' THEN pg_catalog.substr(entity, 2)::bigint
       ELSE ('{"amp": 38, "lt": 60, "gt": 62, "quot": 34, "apos": 39}'::pg_catalog.jsonb ->> entity)::bigint
     END;
+    -- Ruby passes over an "&" that comes right after the start of an entity.
+    code := CASE WHEN NOT passed THEN code END;
+    passed := NOT passed AND parts[i] ~ '^([aqlg]|#[0-9]*|#[xX][0-9a-fA-F]*)$';
     parts[i] := CASE WHEN code < 1114111
       THEN plruby.str_from_code(code::integer) || pg_catalog.substr(parts[i], pg_catalog.length(entity) + 2)
       ELSE '&' || parts[i] END;
@@ -51,7 +55,10 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_percent_decode(s text, checked boolean) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  parts pg_catalog.text[] COLLATE "C" := pg_catalog.string_to_array(pg_catalog.replace(s COLLATE "C", '+', ' '), '%');
+  parts pg_catalog.text[] COLLATE "C" := pg_catalog.string_to_array(
+    CASE WHEN plruby.str_ends_with(s, '%+')
+      THEN pg_catalog.replace(pg_catalog.left(s, -1) COLLATE "C", '+', ' ') || '+'
+      ELSE pg_catalog.replace(s COLLATE "C", '+', ' ') END, '%');
 BEGIN
   FOR i IN 1 .. pg_catalog.cardinality(parts) LOOP
     IF i > 1 AND parts[i] ~ '^[0-9a-fA-F]{2}' THEN
@@ -144,11 +151,14 @@ CREATE OR REPLACE FUNCTION plruby.str_expand_path(path text, base text) RETURNS 
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   whole pg_catalog.text COLLATE "C" :=
-    CASE WHEN path COLLATE "C" ~ '^[/~]' THEN path ELSE NULLIF(base, '') || '/' || path END;
+    CASE WHEN path COLLATE "C" ~ '^[/~]' THEN path
+         ELSE plruby.str_join_path(ARRAY[COALESCE(NULLIF(base, ''), '.'), path]) END;
 BEGIN
   IF pg_catalog.starts_with(whole, '/') IS NOT TRUE THEN
     RETURN plruby.fail(path, 'ArgumentError',
       'cannot expand a path from a home directory or from the working directory');
+  ELSIF whole ~ '^//.*[.][.]' THEN
+    RETURN plruby.fail(path, 'ArgumentError', 'cannot go up in a path that starts with "//"');
   END IF;
   RETURN pg_catalog.substring(whole, '^/(/*)') || plruby.str_clean_path(whole);
 END

@@ -1,0 +1,159 @@
+"""Digest, OpenSSL::HMAC, Zlib.crc32, Base64 and SecureRandom.
+
+Raw bytes, which are no valid text, have the kind Bytes. They can be encoded, compared and stored
+as bytea.
+"""
+
+from __future__ import annotations
+
+from plx_py import diagnostics, ir
+from plx_py.analysis import types
+from plx_py.lowering import build, dispatch
+from plx_py.lowering.context import Context
+from plx_py.lowering.convert import converts
+from plx_py.lowering.template import sql
+from plx_py.lowering.values import Value, boolean, literal, scalar
+from plx_py.methods.table import Send, table
+
+_BYTEA = "pg_catalog.bytea"
+_BYTES = types.make("Bytes", _BYTEA)
+_DATA = "String|Bytes|Other"
+_DIGESTS = {"md5": "decode(md5($0), 'hex')", "sha1": "plruby.str_sha1($0)", "sha2": "sha256($0)"}
+_OUTPUTS = {"hexdigest": "encode($0, 'hex')", "base64digest": "plruby.str_base64($0)"}
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+_ALPHABETS = {
+    "alphanumeric": f"{_LETTERS}0123456789",
+    "base36": f"{_LETTERS[26:]}0123456789",
+    "base58": f"{''.join(letter for letter in _LETTERS if letter not in 'IOl')}123456789",
+}
+
+BYTES = table("Bytes")
+BASE64 = table("Base64.")
+RANDOM = table("SecureRandom.")
+
+
+def _bytes_of(c: Context, value: Value) -> ir.Expr:
+    if value.type.sql == _BYTEA:
+        return value.expr
+    if value.kind == "String" or value.type.sql == "pg_catalog.uuid":
+        text = value.expr if value.kind == "String" else build.cast(value.expr, ir.TEXT)
+        return sql("convert_to($0, 'UTF8')", text)
+    raise c.refuse(
+        f"cannot take the bytes of {value.type.class_name}",
+        sqlstate=diagnostics.TYPE_MISMATCH,
+        hint="Convert it with .to_s.",
+    )
+
+
+def _output(name: str, digest: ir.Expr) -> Value:
+    if name == "digest":
+        return scalar(_BYTES, digest)
+    return scalar(types.STRING, sql(_OUTPUTS[name], digest))
+
+
+def _digest(c: Context, call: Send) -> Value:
+    algorithm = str(call.receiver.type.static).rpartition("::")[2].lower()
+    data = _bytes_of(c, call.args[0])
+    if (algorithm, call.name) == ("md5", "hexdigest"):
+        return scalar(types.STRING, sql("md5($0)", data))
+    return _output(call.name, sql(_DIGESTS.get(algorithm, f"{algorithm}($0)"), data))
+
+
+for _name in ("MD5", "SHA1", "SHA2", "SHA256", "SHA384", "SHA512"):
+    _class = table(f"Digest::{_name}.")
+    _class.python("digest hexdigest base64digest", f"({_DATA} data)", lazy=True)(_digest)
+    _class.refuse("new", f"Join the parts, and call Digest::{_name}.hexdigest on the whole.")
+
+
+@table("OpenSSL::HMAC.").python(
+    "digest hexdigest base64digest", f"(String algorithm, {_DATA} key, {_DATA} data)"
+)
+def _hmac(c: Context, call: Send) -> Value:
+    algorithm, *inputs = call.args
+    digest = build.helper("str_hmac", algorithm.expr, *(_bytes_of(c, value) for value in inputs))
+    return _output(call.name, digest)
+
+
+table("OpenSSL::Digest.").refuse(
+    "new", 'Name the algorithm: OpenSSL::HMAC.hexdigest("SHA256", ...).'
+)
+table("Zlib.").sql("crc32", "(String text) -> Natural", "plruby.str_crc32($0)")
+table("ActiveSupport::SecurityUtils.").sql(
+    "secure_compare",
+    "(String one, String other) -> Boolean",
+    "sha256(convert_to($0, 'UTF8')) = sha256(convert_to($1, 'UTF8'))",
+)
+
+
+@BASE64.python("encode64 strict_encode64", f"({_DATA} data)", lazy=True)
+@BASE64.python("urlsafe_encode64", f"({_DATA} data, Boolean padding: true)", lazy=True)
+def _encode64(c: Context, call: Send) -> Value:
+    helper = {"e": "str_base64_lines", "s": "str_base64", "u": "str_base64_url"}[call.name[0]]
+    data, *options = call.args
+    return scalar(
+        types.STRING, build.helper(helper, _bytes_of(c, data), *(o.expr for o in options))
+    )
+
+
+BASE64.sql("decode64", "(String text) -> String", "plruby.str_decode64($0)")
+BASE64.sql("strict_decode64", "(String text) -> String", "plruby.str_strict_decode64($0)")
+BASE64.sql("urlsafe_decode64", "(String text) -> String", "plruby.str_url_decode64($0)")
+
+RANDOM.sql("uuid uuid_v4", "() -> String", "gen_random_uuid()::text")
+RANDOM.sql("hex", "(Integer size = 16) -> String", "encode(plruby.str_random_bytes($0), 'hex')")
+RANDOM.sql(
+    "base64", "(Integer size = 16) -> String", "plruby.str_base64(plruby.str_random_bytes($0))"
+)
+RANDOM.sql(
+    "urlsafe_base64",
+    "(Integer size = 16, Boolean padding = false) -> String",
+    "plruby.str_base64_url(plruby.str_random_bytes($0), $1)",
+)
+RANDOM.sql("random_number rand", "(Integer bound) -> Natural", "plruby.str_random_below($0)")
+RANDOM.sql(
+    "random_number rand",
+    "() -> Float",
+    "plruby.str_random_below(9007199254740992)::float8 / 9007199254740992",
+)
+RANDOM.ruby(
+    "random_number rand", "(Range range)", "range.first + SecureRandom.random_number(range.size)"
+)
+
+
+@RANDOM.python("alphanumeric base36 base58", "(Integer size = 16)")
+def _token(c: Context, call: Send) -> Value:
+    operands = call.args[0], literal(_ALPHABETS[call.name])
+    return dispatch.fill(c, "plruby.str_random_token($0, $1)", types.STRING, *operands)
+
+
+@RANDOM.python("random_bytes bytes", "(Integer size = 16)")
+def _random_bytes(c: Context, call: Send) -> Value:
+    return dispatch.fill(c, "plruby.str_random_bytes($0)", _BYTES, call.args[0])
+
+
+BYTES.sql("size length bytesize", "() -> Size", "length($0)")
+BYTES.ruby(
+    "unpack1",
+    "(String format)",
+    """
+    __refuse("this format is not supported", 'Write unpack1("H*").') unless format == "H*"
+    __sql("String", "encode($0, 'hex')", self)
+    """,
+)
+
+
+@BYTES.python("==", f"({_DATA} other)")
+def _same_bytes(c: Context, call: Send) -> Value:
+    return boolean(ir.Op("=", call.receiver.expr, _bytes_of(c, call.args[0])))
+
+
+@BYTES.python("to_s inspect", "()")
+def _print_bytes(c: Context, call: Send) -> Value:
+    raise c.refuse(
+        "raw bytes are not text", hint="Use hexdigest, or Base64.strict_encode64 on the bytes."
+    )
+
+
+@converts("Bytes", "Other")
+def _to_bytea(c: Context, value: Value, type: types.Type) -> tuple[ir.Expr, ...] | None:
+    return value.slots if type.sql == _BYTEA else None

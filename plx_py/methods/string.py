@@ -1,0 +1,172 @@
+"""String's methods that test, convert or rewrite a whole string."""
+
+from __future__ import annotations
+
+from plx_py import ir
+from plx_py.analysis import types
+from plx_py.catalog import ServerError
+from plx_py.lowering import build, dispatch
+from plx_py.lowering.context import Context
+from plx_py.lowering.template import sql
+from plx_py.lowering.values import Value, boolean, compound, literal, scalar
+from plx_py.methods.table import Send, constant, table
+
+STRING = table("String")
+_TEXTS = f"{ir.TEXT}[]"
+
+STRING.sql("length size", "() -> Size", "length($0)")
+STRING.sql("bytesize", "() -> Size", "plruby.str_bytesize($0)")
+STRING.sql("empty?", "() -> Boolean", "octet_length($0) = 0")
+STRING.sql("ascii_only?", "() -> Boolean", "plruby.str_ascii_only($0)")
+STRING.sql("include?", "(String part) -> Boolean", 'strpos($0 COLLATE "C", $1) > 0')
+
+_AFFIXES = {"s": 'starts_with($0 COLLATE "C", $1)', "e": "plruby.str_ends_with($0, $1)"}
+
+
+def _has_affix(c: Context, call: Send) -> Value:
+    test = _AFFIXES[call.name[0]]
+    return boolean(build.either(*(sql(test, call.receiver.expr, arg.expr) for arg in call.args)))
+
+
+for _owner in (STRING, table("Symbol")):
+    for _names in ("start_with? starts_with?", "end_with? ends_with?"):
+        _owner.sql(_names, "(String part) -> Boolean", _AFFIXES[_names[0]])
+        _owner.python(_names, "(*String parts)")(_has_affix)
+        _owner.ruby(_names, "(*String parts)", f"parts.any? {{ self.{_names.split()[0]}(_1) }}")
+
+for _name in ("downcase", "upcase", "capitalize", "swapcase", "strip", "lstrip", "rstrip", "chop"):
+    STRING.sql(_name, "() -> String", f"plruby.str_{_name}($0)")
+
+_CASE_OPTIONS = {
+    ("downcase", "ascii"): 'lower($0 COLLATE "C")',
+    ("downcase", "fold"): "plruby.str_fold($0)",
+    ("upcase", "ascii"): 'upper($0 COLLATE "C")',
+    ("swapcase", "ascii"): "plruby.str_ascii_swapcase($0)",
+    ("capitalize", "ascii"): 'upper(left($0, 1) COLLATE "C") || lower(substr($0, 2) COLLATE "C")',
+}
+
+
+@STRING.python("downcase upcase capitalize swapcase", "(Symbol option)")
+def _change_case(c: Context, call: Send) -> Value:
+    template = _CASE_OPTIONS.get((call.name, str(call.args[0].literal)))
+    if template is None:
+        raise c.refuse(
+            f'this option of "{call.name}" is not supported',
+            hint="Write :ascii, or :fold for downcase, or leave the option out.",
+        )
+    return dispatch.fill(c, template, types.STRING, call.receiver)
+
+
+STRING.sql("casecmp", "(String other) -> Integer", "plruby.str_casecmp($0, $1)::bigint")
+STRING.sql(
+    "casecmp?", "(String other) -> Boolean", 'plruby.str_fold($0) COLLATE "C" = plruby.str_fold($1)'
+)
+
+STRING.sql("chomp", '(String? suffix = "\\n") -> String', "plruby.str_chomp($0, $1)")
+STRING.sql("delete_prefix", "(String prefix) -> String", "plruby.str_delete_prefix($0, $1)")
+STRING.sql("delete_suffix", "(String suffix) -> String", "plruby.str_delete_suffix($0, $1)")
+STRING.sql("reverse", "() -> String", "reverse($0)")
+STRING.sql("succ next", "() -> String", "plruby.str_succ($0)")
+STRING.sql("*", "(Integer count) -> String", "plruby.str_repeat($0, $1)")
+STRING.ruby("*", "(Float|BigDecimal count)", "self * count.to_i")
+for _name in ("ljust", "rjust", "center"):
+    _signature = '(Integer width, String pad = " ") -> String'
+    STRING.sql(_name, _signature, f"plruby.str_{_name}($0, $1, $2)")
+    STRING.ruby(
+        _name, '(Float|BigDecimal width, String pad = " ")', f"self.{_name}(width.to_i, pad)"
+    )
+for _name in ("tr", "tr_s"):
+    STRING.sql(_name, "(String from, String to) -> String", f"plruby.str_{_name}($0, $1, $2)")
+
+
+@STRING.python("delete count", "(String characters, *String more)", lazy=True)
+@STRING.python("squeeze", "(*String characters)", lazy=True)
+def _by_character_lists(c: Context, call: Send) -> Value:
+    lists = ir.ArrayOf(tuple(arg.expr for arg in call.args), _TEXTS)
+    type = types.SIZE if call.name == "count" else types.STRING
+    return scalar(type, build.helper(f"str_{call.name}", call.receiver.expr, lists))
+
+
+STRING.sql("to_i", "() -> Integer", "plruby.str_to_i($0)")
+STRING.sql("to_i", "(Integer base) -> Integer", "plruby.str_to_i_radix($0, $1)")
+STRING.sql("hex", "() -> Integer", "plruby.str_to_i_base($0, 16)")
+STRING.sql("oct", "() -> Integer", "plruby.str_to_i_base($0, -8)")
+STRING.sql("to_f", "() -> Float", "plruby.str_to_f($0)")
+STRING.sql("ord", "() -> Natural", "plruby.str_ord($0)")
+STRING.sql("dump", "() -> String", "plruby.str_escaped($0, TRUE)")
+STRING.sql("to_sym intern", "() -> Symbol", "$0")
+STRING.ruby("to_str", "()", "self")
+STRING.ruby("sum", "(Integer bits = 16)", "bits.between?(1, 62) ? bytes.sum % 2**bits : bytes.sum")
+
+table("String.").sql("new", '(String text = "", Integer capacity: 0) -> String', "$0")
+
+# The server checks all text, so it is always valid, and always UTF-8 to Ruby.
+STRING.ruby("valid_encoding? is_utf8?", "()", "true")
+STRING.sql("scrub", "(String? replacement = nil) -> String", "$0")
+
+
+@constant("Encoding::UTF_8")
+def _utf8(c: Context) -> Value:
+    return compound(types.make("Encoding"), ())
+
+
+@STRING.python("force_encoding encode", "(String|Encoding encoding)")
+def _encode(c: Context, call: Send) -> Value:
+    encoding = call.args[0]
+    if encoding.kind == "String" and str(encoding.literal).upper() != "UTF-8":
+        raise c.refuse(
+            "a String is always UTF-8",
+            hint="For the bytes of another encoding, call the SQL function convert_to(text, name).",
+        )
+    return scalar(types.STRING, call.receiver.expr) if call.name == "encode" else call.receiver
+
+
+@STRING.python("unicode_normalize unicode_normalized?", "(Symbol form = :nfc)")
+def _normalize(c: Context, call: Send) -> Value:
+    form = call.args[0].literal
+    if form not in ("nfc", "nfd", "nfkc", "nfkd"):
+        raise c.refuse("unknown normalization form", hint="Write :nfc, :nfd, :nfkc or :nfkd.")
+    operands = call.receiver, literal(str(form).upper())
+    if call.name.endswith("?"):
+        return dispatch.fill(c, "is_normalized($0, $1)", types.BOOLEAN, *operands)
+    return dispatch.fill(c, "normalize($0, $1)", types.STRING, *operands)
+
+
+_BY_CHARACTER = frozenset(
+    """length size [] []= slice at from to first last chr chop reverse insert index rindex ljust
+    rjust center tr tr_s delete count truncate truncate_words split upcase_first downcase_first
+    partition rpartition""".split()
+)
+
+
+@STRING.intercepts
+def _check_characters(c: Context, call: Send) -> None:
+    """In SQL_ASCII the server's functions count bytes, so these methods must see only ASCII."""
+    if call.name.rstrip("!") in _BY_CHARACTER and _is_sql_ascii(c):
+        settled = dispatch.settled(c, call)
+        call.receiver, call.args = settled.receiver, settled.args
+        for value in (call.receiver, *call.args):
+            if value.kind == "String":
+                c.emit(ir.Perform(c.line, build.helper("str_decoded", value.expr)))
+
+
+def _is_sql_ascii(c: Context) -> bool:
+    """It is the one encoding to which the server knows no conversion of a Unicode escape."""
+    if "SQL_ASCII" not in c.facts.cache:
+        c.facts.cache["SQL_ASCII"] = False
+        try:
+            c.catalog.describe("SELECT E'\\u00e9'", ())
+        except ServerError as error:
+            c.facts.cache["SQL_ASCII"] = error.sqlstate == "0A000"
+    return bool(c.facts.cache["SQL_ASCII"])
+
+
+STRING.refuse("b encoding encode! encode", "A String is always UTF-8 text; bytes lists its bytes.")
+STRING.refuse("setbyte", 'Text must stay valid: assign a character, as in s[i] = "x".')
+STRING.refuse("unpack unpack1", "Use bytes, codepoints or Base64.decode64.")
+STRING.refuse("crypt", "Call pgcrypto's SQL function: crypt(password, salt).")
+STRING.refuse("undump", "JSON.parse reads a quoted string.")
+STRING.refuse("to_c", "Complex numbers are not supported; use to_f.")
+STRING.refuse("to_r", "Use to_d, which is exact too.")
+STRING.refuse("hash", "Zlib.crc32(text) gives a number that is the same in every connection.")
+STRING.refuse("grapheme_clusters each_grapheme_cluster", "Use unicode_normalize.chars.")

@@ -1,0 +1,57 @@
+"""Escaping for HTML and URLs, and File's methods that treat a path as text."""
+
+from __future__ import annotations
+
+from plx_py.methods.table import table
+
+CGI = table("CGI.")
+ERB = table("ERB::Util.")
+URI = table("URI.")
+FILE = table("File.")
+_TEXT = "(String text) -> String"
+
+CGI.sql("escapeHTML escape_html h", _TEXT, "plruby.str_escape_html($0)")
+CGI.sql("unescapeHTML unescape_html", _TEXT, "plruby.str_unescape_html($0)")
+CGI.sql("escape", _TEXT, "plruby.str_percent_encode($0, '-._~', '+')")
+CGI.sql("escapeURIComponent", _TEXT, "plruby.str_percent_encode($0, '-._~', '%20')")
+CGI.sql("unescape", _TEXT, "plruby.str_percent_decode($0, FALSE)")
+ERB.ruby("html_escape h", "(Any value)", "CGI.escapeHTML(value.to_s)")
+ERB.ruby("url_encode u", "(Any value)", "CGI.escapeURIComponent(value.to_s)")
+
+URI.ruby(
+    "encode_www_form_component",
+    "(Any value)",
+    """__sql("String", "plruby.str_percent_encode($0, '*-._', '+')", value.to_s)""",
+)
+URI.sql("decode_www_form_component", _TEXT, "plruby.str_percent_decode($0, TRUE)")
+URI.ruby(
+    "encode_www_form",
+    "(Hash|Array pairs)",
+    """
+    pairs.map do |key, value|
+      name = URI.encode_www_form_component(key)
+      if value.nil?
+        name
+      elsif value.is_a?(Array)
+        value.map { |x| x.nil? ? "" : "#{name}=#{URI.encode_www_form_component(x)}" }.join("&")
+      else
+        "#{name}=#{URI.encode_www_form_component(value)}"
+      end
+    end.join("&")
+    """,
+)
+
+FILE.sql("basename", '(String path, String suffix = "") -> String', "plruby.str_basename($0, $1)")
+FILE.sql("extname", "(String path) -> String", "plruby.str_extname($0)")
+FILE.sql("dirname", "(String path) -> String", "plruby.str_dirname($0)")
+FILE.sql("join", "(Array[String] parts) -> String", "plruby.str_join_path($0)")
+FILE.ruby("join", "(*String parts)", "File.join(parts)")
+FILE.ruby("split", "(String path)", "[File.dirname(path), File.basename(path)]")
+FILE.ruby("absolute_path?", "(String path)", 'path.start_with?("/")')
+FILE.sql(
+    "expand_path", '(String path, String base = "") -> String', "plruby.str_expand_path($0, $1)"
+)
+FILE.refuse(
+    "open read readlines write exist? file? directory? size delete realpath foreach new",
+    "A function has no access to files; File's methods here only treat a path as text.",
+)
