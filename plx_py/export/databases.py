@@ -1,0 +1,228 @@
+"""Where types come from: a scratch database that runs the script's definitions, or a live one."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from psycopg import pq, sql
+
+from plx_py.catalog import Signature
+from plx_py.catalog.remote import Remote
+from plx_py.catalog.server import ServerCatalog
+from plx_py.diagnostics import Diagnostic
+from plx_py.export import helpers
+from plx_py.export.routines import Routine
+from plx_py.export.script import Rendered, Statement
+
+_SETTING = re.compile(
+    r"(set|reset) (local |session )?(search_path|schema|standard_conforming_strings|all) "
+    r"|select (pg_catalog \. )?set_config \( 'search_path' , '[^']*' , (true|false) \) $"
+)
+_TRANSACTION = re.compile(r"(begin|start|commit|end|rollback|abort|savepoint|release) ")
+_DEFINITION = re.compile(r"(create|alter|drop) ")
+# These define no type, and some would reach outside the scratch server or need its roles.
+_IRRELEVANT = re.compile(
+    r"\w+ (database|system|tablespace|subscription|publication|event trigger|default privileges"
+    r"|role|group|owned|large object|user(?! mapping))\b"
+)
+_DEFINES = re.compile(r"(?i)\b(create|alter|drop)\b")
+_MISSING_ROLE = re.compile(r'role "(.+)" does not exist')
+_STUB = "BEGIN END"
+
+
+class Database(ABC):
+    missing_hint: str
+    """What to do about a table or a type that is not there."""
+
+    def __init__(self, connection: psycopg.Connection[Any]) -> None:
+        self.connection = connection
+
+    @abstractmethod
+    def follow(self, statement: Statement, rendered: Rendered) -> bool:
+        """Run a statement that is not Ruby if it matters, and say whether it did."""
+
+    @abstractmethod
+    def declare(self, routine: Routine, signature: Signature, *, replace: bool) -> None:
+        """Make a routine known before it is compiled, so that it can call itself."""
+
+    @abstractmethod
+    def validate(self, routine: Routine, code: str) -> None:
+        """Have the server check compiled code, if it can."""
+
+    def catalog(self) -> ServerCatalog:
+        return ServerCatalog(Remote(self.connection))
+
+    def signature(self, routine: Routine) -> Signature:
+        schema = self._value("SELECT pg_catalog.current_schema()")
+        return routine.signature(self.catalog(), schema or "")
+
+    def search_path(self) -> str | None:
+        """None if it is empty, as in a dump, whose functions are called under the default."""
+        path: str = self._value("SHOW search_path")
+        return path if path.strip('"') else None
+
+    def reset(self) -> None:
+        self.execute("RESET search_path")
+
+    @contextmanager
+    def searching(self, path: str | None) -> Iterator[None]:
+        """Use a search_path for a while. None is the default."""
+        with self.connection.transaction(force_rollback=True):
+            if path:
+                query = "SELECT pg_catalog.set_config('search_path', %s, true)"
+                self.connection.execute(query, [path])
+            else:
+                self.execute("SET LOCAL search_path TO DEFAULT")
+            yield
+
+    def execute(self, text: str) -> None:
+        self.connection.execute(text.encode())
+
+    def attempt(self, rendered: Rendered) -> None:
+        """Run a statement so that its failure spoils no open transaction."""
+        try:
+            if self.connection.info.transaction_status == pq.TransactionStatus.IDLE:
+                self.execute(rendered.sql)
+            else:
+                with self.connection.transaction():
+                    self.execute(rendered.sql)
+        except psycopg.Error as error:
+            if error.sqlstate is None or self.connection.broken:
+                raise
+            said = error.diag
+            raise Diagnostic(
+                said.message_primary or "",
+                rendered.locate(int(said.statement_position or 1) - 1),
+                sqlstate=error.sqlstate,
+                hint=said.message_hint,
+                detail=said.message_detail,
+            ) from None
+
+    def _value(self, query: str) -> Any:
+        row = self.connection.execute(query.encode()).fetchone()
+        return row and row[0]
+
+
+class Scratch(Database):
+    """An empty database, of which we are the superuser. It is given no data."""
+
+    missing_hint = "If it is defined elsewhere, name that script with --schema, or use --dsn."
+
+    def __init__(self, connection: psycopg.Connection[Any]) -> None:
+        super().__init__(connection)
+        self.execute("SET check_function_bodies = off")
+        self.execute(helpers.everything())
+        self.execute("SET statement_timeout = '60s'")
+
+    def follow(self, statement: Statement, rendered: Rendered) -> bool:
+        head = statement.head
+        if _TRANSACTION.match(head):
+            try:
+                self.execute(rendered.sql)
+            except psycopg.Error:
+                self.execute("ROLLBACK")
+                return False
+        elif _SETTING.match(head) or _defines(statement, rendered.sql):
+            self._run(rendered)
+        else:
+            return False
+        return True
+
+    def declare(self, routine: Routine, signature: Signature, *, replace: bool) -> None:
+        if not routine.is_block:
+            self._run(routine.definition(_STUB, replace=replace))
+
+    def validate(self, routine: Routine, code: str) -> None:
+        if not routine.is_block:
+            with self.connection.transaction(force_rollback=True):
+                self.execute("SET LOCAL check_function_bodies = on")
+                try:
+                    self.attempt(routine.definition(code, replace=True))
+                except Diagnostic as refusal:
+                    refusal.position = None
+                    raise
+
+    def _run(self, rendered: Rendered) -> None:
+        """Scripts take the roles of their cluster for granted, so make those that they name."""
+        while True:
+            try:
+                return self.attempt(rendered)
+            except Diagnostic as refusal:
+                role = _MISSING_ROLE.fullmatch(refusal.message)
+                if not role:
+                    raise
+                create = sql.SQL("CREATE ROLE {}").format(sql.Identifier(role[1]))
+                self.attempt(Rendered(create.as_string(), rendered.anchors[:1]))
+
+
+def _defines(statement: Statement, text: str) -> bool:
+    head = statement.head
+    words = [token.word for token in statement.tokens if not token.depth]
+    if head.startswith("do "):
+        return _DEFINES.search(text) is not None
+    if head.startswith("select "):
+        return "into" in words
+    if head.startswith("alter ") and words[-3:-1] == ["owner", "to"] and "," not in words:
+        return False
+    return _DEFINITION.match(head) is not None and not _IRRELEVANT.match(head)
+
+
+class Live(Database):
+    """Somebody's database. Everything happens in one read-only transaction."""
+
+    missing_hint = "With --dsn it has to exist already. Without, the script's definitions are run."
+
+    def __init__(self, connection: psycopg.Connection[Any]) -> None:
+        super().__init__(connection)
+        self._script_routines: list[Signature] = []
+        self.execute("BEGIN READ ONLY")
+
+    def follow(self, statement: Statement, rendered: Rendered) -> bool:
+        if matters := _SETTING.match(statement.head) is not None:
+            self.attempt(rendered)
+        return matters
+
+    def declare(self, routine: Routine, signature: Signature, *, replace: bool) -> None:
+        if not routine.is_block:
+            self._script_routines.append(signature)
+
+    def validate(self, routine: Routine, code: str) -> None:
+        """The server checks a body only as it stores it."""
+
+    def catalog(self) -> ServerCatalog:
+        path = self._value("SELECT pg_catalog.to_json(pg_catalog.current_schemas(true))")
+        return _Overlay(Remote(self.connection), self._script_routines, path)
+
+
+class _Overlay(ServerCatalog):
+    """A live database's catalog, as if it had the script's Ruby routines too."""
+
+    def __init__(self, source: Remote, declared: list[Signature], path: list[str]) -> None:
+        super().__init__(source)
+        self._script_routines = declared
+        self._path = path
+
+    def _visible(self, schema: str | None) -> list[Signature]:
+        schemas = self._path if schema is None else [schema]
+        return [signature for signature in self._script_routines if signature.schema in schemas]
+
+    def routines(self, schema: str | None, name: str) -> tuple[Signature, ...]:
+        own = [signature for signature in self._visible(schema) if signature.name == name]
+        latest = {_identity(each): each for each in (*super().routines(schema, name), *own)}
+        return tuple(latest.values())
+
+    def routine_names(self, schema: str | None) -> tuple[str, ...]:
+        return (*super().routine_names(schema), *(each.name for each in self._visible(schema)))
+
+    def has_schema(self, name: str) -> bool:
+        return bool(self._visible(name)) or super().has_schema(name)
+
+
+def _identity(signature: Signature) -> tuple[object, ...]:
+    inputs = (p.type.oid for p in signature.parameters if p.mode not in ("out", "table"))
+    return (signature.schema, *inputs)

@@ -1,0 +1,113 @@
+"""Input files, and problems at places in them."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import sys
+import tempfile
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from plx_py.diagnostics import Diagnostic
+
+_SHOWN_COLUMNS = 160
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The diagnostic's position counts in the file. Without one, the whole file is meant."""
+
+    file: File
+    said: Diagnostic
+    is_error: bool = True
+
+    def report(self) -> str:
+        said, text = self.said, self.file.text
+        heading = f"{'error' if self.is_error else 'warning'}: {said.message}"
+        if said.position is None:
+            lines = [f"{self.file.name}: {heading}"]
+        else:
+            start = text.rfind("\n", 0, said.position) + 1
+            end = text.find("\n", said.position)
+            number, column = text.count("\n", 0, start) + 1, said.position - start
+            line = text[start : end if end >= 0 else None]
+            lines = [f"{self.file.name}:{number}:{column + 1}: {heading}", *_excerpt(line, column)]
+        notes = (("detail", said.detail), ("hint", said.hint))
+        return "\n".join([*lines, *(f"{label}: {note}" for label, note in notes if note)])
+
+
+class UnreadableError(Exception):
+    def __init__(self, file: File, said: Diagnostic) -> None:
+        super().__init__(said.message)
+        self.problem = Problem(file, said)
+
+
+def read(name: str) -> File:
+    """Read a script, or standard input for `-`, as if saved as UTF-8 with Unix line ends."""
+    try:
+        data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    except OSError as error:
+        raise UnreadableError(
+            File(name, ""), Diagnostic(f"cannot read: {error.strerror}")
+        ) from None
+    name = "<stdin>" if name == "-" else name
+    if data.startswith(b"PGDMP"):
+        hint = "Turn it into SQL with: pg_restore --schema-only --file schema.sql ARCHIVE"
+        raise UnreadableError(File(name, ""), Diagnostic("this is a pg_dump archive", hint=hint))
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = "utf-16" if wide else "utf-8-sig"
+    try:
+        text = data.decode(encoding)
+        bad = text.find("\0")
+    except UnicodeDecodeError:
+        text = data.decode(encoding, "replace")
+        bad = text.find("\ufffd")
+    if bad >= 0:
+        hint = "Save it as UTF-8, for example with: iconv -f WINDOWS-1252 -t UTF-8"
+        raise UnreadableError(File(name, text), Diagnostic("the file is not UTF-8", bad, hint=hint))
+    # Where only some lines end with a CR, it is data.
+    if text.count("\r\n") == text.count("\n"):
+        text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+    return File(name, text)
+
+
+def write(path: Path, text: str) -> None:
+    """Replace a file at one stroke, so that nobody ever sees a part of it."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(text.encode())
+        return
+    path = path.resolve()
+    # In a directory of its own, the new file gets the permissions that any other would.
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".plruby-") as directory:
+        draft = Path(directory, path.name)
+        with draft.open("wb") as stream:
+            stream.write(text.encode())
+            stream.flush()
+            os.fsync(stream.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+
+
+def _excerpt(line: str, column: int) -> list[str]:
+    """The line, and a caret under the column however tabs and wide characters are shown."""
+    first = max(0, column - _SHOWN_COLUMNS * 3 // 4) if len(line) > _SHOWN_COLUMNS else 0
+    line = line[first : first + _SHOWN_COLUMNS].rstrip()
+    line = "".join(c if c.isprintable() or c == "\t" else " " for c in line)
+    return [f"  {line}", f"  {''.join(map(_blank, line[: column - first]))}^"]
+
+
+def _blank(character: str) -> str:
+    if character == "\t":
+        return character
+    if unicodedata.combining(character):
+        return ""
+    return "  " if unicodedata.east_asian_width(character) in "WF" else " "
