@@ -1,0 +1,23 @@
+"""Write the C source of the CFFI embedding core: generate.py API_HEADER OUTPUT."""
+
+import contextlib
+import io
+import sys
+from pathlib import Path
+
+from cffi import FFI
+
+header, output = sys.argv[1:]
+ffi = FFI()
+ffi.cdef(Path(header).read_text(encoding="utf-8"))
+ffi.embedding_api("const PlrubyReply *plruby_core_serve(const PlrubyRequest *);")
+ffi.set_source(
+    "_plruby_core",
+    """
+    #include "api.h"
+    int plruby_core_attach(void) { return cffi_start_python(); }
+    """,
+)
+ffi.embedding_init_code("from _plruby_core import ffi")
+with contextlib.redirect_stdout(io.StringIO()):
+    ffi.emit_c_code(output)

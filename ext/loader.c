@@ -1,0 +1,118 @@
+/*
+ * loader.c
+ *	  Load Python and the compiler core, on a connection's first compilation.
+ *
+ * "plruby install" fills $libdir/plruby.d: core.so, the Python packages, and
+ * links to the libpython and the Python home that it checked.
+ */
+#include "postgres.h"
+
+#include <dlfcn.h>
+#include <locale.h>
+#include <unistd.h>
+
+#include "fmgr.h"
+#include "miscadmin.h"
+#include "nodes/parsenodes.h"
+
+#include "plruby.h"
+
+typedef const char *(*PlrubyStart) (const char *home, const char *packages);
+
+static char *
+core_path(const char *name)
+{
+	return psprintf("%s/plruby.d/%s", pkglib_path, name);
+}
+
+static void
+report_failure(const char *reason)
+{
+	ereport(ERROR,
+			(errcode(ERRCODE_SYSTEM_ERROR),
+			 errmsg("could not load the plruby compiler"),
+			 errdetail_internal("%s", reason),
+			 errhint("Run \"plruby install\" for this server again.")));
+}
+
+static void *
+open_library(const char *name, int scope)
+{
+	void	   *library = dlopen(core_path(name), RTLD_NOW | scope);
+
+	if (library == NULL)
+		report_failure(pstrdup(dlerror()));
+	return library;
+}
+
+static void *
+find_symbol(void *library, const char *name)
+{
+	void	   *symbol = dlsym(library, name);
+
+	if (symbol == NULL)
+		report_failure(pstrdup(dlerror()));
+	return symbol;
+}
+
+/*
+ * plpython crashes in an interpreter that it did not start, so wherever it
+ * could be used later, have it start the interpreter now.
+ *
+ * Starting Python replaces a "C" LC_CTYPE by a UTF-8 one, which would change
+ * what upper() gives for the rest of the session.
+ */
+static void
+let_plpython_start(void)
+{
+	char	   *path = psprintf("%s/plpython3.so", pkglib_path);
+	char	   *ctype;
+	InlineCodeBlock *block;
+
+	if (access(path, F_OK) != 0)
+		return;
+
+	block = makeNode(InlineCodeBlock);
+	block->source_text = "pass";
+	block->atomic = true;
+	ctype = pstrdup(setlocale(LC_CTYPE, NULL));
+	PG_TRY();
+	{
+		PGFunction	handler;
+
+		handler = (PGFunction) load_external_function(path, "plpython3_inline_handler",
+													  true, NULL);
+		DirectFunctionCall1(handler, PointerGetDatum(block));
+	}
+	PG_FINALLY();
+	{
+		setlocale(LC_CTYPE, ctype);
+		setenv("LC_CTYPE", ctype, 1);
+	}
+	PG_END_TRY();
+}
+
+PlrubyServe
+plruby_load_core(void)
+{
+	static PlrubyServe serve = NULL;
+	void	   *core;
+	PlrubyStart start;
+	const char *failure;
+
+	if (serve != NULL)
+		return serve;
+
+	let_plpython_start();
+	if (dlsym(RTLD_DEFAULT, "Py_IsInitialized") == NULL)
+		open_library("libpython.so", RTLD_GLOBAL);
+
+	core = open_library("core.so", RTLD_LOCAL);
+	start = (PlrubyStart) find_symbol(core, "plruby_core_start");
+	failure = start(core_path("home"), core_path("packages"));
+	if (failure != NULL)
+		report_failure(failure);
+
+	serve = (PlrubyServe) find_symbol(core, "plruby_core_serve");
+	return serve;
+}

@@ -1,0 +1,271 @@
+/*
+ * plruby.c
+ *	  The entry points: the validator, DO blocks, and the functions of schema
+ *	  plruby that inspect or renew a definition.
+ *
+ * There is no call handler.  The validator replaces a function's Ruby by
+ * plpgsql, and the language names plpgsql's own handler.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "access/xact.h"
+#include "catalog/indexing.h"
+#include "catalog/objectaccess.h"
+#include "catalog/pg_language.h"
+#include "catalog/pg_proc.h"
+#include "commands/proclang.h"
+#include "fmgr.h"
+#include "miscadmin.h"
+#include "nodes/parsenodes.h"
+#include "tcop/utility.h"
+#include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+#include "utils/regproc.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+
+#include "plruby.h"
+
+PG_MODULE_MAGIC;
+
+PG_FUNCTION_INFO_V1(plruby_validator);
+PG_FUNCTION_INFO_V1(plruby_inline_handler);
+PG_FUNCTION_INFO_V1(plruby_source);
+PG_FUNCTION_INFO_V1(plruby_explain);
+PG_FUNCTION_INFO_V1(plruby_is_current);
+PG_FUNCTION_INFO_V1(plruby_recompile);
+
+extern PGDLLEXPORT void _PG_init(void);
+
+/* What we need of a function's row in pg_proc. */
+typedef struct Definition
+{
+	Oid			oid;
+	Oid			owner;
+	Oid			language;
+	char	   *body;
+	ArrayType  *settings;		/* or NULL */
+	HeapTuple	tuple;
+} Definition;
+
+bool		plruby_optimize = true;
+
+void
+_PG_init(void)
+{
+	DefineCustomBoolVariable("plruby.optimize",
+							 "Optimizes the plpgsql that plruby generates.",
+							 NULL, &plruby_optimize, true, PGC_USERSET, 0, NULL, NULL, NULL);
+}
+
+static PGFunction
+plpgsql_function(const char *name)
+{
+	return (PGFunction) load_external_function("$libdir/plpgsql", name, true, NULL);
+}
+
+static Definition
+read_definition(Oid oid)
+{
+	Definition	definition = {.oid = oid};
+	Form_pg_proc proc;
+	Datum		value;
+	bool		isnull;
+
+	definition.tuple = SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(oid));
+	if (!HeapTupleIsValid(definition.tuple))
+		ereport(ERROR,
+				(errcode(ERRCODE_UNDEFINED_FUNCTION),
+				 errmsg("function with OID %u does not exist", oid)));
+	proc = (Form_pg_proc) GETSTRUCT(definition.tuple);
+	definition.owner = proc->proowner;
+	definition.language = proc->prolang;
+
+	value = SysCacheGetAttr(PROCOID, definition.tuple, Anum_pg_proc_prosrc, &isnull);
+	definition.body = TextDatumGetCString(value);
+	value = SysCacheGetAttr(PROCOID, definition.tuple, Anum_pg_proc_proconfig, &isnull);
+	definition.settings = isnull ? NULL : DatumGetArrayTypeP(value);
+	return definition;
+}
+
+static Definition
+read_ruby_definition(Oid oid)
+{
+	Definition	definition = read_definition(oid);
+
+	if (definition.language != get_language_oid("plruby", true))
+		ereport(ERROR,
+				(errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				 errmsg("function %s is not written in plruby", format_procedure(oid))));
+	return definition;
+}
+
+static bool
+is_owner(const Definition *definition)
+{
+	return has_privs_of_role(GetUserId(), definition->owner);
+}
+
+/* The row is the one that was compiled, so a concurrent change raises and is not undone. */
+static void
+write_body(const Definition *definition, const char *body)
+{
+	Datum		values[Natts_pg_proc] = {0};
+	bool		nulls[Natts_pg_proc] = {0};
+	bool		replaces[Natts_pg_proc] = {0};
+	Relation	relation;
+	HeapTuple	tuple;
+
+	if (strcmp(body, definition->body) == 0)
+		return;
+
+	values[Anum_pg_proc_prosrc - 1] = CStringGetTextDatum(body);
+	replaces[Anum_pg_proc_prosrc - 1] = true;
+	relation = table_open(ProcedureRelationId, RowExclusiveLock);
+	tuple = heap_modify_tuple(definition->tuple, RelationGetDescr(relation),
+							  values, nulls, replaces);
+	CatalogTupleUpdate(relation, &tuple->t_self, tuple);
+	table_close(relation, RowExclusiveLock);
+	CommandCounterIncrement();
+}
+
+/*
+ * Compile under the function's SET clauses, as a call would run.
+ *
+ * Analysing SQL can run the author's code, in a domain's checks, so whoever
+ * has more than the owner's privileges gives them up meanwhile.  An error
+ * restores the user and the settings with its transaction.
+ */
+static char *
+compile_definition(PlrubyTask task, const Definition *definition, bool warn)
+{
+	GucContext	context = superuser() ? PGC_SUSET : PGC_USERSET;
+	Oid			user;
+	int			security;
+	int			level = NewGUCNestLevel();
+	char	   *result;
+
+	GetUserIdAndSecContext(&user, &security);
+	if (definition->settings != NULL)
+		ProcessGUCArray(definition->settings, context, PGC_S_SESSION, GUC_ACTION_SAVE);
+	if (user != definition->owner && has_privs_of_role(user, definition->owner))
+		SetUserIdAndSecContext(definition->owner, security | SECURITY_RESTRICTED_OPERATION);
+
+	result = plruby_compile(task, definition->body, definition->oid, warn);
+
+	SetUserIdAndSecContext(user, security);
+	AtEOXact_GUC(true, level);
+	return result;
+}
+
+/*
+ * Whether to take a stored form's code on trust, as a restore must.  Nothing
+ * proves that we wrote it, so that is only for those who may write plpgsql.
+ */
+static bool
+may_keep_code(const Definition *definition)
+{
+	Oid			plpgsql = get_language_oid("plpgsql", false);
+	bool		intact;
+
+	if (check_function_bodies)
+		return false;
+	plruby_stored_source(definition->body, &intact);
+#if PG_VERSION_NUM >= 160000
+	return intact &&
+		object_aclcheck(LanguageRelationId, plpgsql, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+#else
+	return intact && pg_language_aclcheck(plpgsql, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+#endif
+}
+
+/*
+ * Anyone can call a validator by hand, so it writes only for the owner, in a
+ * writable transaction.  plpgsql's validator checks that it was called as the
+ * validator of the function's language, hence our own fcinfo.
+ */
+Datum
+plruby_validator(PG_FUNCTION_ARGS)
+{
+	Definition	definition;
+
+	if (!CheckFunctionValidatorAccess(fcinfo->flinfo->fn_oid, PG_GETARG_OID(0)))
+		PG_RETURN_VOID();
+
+	definition = read_definition(PG_GETARG_OID(0));
+	if (is_owner(&definition) && !XactReadOnly && !may_keep_code(&definition))
+		write_body(&definition, compile_definition(PLRUBY_STORE, &definition, true));
+	return plpgsql_function("plpgsql_validator") (fcinfo);
+}
+
+Datum
+plruby_inline_handler(PG_FUNCTION_ARGS)
+{
+	InlineCodeBlock block = *castNode(InlineCodeBlock, PG_GETARG_POINTER(0));
+
+	block.source_text = plruby_compile(PLRUBY_STORE, block.source_text, InvalidOid, true);
+	return DirectFunctionCall1(plpgsql_function("plpgsql_inline_handler"),
+							   PointerGetDatum(&block));
+}
+
+Datum
+plruby_source(PG_FUNCTION_ARGS)
+{
+	Definition	definition = read_ruby_definition(PG_GETARG_OID(0));
+	bool		intact;
+	char	   *ruby = plruby_stored_source(definition.body, &intact);
+
+	if (ruby == NULL)
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_FUNCTION_DEFINITION),
+				 errmsg("the stored form of function %s is damaged",
+						format_procedure(definition.oid))));
+	PG_RETURN_TEXT_P(cstring_to_text(ruby));
+}
+
+Datum
+plruby_explain(PG_FUNCTION_ARGS)
+{
+	Definition	definition = read_ruby_definition(PG_GETARG_OID(0));
+
+	PG_RETURN_TEXT_P(cstring_to_text(compile_definition(PLRUBY_EXPLAIN, &definition, false)));
+}
+
+Datum
+plruby_is_current(PG_FUNCTION_ARGS)
+{
+	Definition	definition = read_ruby_definition(PG_GETARG_OID(0));
+
+	PG_RETURN_BOOL(compile_definition(PLRUBY_COMPARE, &definition, false) == NULL);
+}
+
+Datum
+plruby_recompile(PG_FUNCTION_ARGS)
+{
+	Definition	definition = read_ruby_definition(PG_GETARG_OID(0));
+	HeapTuple	language;
+	Oid			validator;
+	int			level;
+
+	PreventCommandIfReadOnly("plruby.recompile()");
+	if (!is_owner(&definition))
+		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_FUNCTION, get_func_name(definition.oid));
+
+	language = SearchSysCacheCopy1(LANGOID, ObjectIdGetDatum(definition.language));
+	if (!HeapTupleIsValid(language))
+		elog(ERROR, "cache lookup failed for language %u", definition.language);
+	validator = ((Form_pg_language) GETSTRUCT(language))->lanvalidator;
+
+	level = NewGUCNestLevel();
+	set_config_option("check_function_bodies", "on", PGC_USERSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
+	OidFunctionCall1(validator, ObjectIdGetDatum(definition.oid));
+	AtEOXact_GUC(true, level);
+
+	InvokeObjectPostAlterHook(ProcedureRelationId, definition.oid, 0);
+	PG_RETURN_VOID();
+}

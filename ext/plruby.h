@@ -1,0 +1,33 @@
+/*
+ * plruby.h
+ *	  Declarations shared by the files of the handler.
+ */
+#ifndef PLRUBY_H
+#define PLRUBY_H
+
+#include "core/api.h"
+
+typedef const PlrubyReply *(*PlrubyServe) (const PlrubyRequest *request);
+
+/* plruby.c */
+extern bool plruby_optimize;
+
+/* compile.c */
+extern char *plruby_compile(PlrubyTask task, const char *body, Oid function, bool warn);
+
+/* loader.c */
+extern PlrubyServe plruby_load_core(void);
+
+/* questions.c */
+extern const PlrubyReply *plruby_converse(PlrubyServe serve, PlrubyRequest *request);
+
+/* stored.c */
+extern char *plruby_stored_source(const char *stored, bool *intact);
+
+/* encoding.c */
+extern char *plruby_to_utf8(const char *text);
+extern char *plruby_from_utf8(const char *text);
+extern int	plruby_position_to_core(const char *text, int position);
+extern int	plruby_position_from_core(const char *text, int position);
+
+#endif							/* PLRUBY_H */

@@ -1,0 +1,1 @@
+"""The CFFI boundary: the compiler as the server's handler sees it (`ext/core/api.h`)."""

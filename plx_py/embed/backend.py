@@ -1,0 +1,52 @@
+"""The catalog's two primitives, answered by the handler's callbacks."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from plx_py.catalog import ServerError
+from plx_py.catalog.server import Shape
+
+ffi: Any = sys.modules["_plruby_core"].ffi
+
+
+class Cancelled(BaseException):
+    """The handler holds an error, such as a cancel, which it throws once Python has returned."""
+
+
+class Backend:
+    """A `catalog.server.Source` that lives as long as one request."""
+
+    def __init__(self, request: Any) -> None:
+        self._request = request
+
+    def select(self, query: str, *arguments: str) -> Any:
+        strings = [ffi.new("char[]", _encode(argument)) for argument in arguments]
+        return _decode(self._request.select(query.encode(), len(strings), strings))
+
+    def describe(self, statement: str, types: Sequence[int]) -> Shape:
+        answer = self._request.describe(_encode(statement), len(types), list(types))
+        columns, parameters = _decode(answer)
+        return columns, parameters
+
+    def poll(self) -> None:
+        if self._request.interrupted():
+            raise Cancelled
+
+
+def _encode(text: str) -> bytes:
+    """The server refuses a lone surrogate, as it refuses any invalid UTF-8."""
+    return text.encode(errors="surrogatepass")
+
+
+def _decode(pointer: Any) -> Any:
+    if pointer == ffi.NULL:
+        raise Cancelled
+    answer = json.loads(ffi.string(pointer).decode())
+    if "error" in answer:
+        sqlstate, message, hint, position = answer["error"]
+        raise ServerError(sqlstate, message, hint or None, position if position >= 0 else None)
+    return answer["value"]

@@ -1,0 +1,62 @@
+"""What the handler can ask for, in terms of the compiler."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from plx_py.catalog import ServerError
+from plx_py.catalog.server import BLOCK, ServerCatalog, Source
+from plx_py.diagnostics import Diagnostic
+from plx_py.emit import stored
+from plx_py.stack import deep_recursion
+
+
+class Task(Enum):
+    """`PlrubyTask` of `ext/core/api.h`."""
+
+    STORE = 0
+    EXPLAIN = 1
+    COMPARE = 2
+
+
+class Outcome(NamedTuple):
+    """The diagnostics' positions count in the body as the server has it."""
+
+    text: str | None = None
+    warnings: Sequence[Diagnostic] = ()
+    error: Diagnostic | None = None
+
+
+def perform(task: Task, text: str, function: int, source: Source, optimize: bool) -> Outcome:
+    """Compile the body of the function with this OID, or of a DO block if it is 0."""
+    # Imported late, when pglast has been bound to its own symbols.
+    from plx_py.compiler import compile_body
+    from plx_py.emit.printer import print_listing
+
+    body = stored.Body(text)
+    try:
+        with deep_recursion():
+            body = stored.read(text)
+            catalog = ServerCatalog(source)
+            signature = catalog.signature(function) if function else BLOCK
+            compiled = compile_body(body.source, signature, catalog, optimize=optimize)
+            if task is Task.EXPLAIN:
+                return Outcome(print_listing(compiled.function))
+    except Diagnostic as refusal:
+        return Outcome(error=_located(refusal, body))
+    except ServerError as error:
+        return Outcome(error=Diagnostic(error.message, sqlstate=error.sqlstate, hint=error.hint))
+    if task is Task.COMPARE and body.has_code(compiled.code):
+        return Outcome()
+    warnings = [_located(warning, body) for warning in compiled.warnings]
+    return Outcome(stored.store(body.source, compiled.code), warnings)
+
+
+def _located(said: Diagnostic, body: stored.Body) -> Diagnostic:
+    """A copy, which also lets go of the traceback and the trees in its frames."""
+    position = None if said.position is None else body.locate(said.position)
+    return Diagnostic(
+        said.message, position, sqlstate=said.sqlstate, hint=said.hint, detail=said.detail
+    )

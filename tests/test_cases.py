@@ -1,0 +1,66 @@
+"""The cases in tests/cases/*.toml, with the optimiser on and off.
+
+A case creates a function `f`. Its `calls` pair JSON arguments with a JSON result or "raises", and
+each `check` runs SQL that must give its `rows`, `notices` or `error`. With `refusal`, CREATE is
+"allowed" or "required" to fail.
+"""
+
+import json
+import tomllib
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from tests.support.compare import PARAMETERS, same
+from tests.support.database import definition
+
+CASES = [
+    pytest.param(case, id=f"{path.stem}-{case['id']}")
+    for path in sorted(Path(__file__).with_name("cases").glob("*.toml"))
+    for case in tomllib.loads(path.read_text(encoding="utf-8"))["case"]
+]
+
+
+@pytest.mark.parametrize("optimize", ["on", "off"])
+@pytest.mark.parametrize("case", CASES)
+def test_case(db, case, optimize):
+    db.execute(f"SET LOCAL plruby.optimize = {optimize}; {case.get('setup', '')}")
+    create = definition(case["signature"], case["body"])
+    if case.get("refusal") == "required":
+        assert db.error(create).message
+        return
+    try:
+        db.execute(create)
+    except psycopg.Error as error:
+        if case.get("refusal") and error.sqlstate and not error.sqlstate.startswith("XX"):
+            return
+        raise
+    checks = [*case.get("check", []), *(call_check(db, *call) for call in case.get("calls", []))]
+    assert checks
+    for check in checks:
+        run_check(db, check)
+
+
+def call_check(db, arguments, result):
+    spelled = [
+        f"(SELECT v FROM jsonb_to_record($json${json.dumps({'v': value})}$json$) AS r(v {type}))"
+        for value, (_, type) in zip(json.loads(arguments), db.rows(PARAMETERS), strict=True)
+    ]
+    outcome = {"error": []} if result == "raises" else {"rows": f"[[{result}]]"}
+    return {"sql": f"SELECT f({', '.join(spelled)})", **outcome}
+
+
+def run_check(db, check):
+    db.notices.clear()
+    if "error" in check:
+        report = db.error(check["sql"])
+        said = f"{report.sqlstate} {report.message} {report.detail} {report.hint}"
+        assert all(part in said for part in check["error"]), report
+        return
+    cursor = db.execute(check["sql"])
+    if "rows" in check:
+        rows = cursor.fetchall()
+        assert same(rows, json.loads(check["rows"])), f"{check['sql']} gives {rows}"
+    if "notices" in check:
+        assert [notice.message for notice in db.notices] == check["notices"]
