@@ -19,3 +19,12 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
 -- For every other type: the second argument is a NULL of the type that CREATE saw.
 CREATE OR REPLACE FUNCTION plruby.typed(anyelement, anyelement) RETURNS anyelement
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
+
+-- A number that came from an untyped column, where an Integer is wanted.
+CREATE OR REPLACE FUNCTION plruby.whole(value numeric) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE
+    WHEN pg_catalog.scale(value) > 0 THEN plruby.fail(value, 'TypeError', 'a number with a fraction cannot be used as an Integer')
+    ELSE value
+  END::bigint
+$$;

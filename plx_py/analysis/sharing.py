@@ -1,0 +1,71 @@
+"""Which variables may hold the same Ruby object as a value does.
+
+Ruby shares objects where SQL copies values. A `Share` says that the part of a value at one path
+may be the very object at another path in a variable. A path is a tuple of literal keys, with
+`ANY` for an index or key that CREATE does not know.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from plx_py.analysis.flow import Variable
+
+ANY = "*"
+Path = tuple[Hashable, ...]
+Share = tuple[Path, "Variable | None", Path]
+"""With a variable of None, a mark: the object is `REPEATED` in its collection, or `FROZEN`."""
+Shares = frozenset[Share]
+NOTHING: Shares = frozenset()
+REPEATED: Shares = frozenset({((), None, ())})
+FROZEN: Shares = frozenset({((), None, ("frozen",))})
+_LONGEST = 4
+
+
+def covers(prefix: Path, path: Path) -> bool:
+    """Whether the object at `prefix` may be, or may contain, the one at `path`."""
+    return len(prefix) <= len(path) and all(
+        a == b or ANY in (a, b) for a, b in zip(prefix, path, strict=False)
+    )
+
+
+def inside(shares: Shares, key: Hashable = ANY) -> Shares:
+    """The shares of a value's part."""
+    if not shares:
+        return shares
+    return frozenset(
+        (mine[1:], other, theirs) if mine else ((), other, (*theirs, key)[:_LONGEST])
+        for mine, other, theirs in shares
+        if (covers(mine[:1], (key,)) if mine else other is not None)
+    )
+
+
+def under(shares: Shares, *path: Hashable) -> Shares:
+    """The shares of a new collection that holds a value at `path`."""
+    if not shares:
+        return shares
+    return frozenset(((*path, *mine)[:_LONGEST], other, theirs) for mine, other, theirs in shares)
+
+
+def copied(shares: Shares) -> Shares:
+    """The shares of a new collection with the same elements."""
+    return under(inside(shares), ANY)
+
+
+def rearranged(shares: Shares) -> Shares:
+    """The shares of the same object once its parts are no longer found by their keys."""
+    return frozenset(((ANY,) * len(mine), other, theirs) for mine, other, theirs in shares)
+
+
+def overlap(a: Shares, b: Shares) -> Shares:
+    """Marks, on the paths of `a`, the objects that `b` may hold as well."""
+    return frozenset(
+        ((*mine, *path[len(theirs) :])[:_LONGEST], None, ())
+        for mine, other, theirs in a
+        for _, variable, path in b
+        if other is not None
+        and variable is other
+        and (covers(theirs, path) or covers(path, theirs))
+    )

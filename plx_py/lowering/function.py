@@ -1,0 +1,131 @@
+"""Lowering a whole body: its parameters, and the rounds that it takes for types to settle."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from functools import partial
+
+from plx_py import diagnostics, ir, methods
+from plx_py.analysis import types
+from plx_py.analysis.flow import Scope, Variable
+from plx_py.analysis.sqltypes import ruby_type
+from plx_py.catalog import Catalog, Parameter, Signature
+from plx_py.diagnostics import Diagnostic
+from plx_py.lowering import (  # noqa: F401 - these register the lowering of each node
+    annotations as _annotations,
+    boundary,
+    calls,
+    control,
+    database,
+    exceptions,
+    inline,
+    jumps,
+    patterns,
+    results,
+    rewrites,
+    variables,
+)
+from plx_py.lowering.context import Context, Unit
+from plx_py.lowering.values import Value, scalar
+from plx_py.syntax.parser import parse
+
+_MOST_ROUNDS = 40
+
+
+def lower_function(
+    source: str, signature: Signature, catalog: Catalog
+) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
+    methods.load()
+    names = [parameter.name for parameter in signature.parameters if parameter.name]
+    program = parse(source, names, catalog.poll)
+    scope = Scope(None, library=False)
+    for name in (*names, *program.locals, inline.LAST_MATCH):
+        scope.variables[name] = Variable(name, authored=name != inline.LAST_MATCH)
+    parameters = tuple(_parameter(p, n) for n, p in enumerate(signature.parameters, 1))
+    own = tuple(scope.variables.get(p.name) or Variable("arg") for p in signature.parameters)
+    line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
+    unit = Unit(
+        source, signature, catalog, program, partial(bisect_right, line_starts), parameters, own
+    )
+    try:
+        c = _settle(unit, scope)
+    except RecursionError:
+        raise Diagnostic(
+            "the body nests too deeply",
+            0,
+            sqlstate=diagnostics.TOO_COMPLEX,
+            hint="Use a Hash in place of a very long case, or split the function.",
+        ) from None
+    columns = [var.type for var in parameters if var.kind == "output"]
+    columns = columns or [field.type.sql for field in signature.returns.fields]
+    function = ir.Function(parameters, tuple(c.body), tuple(columns or [signature.returns.sql]))
+    return function, tuple(c.warnings.values())
+
+
+def _parameter(parameter: Parameter, number: int) -> ir.Var:
+    output = parameter.mode in results.OUTPUT_MODES
+    return ir.Var(parameter.name, parameter.type.sql, "output" if output else "parameter", number)
+
+
+def _settle(unit: Unit, scope: Scope) -> Context:
+    facts = unit.facts
+    while True:
+        facts.start_round()
+        c = Context(unit, scope)
+        c.body = c.arm(partial(_walk, c), c.env).body
+        c.bury(0)
+        if facts.settled(complete=c.error is None):
+            if c.error is not None:
+                raise c.error
+            return c
+        if facts.round >= _MOST_ROUNDS:
+            raise c.error or Diagnostic(
+                "the types of this body's variables do not settle",
+                0,
+                sqlstate=diagnostics.UNKNOWN_TYPE,
+                hint="State the type of a variable that a loop changes, as in: total = 0 #:: numeric",
+            )
+
+
+def _walk(c: Context) -> None:
+    unit = c.unit
+    c.revive(unit.variables)
+    variables.declare(c, [v for v in c.frame.scope.variables.values() if not v.alive])
+    database.begin(c)
+    for parameter, var, variable in zip(
+        unit.signature.parameters, unit.parameters, unit.variables, strict=True
+    ):
+        _receive(c, parameter, var, variable)
+    end = jumps.new_target(c, "return", void=False)
+    end.arrive = partial(results.finish, c)
+    end.bare = jumps.new_target(c, "return", void=True)
+    end.bare.arrive = lambda _: results.finish(c, None)
+    c.frame = c.frame._replace(on_return=end)
+    if results.gives_last_value(c):
+        c.run(rewrites.once(c, unit.program.body, rewrites.returning))
+    else:
+        c.run(unit.program.body)
+        c.line = unit.line_of(len(unit.source.rstrip()))
+        results.finish(c, None)
+
+
+def _receive(c: Context, parameter: Parameter, var: ir.Var, variable: Variable) -> None:
+    """Give a parameter's variable its value, and the parameter itself as its storage."""
+    type = ruby_type(parameter.type)
+    output = var.kind == "output"
+    variable.output = output
+    if output and type.kind != "Untyped":
+        variable.declared = type
+    if type.slots == (var.type,) and not (output and results.OUTPUTS_APART in c.facts.flags):
+        variable.storage[type.slots] = (ir.Ref(var),)
+    elif variable.storage.get(type.slots) == (ir.Ref(var),):
+        del variable.storage[type.slots]
+    mentioned = output or "args" in c.unit.source or parameter.name in c.unit.source
+    if parameter.mode in ("out", "table") or not mentioned:
+        return
+    value: Value = boundary.from_sql(ir.Ref(var), parameter.type)
+    if type.kind == "Untyped":
+        value = scalar(types.make("Untyped", type.sql, static=ir.Ref(var), nil=True), ir.Ref(var))
+        value.stable = not output
+    variables.bind(c, variable, value)

@@ -1,0 +1,15 @@
+"""Ruby's methods, as entries in one table per class. `table` says how to write one."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from functools import cache
+
+
+@cache
+def load() -> None:
+    """Import every module here, so that each registers its entries."""
+    for name in sorted(os.listdir(__path__[0])):
+        if name.endswith(".py") and not name.startswith("_"):
+            importlib.import_module(f"{__name__}.{name[:-3]}")

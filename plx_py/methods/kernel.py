@@ -1,0 +1,120 @@
+"""Calls without a receiver that shape control flow, and what the library's Ruby is built on."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from plx_py import diagnostics
+from plx_py.lowering import assignment, calls, inline, jumps, loops, operands, variables
+from plx_py.lowering.context import Context
+from plx_py.lowering.dispatch import fill, send
+from plx_py.lowering.values import NIL, Value, compound, literal
+from plx_py.analysis import types
+from plx_py.methods.table import Send, macro, named_type, table
+from plx_py.syntax import ast
+
+KERNEL = table("Kernel")
+
+KERNEL.refuse(
+    "require require_relative load autoload include using",
+    "The supported library is always loaded.",
+)
+KERNEL.refuse(
+    "eval binding send public_send instance_eval define_method caller",
+    "A body is compiled at CREATE; to run computed SQL, use execute.",
+)
+KERNEL.refuse(
+    "gets open system exec spawn fork exit abort at_exit printf putc",
+    "There is no IO or process here; puts sends a notice, and raise an error.",
+)
+KERNEL.refuse(
+    "attr_accessor attr_reader attr_writer private", "There are no classes; use rows and Hashes."
+)
+KERNEL.refuse("sleep", "Call pg_sleep(seconds).")
+KERNEL.ruby("String", "(Any value)", "value.to_s")
+KERNEL.ruby("Array", "(Array|Hash|Set|Range|Enumerator? value)", "value.to_a")
+KERNEL.ruby(
+    "Array",
+    "(Json? value)",
+    "value.nil? ? [] : value.is_a?(Array) || value.is_a?(Hash) ? value.to_a : [value]",
+)
+KERNEL.ruby("Array", "(Any value)", "items = []; items << value unless value.nil?; items")
+
+
+@KERNEL.python("loop", "() {}")
+def _loop(c: Context, call: Send) -> Value:
+    loops.forever(c, lambda: call.yields.call(c, void=True))
+    return NIL
+
+
+@macro("lambda proc")
+def _lambda(c: Context, node: ast.Call, void: bool) -> Value:
+    if not isinstance(node.block, ast.Block):
+        raise c.refuse(f"{node.name} needs a block", sqlstate=diagnostics.SYNTAX_ERROR)
+    block = inline.closure(c, node.block, None)
+    return inline.proc_value(inline.detached(block, strict=node.name == "lambda"))
+
+
+@KERNEL.python("method", "(Symbol name)")
+def _method(c: Context, call: Send) -> Value:
+    method = c.methods.get(str(call.args[0].literal))
+    if method is None:
+        raise c.refuse("method takes the name of a local method", hint="Write the block out.")
+    value = compound(types.make("Proc", static=calls.MethodBlock(method)), ())
+    value.stable = True
+    return value
+
+
+@macro("block_given?")
+def _block_given(c: Context, node: ast.Call, void: bool) -> Value:
+    return literal(c.frame.block is not None)
+
+
+@macro("args")
+def _args(c: Context, node: ast.Call, void: bool) -> Value:
+    pairs = zip(c.unit.signature.parameters, c.unit.variables, strict=True)
+    inputs = [variable for parameter, variable in pairs if parameter.mode not in ("out", "table")]
+    return assignment.array_literal(c, [variables.read(c, variable) for variable in inputs])
+
+
+def _tag(c: Context, value: Value) -> object:
+    if value.kind != "Symbol" or value.literal is None:
+        raise c.refuse("catch and throw take a Symbol literal", hint="Write catch(:done) { ... }.")
+    return value.literal
+
+
+@KERNEL.python("catch", "(Any tag) {}")
+def _catch(c: Context, call: Send) -> Value:
+    def run(tag: object, end: jumps.Target) -> Value:
+        c.catches = (*c.catches, (tag, end))
+        return call.yields.call(c, *call.args, void=call.void)
+
+    return jumps.with_target(c, "caught", partial(run, _tag(c, call.args[0])), void=call.void)
+
+
+@KERNEL.python("throw", "(Any tag, Any value = nil)")
+def _throw(c: Context, call: Send) -> Value:
+    tag = _tag(c, call.args[0])
+    target = next((end for name, end in reversed(c.catches) if name == tag), None)
+    if target is None:
+        raise c.refuse(f"uncaught throw :{tag}", hint=f"Put it inside catch(:{tag}) {{ ... }}.")
+    jumps.jump(c, target, call.args[1])
+
+
+@macro("__no_match")
+def _no_match(c: Context, node: ast.Call, void: bool) -> Value:
+    value = c.lower(node.args[0])
+    shown = literal("no pattern matches") if value.kind in types.ROWS else send(c, value, "inspect")
+    c.fail("NoMatchingPatternError", shown.expr)
+
+
+@macro("__refuse")
+def _refuse(c: Context, node: ast.Call, void: bool) -> Value:
+    message, *hint = (str(value.literal) for value in operands.lower_all(c, node.args))
+    raise c.refuse(message, hint=hint[0] if hint else None)
+
+
+@macro("__sql")
+def _sql(c: Context, node: ast.Call, void: bool) -> Value:
+    result, source, *values = operands.lower_all(c, node.args)
+    return fill(c, str(source.literal), named_type(str(result.literal)), *values)

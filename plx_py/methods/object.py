@@ -1,0 +1,174 @@
+"""What every value can do, and the methods of nil, lambdas and classes."""
+
+from __future__ import annotations
+
+from plx_py import ir
+from plx_py.analysis import sharing, types
+from plx_py.lowering import branches, build, calls, inline, variables
+from plx_py.lowering.context import Context
+from plx_py.lowering.convert import convert
+from plx_py.lowering.dispatch import dispatch, not_nil
+from plx_py.lowering.values import Value, boolean, class_value, is_nil, literal
+from plx_py.methods.table import Send, responds, table
+
+OBJECT, NOTHING, CLASS, PROC = map(table, ("Object", "Nil", "Class", "Proc"))
+
+CLASSES = {
+    "Nil": ("NilClass",),
+    "Integer": ("Integer", "Numeric", "Comparable"),
+    "Float": ("Float", "Numeric", "Comparable"),
+    "BigDecimal": ("BigDecimal", "Numeric", "Comparable"),
+    "Enum": ("String", "Comparable"),
+    "Tuple": ("Array", "Enumerable"),
+    "Struct": ("Hash", "Enumerable"),
+    "Duration": ("ActiveSupport::Duration",),
+}
+"""Each kind's class and its ancestors, where that is more than the kind's own name."""
+CLASSES |= {kind: (kind, "Comparable") for kind in ("String", "Symbol", "Date", "Time")}
+CLASSES |= {kind: (kind, "Enumerable") for kind in ("Array", "Hash", "Set", "Range")}
+
+
+def _check_class_known(c: Context, value: Value, asked: object = None) -> None:
+    hidden = ("String", "Symbol") if value.kind == "String" else types.NUMBERS
+    if value.type.mixed and value.kind != "Integer" and asked in (None, *hidden):
+        raise c.refuse(
+            "the class of this value is not known, as its variable holds values of several",
+            hint="Keep one class in the variable.",
+        )
+
+
+@OBJECT.python("nil?", "()", nil=True, lazy=True)
+def _nil(c: Context, call: Send) -> Value:
+    return branches.as_value(c, branches.nil_cond(c, call.receiver))
+
+
+@OBJECT.python("__is_a?", "(Class type)")
+def _is_a(c: Context, call: Send) -> Value:
+    value, name = call.receiver, call.args[0].type.static
+    _check_class_known(c, value, name)
+    if value.kind == "Boolean" and name in ("TrueClass", "FalseClass"):
+        return boolean(value.expr if name == "TrueClass" else build.negate(value.expr))
+    return literal(name in ("Object", *CLASSES.get(value.kind, (value.kind,))))
+
+
+@OBJECT.python("is_a? kind_of?", "(Class type)", nil=True)
+def _kind_of(c: Context, call: Send) -> Value:
+    return inline.ruby(c, "value.__is_a?(type)", {"value": call.receiver, "type": call.args[0]})
+
+
+OBJECT.ruby(
+    "instance_of?", "(Class type)", "type != Numeric && type != Object && is_a?(type)", nil=True
+)
+OBJECT.ruby("__has_keys?", "()", "is_a?(Hash)", nil=True)
+table("AnyRow").ruby("__has_keys?", "()", "true")
+CLASS.ruby("===", "(Any value)", "value.is_a?(self)")
+
+
+@OBJECT.python("class", "()")
+def _class(c: Context, call: Send) -> Value:
+    value = call.receiver
+    _check_class_known(c, value)
+    if value.kind not in CLASSES:
+        raise c.refuse(f"{value.type.class_name} has no class that CREATE knows", hint="Use is_a?.")
+    return class_value(CLASSES[value.kind][0])
+
+
+@OBJECT.python("respond_to?", "(Symbol|String name)")
+def _respond_to(c: Context, call: Send) -> Value:
+    name, type = call.args[0].literal, call.receiver.type
+    if not isinstance(name, str) or type.kind in ("Json", "Untyped", *types.ROWS) or type.mixed:
+        raise c.refuse("respond_to? needs a literal name and a value of a known class")
+    viewed = {"Tuple": types.as_array, "Struct": types.as_hash}.get(type.kind, lambda same: same)
+    return literal(responds(viewed(type), name) or name in OBJECT.entries)
+
+
+@OBJECT.python("dup clone deep_dup +@", "()", nil=True, lazy=True)
+def _dup(c: Context, call: Send) -> Value:
+    value = call.receiver
+    if call.name == "deep_dup":
+        return Value(value.type, value.slots)
+    kept = frozenset(
+        share for share in value.shares if share[0] or call.name == "clone" and not share[1]
+    )
+    if call.name == "+@" and not value.shares >= sharing.FROZEN:
+        return value
+    return Value(
+        value.type,
+        value.slots,
+        kept | sharing.copied(value.shares) if value.type.kind != "String" else kept,
+    )
+
+
+@OBJECT.python("freeze", "()", nil=True, lazy=True)
+def _freeze(c: Context, call: Send) -> Value:
+    frozen = call.receiver.but()
+    if frozen.type.mutable:
+        frozen.shares |= sharing.FROZEN
+        for path, holder, theirs in frozen.shares:
+            if holder is not None and holder.alive and holder in c.env and not path:
+                variables.link(c, holder, sharing.under(sharing.FROZEN, *theirs))
+    return frozen
+
+
+OBJECT.ruby("itself", "()", "self", nil=True)
+OBJECT.ruby("tap", "() {}", "yield self; self", nil=True)
+OBJECT.ruby("then yield_self", "() {}", "yield self", nil=True)
+OBJECT.ruby("!", "()", "self ? false : true", nil=True)
+OBJECT.ruby("!~", "(Any pattern)", "!(self =~ pattern)", nil=True)
+OBJECT.ruby("blank?", "()", "!self")
+OBJECT.ruby("present?", "()", "!blank?", nil=True)
+OBJECT.ruby("presence", "()", "blank? ? nil : self", nil=True)
+OBJECT.ruby("in?", "(Any collection)", "collection.include?(self)", nil=True)
+OBJECT.ruby("presence_in", "(Any collection)", "collection.include?(self) ? self : nil", nil=True)
+OBJECT.refuse(
+    "send public_send __send__ method instance_eval instance_exec instance_variable_get "
+    "instance_variable_set define_singleton_method extend",
+    "Methods are resolved at CREATE: call it by its name, choosing with case.",
+)
+OBJECT.refuse("object_id hash frozen?", "SQL values have no identity; compare them with ==.")
+
+
+@OBJECT.python("try try!", "(Symbol name, *Any args)")
+def _try(c: Context, call: Send) -> Value:
+    name = call.args[0].literal
+    if not isinstance(name, str):
+        raise c.refuse("try needs a literal method name", hint="Use &. and the method's name.")
+    if call.receiver.kind == "Nil":
+        return call.receiver
+    return dispatch(c, Send(name, call.receiver, call.args[1:], node=call.node))
+
+
+NOTHING.ruby("to_a", "()", "[]")
+NOTHING.ruby("to_h", "()", "{}")
+NOTHING.ruby("to_i", "()", "0")
+NOTHING.ruby("to_f", "()", "0.0")
+NOTHING.ruby("=~", "(Any pattern)", "nil")
+
+
+def _as_text(c: Context, call: Send) -> Value | None:
+    """An enum or a uuid has the methods of a String, as it does in Rails."""
+    value = call.receiver
+    textual = value.kind == "Enum" or value.type.sql == "pg_catalog.uuid"
+    return (
+        convert(c, value, types.STRING) if textual and responds(types.STRING, call.name) else None
+    )
+
+
+table("Enum").views(_as_text)
+table("Other").views(_as_text)
+
+
+@PROC.intercepts
+def _call(c: Context, call: Send) -> Value | None:
+    if call.receiver.kind != "Proc" or call.name not in ("call", "[]", "yield", "==="):
+        return None
+    receiver = c.settle(not_nil(c, call.receiver, "NoMethodError", call.name))
+    block = calls.block_of(c, receiver)
+    assert block is not None
+    if isinstance(block, inline.Closure):
+        return block.call(c, *call.args, void=call.void, keywords=call.keywords)
+    return block.call(c, *call.args, void=call.void)
+
+
+PROC.ruby("to_proc", "()", "self")
+PROC.refuse("curry >> <<", "Write a lambda that makes the calls.")
