@@ -192,3 +192,9 @@ BEGIN
   ) || CASE WHEN fraction = '' THEN '' ELSE separator || fraction END;
 END
 $$;
+
+-- BigDecimal(x, digits), which rounds as printf does.
+CREATE OR REPLACE FUNCTION plruby.flo_to_digits(x float8, digits bigint) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT pg_catalog.trim_scale(plruby.fmt_float(x, 'e', '', 0, digits - 1)::numeric)
+$$;

@@ -98,12 +98,19 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT pg_catalog.date_part('year', wall)::bigint + (wall < '0001-01-01')::integer
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.time_to_i(t timestamptz) RETURNS bigint
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT pg_catalog.floor(EXTRACT(epoch FROM t))::bigint
+$$;
+
 -- Ruby divides a count of nanoseconds in floating point.
-CREATE OR REPLACE FUNCTION plruby.time_float(seconds numeric) RETURNS float8
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE
-    WHEN seconds % 1 = 0 THEN seconds::float ELSE (seconds * 1000000000)::float / 1000000000
-  END
+CREATE OR REPLACE FUNCTION plruby.time_between(later timestamptz, earlier timestamptz) RETURNS float8
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 5 AS $$
+DECLARE
+  seconds numeric := EXTRACT(epoch FROM later - earlier);
+BEGIN
+  RETURN CASE WHEN seconds % 1 = 0 THEN seconds::float ELSE (seconds * 1000000000)::float / 1000000000 END;
+END
 $$;
 
 -- Exact, where the server's own conversions pass through a Float. What is finer than a microsecond
@@ -171,6 +178,14 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.date_add_months(d date, months bigint) RETURNS date
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT (d + pg_catalog.make_interval(months => months::integer))::pg_catalog.date
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.date_weekday(name text) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT COALESCE(
+    pg_catalog.array_position(
+      '{sunday,monday,tuesday,wednesday,thursday,friday,saturday}'::pg_catalog.text[], name COLLATE "C") - 1,
+    plruby.fail(pg_catalog.length(name), 'KeyError', 'key not found: :' || name))::bigint
 $$;
 
 -- The number of days since the given weekday, where Sunday is 0.

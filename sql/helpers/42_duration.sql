@@ -17,6 +17,18 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     + plruby.time_duration_months(span)::numeric * 2629746)
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.time_whole_seconds(seconds numeric) RETURNS bigint
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 5 AS $$
+BEGIN
+  IF seconds % 1 <> 0 THEN
+    RAISE EXCEPTION USING ERRCODE = plruby.errcode('TypeError'),
+      MESSAGE = 'this duration has a fraction of a second, but an Integer was expected here',
+      HINT = 'Convert it with to_f or to_i first.';
+  END IF;
+  RETURN seconds;
+END
+$$;
+
 -- A number of months, days and seconds, any of which may have a fraction.
 CREATE OR REPLACE FUNCTION plruby.time_duration(months numeric, days numeric, seconds numeric)
 RETURNS interval LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 10 AS $$

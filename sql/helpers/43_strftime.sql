@@ -7,6 +7,15 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
     pg_catalog.abs(seconds) * interval '1 second', (ARRAY['HH24MI', 'HH24:MI', 'HH24:MI:SS'])[colons + 1])
 $$;
 
+-- to_char would print nothing for an infinite date, and the wrong year for one BC.
+CREATE OR REPLACE FUNCTION plruby.time_to_char(wall timestamp, codes text) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT pg_catalog.to_char(CASE
+    WHEN wall >= '0001-01-01' AND wall < 'infinity' THEN wall
+    ELSE plruby.fail(wall, 'RangeError', 'cannot format a date that is infinite or before the year 1')
+  END, codes)
+$$;
+
 -- The value of a directive that prints a number, or NULL for any other.
 CREATE OR REPLACE FUNCTION plruby.time_directive_number(letter text, wall timestamp, seconds_east bigint)
 RETURNS bigint LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$

@@ -1,0 +1,28 @@
+"""Comparable's methods, in terms of the receiver's own < and >."""
+
+from __future__ import annotations
+
+from plx_py.lowering import inline
+from plx_py.lowering.context import Context
+from plx_py.lowering.values import Value, members
+from plx_py.methods.table import Send, table
+
+COMPARABLE = table("Comparable")
+
+_CLAMP = """
+if !low.nil? && !high.nil? && low > high
+  raise ArgumentError, "min argument must be smaller than max argument"
+end
+if !low.nil? && self < low then low elsif !high.nil? && self > high then high else self end
+"""
+
+COMPARABLE.ruby("between?", "(Any low, Any high)", "self >= low && self <= high")
+COMPARABLE.ruby("clamp", "(Any low, Any high)", _CLAMP)
+
+
+@COMPARABLE.python("clamp", "(Range range)")
+def _clamp_to_range(c: Context, call: Send) -> Value:
+    low, high, excluded = members(c, call.args[0])
+    source = 'raise ArgumentError, "cannot clamp with an exclusive range" if excluded && high'
+    values = {"self": call.receiver, "low": low, "high": high, "excluded": excluded}
+    return inline.ruby(c, source + _CLAMP, values)

@@ -1,0 +1,83 @@
+"""BigDecimal's own methods. Those that it has in common with Float are in `float`."""
+
+from __future__ import annotations
+
+from plx_py import ir
+from plx_py.analysis import types
+from plx_py.lowering.values import scalar
+from plx_py.methods.table import constant, table
+
+DECIMAL = table("BigDecimal")
+
+DECIMAL.sql("to_i to_int", "() -> Integer", "plruby.dec_to_i($0)")
+DECIMAL.sql("to_f", "() -> Float", "$0::float8")
+DECIMAL.sql("to_d", "() -> BigDecimal", "$0")
+DECIMAL.sql("to_digits", "() -> String", "plruby.dec_to_plain($0)")
+DECIMAL.ruby(
+    "to_s",
+    "(String style)",
+    """
+    if style == "F" || style == "f"
+      self.to_digits
+    else
+      __refuse("BigDecimal#to_s takes only the style \\"F\\"", "Use format for other styles.")
+    end
+    """,
+)
+DECIMAL.sql("fix", "() -> BigDecimal", "trunc($0)")
+DECIMAL.sql("frac", "() -> BigDecimal", "$0 - trunc($0)")
+DECIMAL.sql("scale", "() -> Size", "COALESCE(min_scale($0), 0)")
+DECIMAL.ruby(
+    "exponent",
+    "()",
+    'self.zero? || !self.finite? ? 0 : __sql("Integer", "plruby.dec_magnitude($0)::bigint", self) + 1',
+)
+DECIMAL.ruby("precision", "()", "self.exponent + self.scale")
+DECIMAL.ruby("precision_scale", "()", "[self.precision, self.scale]")
+DECIMAL.ruby(
+    "n_significant_digits",
+    "()",
+    """self.finite? ? __sql("Size", "length(btrim(translate($0::text, '-.', ''), '0'))", self) : 0""",
+)
+DECIMAL.ruby(
+    "sign",
+    "()",
+    "self.nan? ? 0 : self.zero? ? 1 : (self.finite? ? 2 : 3) * (self.negative? ? -1 : 1)",
+)
+DECIMAL.ruby("power", "(Number exponent)", "self ** exponent")
+DECIMAL.ruby(
+    "__significant",
+    "(Integer digits)",
+    """
+    raise ArgumentError, "negative precision" if digits < 0
+    digits == 0 ? self : self.round(digits - self.exponent, :half_up)
+    """,
+)
+for _name, _operator in (("add", "+"), ("sub", "-"), ("mult", "*")):
+    DECIMAL.ruby(
+        _name, "(Number other, Integer digits)", f"(self {_operator} other).__significant(digits)"
+    )
+# Zeros after the point make the server work to that many places.
+_SPARE = '__sql("BigDecimal", "round($0, scale($0) + $1::int)", self, {})'
+DECIMAL.ruby(
+    "div",
+    "(Number other, Integer digits)",
+    f"({_SPARE.format('digits + 20 + other.to_d.precision')} / other).__significant(digits)",
+)
+DECIMAL.ruby(
+    "sqrt",
+    "(Integer digits)",
+    f"""
+    raise FloatDomainError, "sqrt of negative value" if self < 0
+    __sql("BigDecimal", "trim_scale(sqrt($0))", {_SPARE.format("digits + 16")})
+    """,
+)
+DECIMAL.refuse("split precs", "Use sign, exponent and precision.")
+DECIMAL.refuse("to_r", "A BigDecimal is exact already; use it as it is.")
+table("BigDecimal.").refuse(
+    "mode limit save_rounding_mode save_limit",
+    "Give the mode to round, as in round(2, :half_even).",
+)
+
+constant("BigDecimal::INFINITY")(lambda _: scalar(types.DECIMAL, ir.Lit("Infinity", ir.NUMERIC)))
+constant("BigDecimal::NAN")(lambda _: scalar(types.DECIMAL, ir.Lit("NaN", ir.NUMERIC)))

@@ -1,0 +1,44 @@
+# Reads {expression, zone, rows} lines. Writes the Ruby that prints the expression's result in a way
+# that plruby shares, and what that gives for each row.
+require "json"
+require "bigdecimal/util"
+require "time"
+require "active_support/all"
+$VERBOSE = nil
+
+FLOATS = { "NaN" => Float::NAN, "Infinity" => Float::INFINITY, "-Infinity" => -Float::INFINITY }
+READERS = {
+  "ijk" => ->(text) { Integer(text) },
+  "xy" => ->(text) { FLOATS.fetch(text) { Float(text) } },
+  "mn" => ->(text) { BigDecimal(text) },
+  "de" => ->(text) { Date.iso8601(text) },
+  "tu" => ->(text) { Time.iso8601(text).getlocal },
+  "v" => ->(text) { ActiveSupport::Duration.parse(text) },
+  "spz" => ->(text) { text.dup }
+}
+
+def printer(value)
+  case value
+  when ActiveSupport::Duration then "&.to_f"
+  when Time then "&.iso8601(6)"
+  when Date then "&.iso8601"
+  when BigDecimal then "&.+(0)&.to_digits"
+  end
+end
+
+def outcomes(source, rows)
+  rows.map do |row|
+    values = row.map { |name, text| text && READERS.find { |key, _| key.include?(name) }[1].(text) }
+    [eval("->(#{row.keys.join(", ")}) { #{source} }").(*values)]
+  rescue StandardError => e
+    e.class.name
+  end
+end
+
+$stdin.each_line do |line|
+  expression, zone, rows = JSON.parse(line).values_at("expression", "zone", "rows")
+  Time.zone = ENV["TZ"] = zone
+  samples = outcomes(expression, rows).grep(Array).map(&:first)
+  source = "(#{expression})#{samples.filter_map { printer(_1) }.first}.inspect"
+  puts JSON.generate([source, outcomes(source, rows)])
+end
