@@ -132,17 +132,15 @@ def _normalize(c: Context, call: Send) -> Value:
     return dispatch.fill(c, "normalize($0, $1)", types.STRING, *operands)
 
 
-_BY_CHARACTER = frozenset(
-    """length size [] []= slice at from to first last chr chop reverse insert index rindex ljust
-    rjust center tr tr_s delete count truncate truncate_words split upcase_first downcase_first
-    partition rpartition""".split()
-)
+_BY_CHARACTER = """length size [] []= slice at from to first last chr chop reverse insert index
+    rindex ljust rjust center tr tr_s delete count truncate truncate_words split upcase_first
+    downcase_first partition rpartition"""
 
 
 @STRING.intercepts
 def _check_characters(c: Context, call: Send) -> None:
     """In SQL_ASCII the server's functions count bytes, so these methods must see only ASCII."""
-    if call.name.rstrip("!") in _BY_CHARACTER and _is_sql_ascii(c):
+    if call.name.rstrip("!") in _BY_CHARACTER.split() and _is_sql_ascii(c):
         settled = dispatch.settled(c, call)
         call.receiver, call.args = settled.receiver, settled.args
         for value in (call.receiver, *call.args):

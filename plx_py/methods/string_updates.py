@@ -20,15 +20,15 @@ _DID_SOMETHING = {
     "tr_s!": "count(first) > 0",
     "indent!": 'last || count("^\\n") > 0',
 }
-_ALWAYS_SELF = "reverse succ next scrub unicode_normalize squish remove".split()
+_ALWAYS_SELF = "reverse succ next scrub unicode_normalize squish remove"
 _NIL_IF_SAME = """downcase upcase capitalize swapcase strip lstrip rstrip chomp chop delete_prefix
-    delete_suffix delete squeeze tr tr_s indent""".split()
+    delete_suffix delete squeeze tr tr_s indent"""
 
 
 def _bang(c: Context, call: Send) -> Value:
     name = call.name[:-1]
     new = dispatch.dispatch(c, replace(call, name=name, void=False))
-    if call.void or name in _ALWAYS_SELF:
+    if call.void or name in _ALWAYS_SELF.split():
         return mutation.replace(c, call.receiver, new)
     values = {"self": call.receiver, "new": c.settle(new)}
     if call.args:
@@ -36,7 +36,7 @@ def _bang(c: Context, call: Send) -> Value:
     return inline.ruby(c, f"replace(new) if {_DID_SOMETHING.get(call.name, 'new != self')}", values)
 
 
-for _name in (*_ALWAYS_SELF, *_NIL_IF_SAME):
+for _name in f"{_ALWAYS_SELF} {_NIL_IF_SAME}".split():
     for _entry in string_support.STRING.entries[_name]:
         STRING.python(f"{_name}!", _entry.signature.partition(" ->")[0])(_bang)
 
