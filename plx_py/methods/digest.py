@@ -132,14 +132,13 @@ def _random_bytes(c: Context, call: Send) -> Value:
 
 
 BYTES.sql("size length bytesize", "() -> Size", "length($0)")
-BYTES.ruby(
-    "unpack1",
-    "(String format)",
-    """
-    __refuse("this format is not supported", 'Write unpack1("H*").') unless format == "H*"
-    __sql("String", "encode($0, 'hex')", self)
-    """,
-)
+
+
+@BYTES.python("unpack1", "(String format)")
+def _unpack(c: Context, call: Send) -> Value:
+    if call.args[0].literal != "H*":
+        raise c.refuse("this format of unpack1 is not supported", hint='Write unpack1("H*").')
+    return _output("hexdigest", call.receiver.expr)
 
 
 @BYTES.python("==", f"({_DATA} other)")

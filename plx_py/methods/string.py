@@ -135,12 +135,18 @@ def _normalize(c: Context, call: Send) -> Value:
 _BY_CHARACTER = """length size [] []= slice at from to first last chr chop reverse insert index
     rindex ljust rjust center tr tr_s delete count truncate truncate_words split upcase_first
     downcase_first partition rpartition"""
+_REPEAT_RECEIVER = """downcase upcase capitalize swapcase casecmp? [] slice split squish chomp chop
+    delete_prefix delete_suffix ljust rjust center tr delete count truncate to_i blank? present?
+    first last chars rindex ord underscore bytesize *"""
 
 
 @STRING.intercepts
-def _check_characters(c: Context, call: Send) -> None:
-    """In SQL_ASCII the server's functions count bytes, so these methods must see only ASCII."""
+def _prepare(c: Context, call: Send) -> None:
+    if call.name in _REPEAT_RECEIVER.split():
+        # The planner inlines a helper that repeats its argument only if that is cheap.
+        call.receiver = c.settle(call.receiver)
     if call.name.rstrip("!") in _BY_CHARACTER.split() and _is_sql_ascii(c):
+        # There the server's functions count bytes, so they must see only ASCII.
         settled = dispatch.settled(c, call)
         call.receiver, call.args = settled.receiver, settled.args
         for value in (call.receiver, *call.args):

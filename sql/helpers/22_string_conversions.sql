@@ -42,7 +42,7 @@ CREATE OR REPLACE FUNCTION plruby.sym_inspect(s text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   word CONSTANT pg_catalog.text := E'[^\\x01-@[-^`{-\\x7f][^\\x01-/:-@[-^`{-\\x7f]*';
-  quoted pg_catalog.text := plruby.str_inspect(s);
+  quoted pg_catalog.text := plruby.str_escaped(s, plruby.str_ascii_only(s));
 BEGIN
   IF s COLLATE "C" ~ ('^(' || word || '[?!=]?|(@@?|[$])' || word
       || E'|[$]([1-9][0-9]*|-[^\\x01-/:-@[-^`{-\\x7f]|[~*$?!@/\\\\;,.=:<>"&`''+0])'
