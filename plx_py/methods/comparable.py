@@ -15,7 +15,10 @@ if !low.nil? && !high.nil? && low > high
 end
 if !low.nil? && self < low then low elsif !high.nil? && self > high then high else self end
 """
+_NO_NAN = 'raise ArgumentError, "comparison of Float with a number failed" if self.nan?'
 
+table("Float").ruby("between?", "(Any low, Any high)", f"{_NO_NAN}; self >= low && self <= high")
+table("Float").ruby("clamp", "(Any low, Any high)", _NO_NAN + _CLAMP)
 COMPARABLE.ruby("between?", "(Any low, Any high)", "self >= low && self <= high")
 COMPARABLE.ruby("clamp", "(Any low, Any high)", _CLAMP)
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from plx_py import ir
 from plx_py.analysis import types
-from plx_py.lowering.values import scalar
-from plx_py.methods.table import constant, table
+from plx_py.lowering.context import Context
+from plx_py.lowering.dispatch import send
+from plx_py.lowering.values import Value, scalar
+from plx_py.methods.table import Send, constant, table
 
 DECIMAL = table("BigDecimal")
 
@@ -13,17 +15,15 @@ DECIMAL.sql("to_i to_int", "() -> Integer", "plruby.dec_to_i($0)")
 DECIMAL.sql("to_f", "() -> Float", "$0::float8")
 DECIMAL.sql("to_d", "() -> BigDecimal", "$0")
 DECIMAL.sql("to_digits", "() -> String", "plruby.dec_to_plain($0)")
-DECIMAL.ruby(
-    "to_s",
-    "(String style)",
-    """
-    if style == "F" || style == "f"
-      self.to_digits
-    else
-      __refuse("BigDecimal#to_s takes only the style \\"F\\"", "Use format for other styles.")
-    end
-    """,
-)
+
+
+@DECIMAL.python("to_s", "(String style)", lazy=True)
+def _to_plain(c: Context, call: Send) -> Value:
+    if call.args[0].literal not in ("F", "f"):
+        raise c.refuse('the only style of BigDecimal#to_s is "F"', hint="Use format for others.")
+    return send(c, call.receiver, "to_digits")
+
+
 DECIMAL.sql("fix", "() -> BigDecimal", "trunc($0)")
 DECIMAL.sql("frac", "() -> BigDecimal", "$0 - trunc($0)")
 DECIMAL.sql("scale", "() -> Size", "COALESCE(min_scale($0), 0)")
@@ -32,8 +32,6 @@ DECIMAL.ruby(
     "()",
     'self.zero? || !self.finite? ? 0 : __sql("Integer", "plruby.dec_magnitude($0)::bigint", self) + 1',
 )
-DECIMAL.ruby("precision", "()", "self.exponent + self.scale")
-DECIMAL.ruby("precision_scale", "()", "[self.precision, self.scale]")
 DECIMAL.ruby(
     "n_significant_digits",
     "()",
@@ -62,7 +60,7 @@ _SPARE = '__sql("BigDecimal", "round($0, scale($0) + $1::int)", self, {})'
 DECIMAL.ruby(
     "div",
     "(Number other, Integer digits)",
-    f"({_SPARE.format('digits + 20 + other.to_d.precision')} / other).__significant(digits)",
+    f"({_SPARE.format('digits + 20 + other.to_d.exponent.abs')} / other).__significant(digits)",
 )
 DECIMAL.ruby(
     "sqrt",
@@ -72,7 +70,9 @@ DECIMAL.ruby(
     __sql("BigDecimal", "trim_scale(sqrt($0))", {_SPARE.format("digits + 16")})
     """,
 )
-DECIMAL.refuse("split precs", "Use sign, exponent and precision.")
+DECIMAL.refuse(
+    "split precs precision precision_scale", "Use exponent, scale or n_significant_digits."
+)
 DECIMAL.refuse("to_r", "A BigDecimal is exact already; use it as it is.")
 table("BigDecimal.").refuse(
     "mode limit save_rounding_mode save_limit",

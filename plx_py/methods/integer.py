@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from plx_py.lowering.values import literal
-from plx_py.methods.table import constant, table
+from plx_py.lowering import inline
+from plx_py.lowering.context import Context
+from plx_py.lowering.values import Value, literal
+from plx_py.methods.table import Send, constant, table
 
 INTEGER = table("Integer")
 _NIL_OPERAND = ("TypeError", "nil can't be coerced into Integer")
@@ -26,19 +28,20 @@ INTEGER.ruby(
     __sql("String", "chr($0::int)", self)
     """,
 )
-INTEGER.ruby(
-    "chr",
-    "(String encoding)",
+
+
+@INTEGER.python("chr", "(String encoding)")
+def _character(c: Context, call: Send) -> Value:
+    if call.args[0].literal not in ("UTF-8", "utf-8"):
+        raise c.refuse("chr takes no encoding but UTF-8", hint="Write chr(Encoding::UTF_8).")
+    source = """
+    raise RangeError, "#{self} out of char range" if self < 1 || self > 0x10FFFF
+    raise RangeError, "invalid codepoint in UTF-8" if self.between?(0xD800, 0xDFFF)
+    __sql("String", "chr($0::int)", self)
     """
-    if encoding == "UTF-8" || encoding == "utf-8"
-      raise RangeError, "#{self} out of char range" if self < 1 || self > 0x10FFFF
-      raise RangeError, "invalid codepoint in UTF-8" if self.between?(0xD800, 0xDFFF)
-      __sql("String", "chr($0::int)", self)
-    else
-      __refuse("chr takes no encoding but UTF-8", "Write chr(Encoding::UTF_8).")
-    end
-    """,
-)
+    return inline.ruby(c, source, {"self": call.receiver})
+
+
 constant("Encoding::UTF_8")(lambda _: literal("UTF-8"))
 
 INTEGER.sql("abs magnitude", "() -> Natural", "abs($0::bigint)")

@@ -1,5 +1,5 @@
-# Reads {expression, zone, rows} lines. Writes the Ruby that prints the expression's result in a way
-# that plruby shares, and what that gives for each row.
+# Reads {line, zone, rows} requests. For each expression of the line, writes the Ruby that prints its
+# result in a way that plruby shares, and what that gives for each row.
 require "json"
 require "bigdecimal/util"
 require "time"
@@ -22,7 +22,7 @@ def printer(value)
   when ActiveSupport::Duration then "&.to_f"
   when Time then "&.iso8601(6)"
   when Date then "&.iso8601"
-  when BigDecimal then "&.+(0)&.to_digits"
+  when BigDecimal then "&.+(0)&.to_s('F')"
   end
 end
 
@@ -35,10 +35,20 @@ def outcomes(source, rows)
   end
 end
 
-$stdin.each_line do |line|
-  expression, zone, rows = JSON.parse(line).values_at("expression", "zone", "rows")
+def expressions(line)
+  node = RubyVM::AbstractSyntaxTree.parse(line).children.last
+  return [line] unless node.type == :LIST
+
+  node.children.compact.map { line.byteslice(_1.first_column..._1.last_column) }
+end
+
+$stdin.each_line do |request|
+  line, zone, rows = JSON.parse(request).values_at("line", "zone", "rows")
   Time.zone = ENV["TZ"] = zone
-  samples = outcomes(expression, rows).grep(Array).map(&:first)
-  source = "(#{expression})#{samples.filter_map { printer(_1) }.first}.inspect"
-  puts JSON.generate([source, outcomes(source, rows)])
+  answers = expressions(line).map do |expression|
+    samples = outcomes(expression, rows).grep(Array).map(&:first)
+    source = "(#{expression})#{samples.filter_map { printer(_1) }.first}.inspect"
+    [source, outcomes(source, rows)]
+  end
+  puts JSON.generate(answers)
 end

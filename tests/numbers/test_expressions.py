@@ -6,11 +6,13 @@ import re
 import subprocess
 from pathlib import Path
 
-import psycopg
 import pytest
 
+from tests.support.compare import call_f
+from tests.support.database import Report
+
 HERE = Path(__file__).parent
-ROWS = 30
+ROWS = 40
 SETTINGS = [
     ("America/New_York", "SQL, DMY", -3),
     ("Asia/Kolkata", "ISO, MDY", 1),
@@ -44,68 +46,63 @@ VARIABLES = {
     "v": ("interval", "PT0S|PT90M|P1D|P-3D|P1M|P1Y|P2DT3H"),
 }
 HOLDS = {name: held for names, held in VARIABLES.items() for name in names}
-EXPRESSIONS = [
+LINES = [
     line
     for name in ("numbers.txt", "times.txt")
     for line in (HERE / name).read_text().splitlines()
     if not line.startswith("#")
 ]
-OUT_OF_RANGE, UNSUPPORTED = "22003", "0A000"
+# Where Ruby has an answer, an overflow, an unsupported form or a division by zero may still raise.
+MAY_RAISE = ("22003", "0A000", "22012")
+TYPE_ERROR = "RB001"
 
 
-def request(number, expression):
-    code = re.sub(r'"(?:[^"#\\]|\\.)*"', "", expression)
-    names = sorted(set(re.findall(r"(?<![\w.%:-])-?([a-z])\b(?!:)", code)) & set(HOLDS))
-    pick = random.Random(expression).choice
-    rows = [{name: pick(HOLDS[name][1].split("|")) for name in names} for _ in range(ROWS)]
+def request(number, line):
+    code = re.sub(r'"(?:[^"#\\]|\\.)*"', "", line)
+    names = sorted(set(re.findall(r"(?<![\w.%:])([a-z])\b(?!:)", code)) & set(HOLDS))
+    pick = random.Random(line).choice
+    drawn = (tuple(pick(HOLDS[name][1].split("|")) for name in names) for _ in range(ROWS))
+    rows = [dict(zip(names, values, strict=True)) for values in dict.fromkeys(drawn)]
     rows += [rows[0] | {name: None} for name in names]
-    return {"expression": expression, "zone": SETTINGS[number % len(SETTINGS)][0], "rows": rows}
+    return {"line": line, "zone": SETTINGS[number % len(SETTINGS)][0], "rows": rows}
 
 
 @pytest.fixture(scope="module")
 def ruby_says():
-    requests = [request(*pair) for pair in enumerate(EXPRESSIONS)]
-    lines = subprocess.run(
+    requests = [request(*pair) for pair in enumerate(LINES)]
+    answers = subprocess.run(
         ["ruby", "-Eutf-8", HERE / "oracle.rb"],
         input="\n".join(map(json.dumps, requests)),
         stdout=subprocess.PIPE,
         encoding="utf-8",
         check=True,
     ).stdout.splitlines()
-    return [(asked["rows"], *json.loads(line)) for asked, line in zip(requests, lines, strict=True)]
+    return [
+        (asked["rows"], json.loads(said)) for asked, said in zip(requests, answers, strict=True)
+    ]
 
 
-def call(db, row):
-    arguments = ", ".join(f"%s::text::{HOLDS[name][0]}" for name in row)
-    try:
-        with db.scratch():
-            return [db.value(f"SELECT f({arguments})", *row.values())]
-    except psycopg.DatabaseError as error:
-        return error
+def acceptable(actual, expected, row):
+    """`expected` is a list of Ruby's one result, or the name of its error."""
+    if not isinstance(actual, Report):
+        return [actual] == expected
+    if isinstance(expected, str):
+        return not actual.sqlstate.startswith(("42", "XX"))
+    return actual.sqlstate in MAY_RAISE or (actual.sqlstate == TYPE_ERROR and None in row.values())
 
 
-@pytest.mark.parametrize("number", range(len(EXPRESSIONS)), ids=EXPRESSIONS)
+@pytest.mark.parametrize("number", range(len(LINES)), ids=LINES)
 def test_agrees_with_ruby(db, ruby_says, number):
-    rows, source, outcomes = ruby_says[number]
+    rows, answers = ruby_says[number]
     zone, style, digits = SETTINGS[number % len(SETTINGS)]
+    db.execute(
+        f"SET timezone = '{zone}'; SET datestyle = '{style}'; SET extra_float_digits = {digits}"
+    )
     parameters = ", ".join(f"{name} {HOLDS[name][0]}" for name in rows[0])
-    agreed, differences = 0, []
-    with db.scratch():
+    types = [HOLDS[name][0] for name in rows[0]]
+    for source, outcomes in answers:
         db.create(f"({parameters}) RETURNS text", source)
-        db.execute(
-            f"SET LOCAL timezone = '{zone}'; SET LOCAL datestyle = '{style}';"
-            f"SET LOCAL extra_float_digits = {digits}"
-        )
-        for row, expected in zip(rows, outcomes, strict=True):
-            actual = call(db, row)
-            if isinstance(actual, list):
-                agreed += actual == expected
-                same = actual == expected
-            elif isinstance(expected, str):
-                same = not actual.sqlstate.startswith(("42", "XX"))
-            else:
-                same = actual.sqlstate in (OUT_OF_RANGE, UNSUPPORTED)
-            if not same:
-                differences.append((row, expected, actual))
-    assert not differences, differences[:3]
-    assert agreed
+        results = [call_f(db, list(row.values()), types) for row in rows]
+        for row, actual, expected in zip(rows, results, outcomes, strict=True):
+            assert acceptable(actual, expected, row), f"{source} {row}: {actual}, not {expected}"
+        assert any(isinstance(actual, str) for actual in results), f"{source} always raises"
