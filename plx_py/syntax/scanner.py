@@ -43,6 +43,8 @@ _TOKEN = re.compile(
 _WORD, _OPERATOR, _LAYOUT, _NUMBER, _VARIABLE = range(1, 6)
 _LINE_START = re.compile(r"[ \t\r\f\v]*(?:(#[^\n]*)|(\.(?!\.)|&\.))?").match
 _MARKER = re.compile(r"=begin(?![^ \t\r\f\v\n])|__END__(?=\r?\n|\Z)").match
+_PASTED = "[\xa0\u2000-\u200b\u2013\u2014\u2018\u2019\u201c\u201d\u202f\u2212\u3000\ufeff]"
+"""What word processors put in. Ruby takes these for letters, and fails later on the name."""
 _POLL_TOKENS = 2048
 
 
@@ -96,6 +98,12 @@ class Scanner:
             if group == _WORD:
                 if text in KEYWORDS:
                     self.kind = text
+                elif not text.isascii() and (pasted := re.search(_PASTED, text)):
+                    raise syntax_error(
+                        f"unexpected character U+{ord(pasted[0]):04X}",
+                        self.start + pasted.start(),
+                        "It only looks like a space, a quote or a minus sign. Type it again.",
+                    )
                 elif text[-1] in "?!":
                     self.kind = "name?"
                 else:

@@ -36,6 +36,8 @@ def first(source):
         ("return a§: 1", "42601", "braces"),
         ("x §:= 1", "42601", 'assigns with "="'),
         ("a == b §== c", "42601", "chained"),
+        ("x =§\xa01", "42601", "U+00A0"),
+        ("x = §“a”", "42601", "looks like"),
         ("§09", "42601", "octal"),
         ("/a/§g", "42601", "gsub"),
         ("def f; §X = 1; end", "42601", "constant"),
