@@ -101,7 +101,7 @@ class Def:
 class Stale(NamedTuple):
     """Why a variable no longer holds what Ruby's would, and the assignments to rethink."""
 
-    changed: str
+    changed: Variable
     suspects: tuple[Def, ...]
 
 
@@ -114,6 +114,7 @@ class State(NamedTuple):
     place: Place | None = None
     value: Value | None = None
     stale: Stale | None = None
+    only_nil: bool = False
 
 
 Env = dict[Variable, State]
@@ -125,7 +126,7 @@ def unset_state(variable: Variable) -> State:
         variable.unset = Def()
         variable.unset.parts[None] = (types.NIL, -1)
         variable.unset.type = types.NIL
-    return State(frozenset((variable.unset,)), True)
+    return State(frozenset((variable.unset,)), True, only_nil=True)
 
 
 def merge_states(variable: Variable, a: State | None, b: State | None) -> State:
@@ -137,15 +138,21 @@ def merge_states(variable: Variable, a: State | None, b: State | None) -> State:
     if a is b:
         return a
     stale = a.stale or b.stale
-    if a.place != b.place and stale is None:
-        stale = Stale(variable.name, tuple(d for d in a.defs | b.defs if d.aliased))
+    place = a.place if a.place == b.place else None
+    if a.only_nil or b.only_nil:
+        # An alias of an element is nil while its index is NULL.
+        place = a.place or b.place
+        place = place if place and place.index is not None else None
+    if place is None and (a.place or b.place) and stale is None:
+        stale = Stale(variable, tuple(d for d in a.defs | b.defs if d.aliased))
     return State(
         a.defs | b.defs,
         a.nil or b.nil,
         a.shares | b.shares if b.shares else a.shares,
-        a.place if a.place == b.place else None,
+        place,
         a.value if a.value is b.value else None,
         stale,
+        a.only_nil and b.only_nil,
     )
 
 
@@ -167,7 +174,8 @@ def _adds_to(head: State, back: State) -> bool:
         (back.nil and not head.nil)
         or not back.shares <= head.shares
         or (back.stale is not None and head.stale is None)
-        or (head.stale is None and back.place != head.place)
+        or (head.stale is None and back.place != head.place and not back.only_nil)
+        or (head.only_nil and not back.only_nil)
         or (head.value is not None and back.value is not head.value)
         or not {d.root() for d in back.defs} <= {d.root() for d in head.defs}
     )
@@ -250,6 +258,10 @@ class Facts:
         """Try an assignment the other way: an alias in place of a copy, or the reverse."""
         assignment.alias = not assignment.aliased
         assignment.flips += 1
+        self.forget_loops()
+
+    def forget_loops(self) -> None:
+        """Start the next round without what came round each loop, which no longer holds."""
         self.changed = self._forget_loops = True
 
     def enter_loop(self, site: Hashable, env: Env) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from plx_py import diagnostics
 from plx_py.analysis import types
 from plx_py.analysis.flow import Variable
-from plx_py.lowering import arrays, build, dispatch, inline, operands, variables
+from plx_py.lowering import arrays, build, dispatch, inline, operands, rehoming, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.values import NIL, Value, literal, members, tuple_of
@@ -53,7 +54,12 @@ def assign(c: Context, target: ast.Node, value: Value) -> None:
 
 
 def call_setter(c: Context, target: ast.Call, receiver: Value, args: list[Value]) -> None:
+    moves = target.name == "[]" and len(args) == 2 and rehoming.wanted(c, args[1])
+    if moves:
+        receiver, args[0] = c.settle(receiver), c.snapshot(args[0])
     c.discard(dispatch.dispatch(c, Send(f"{target.name}=", receiver, args, None, True, target)))
+    if moves and args[0].kind != "Range":
+        rehoming.after_store(c, receiver, *args)
 
 
 def _assign_variable(c: Context, target: ast.Local | ast.Const, value: Value) -> None:
@@ -67,6 +73,7 @@ def _assign_variable(c: Context, target: ast.Local | ast.Const, value: Value) ->
         )
     if variable.output:
         c.facts.learn("assigns outputs")
+    written = value
     if value.kind == "Tuple" and variable.declared is None and _is_uniform(value.type):
         value = convert(c, value, types.as_array(value.type))
     try:
@@ -75,6 +82,8 @@ def _assign_variable(c: Context, target: ast.Local | ast.Const, value: Value) ->
         if variable.declared is not None and error.sqlstate == diagnostics.TYPE_MISMATCH:
             error.detail = f'"{variable.name}" is declared as {variable.declared.class_name}.'
         raise
+    if written.parts is not None:
+        rehoming.rehome(c, written, partial(variables.read, c, variable))
 
 
 def _is_uniform(type: types.Type) -> bool:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 from plx_py import diagnostics
-from plx_py.lowering import branches, database, inline, jumps, operands, variables
+from plx_py.analysis.flow import Variable
+from plx_py.lowering import branches, database, inline, jumps, operands, rehoming, variables
 from plx_py.lowering.context import Context, lowers
 from plx_py.lowering.dispatch import dispatch, no_entry, send
 from plx_py.lowering.expressions import lower_spreading
-from plx_py.lowering.inline import Block, Closure
-from plx_py.lowering.values import NIL, Value, class_value, members, symbol
+from plx_py.lowering.inline import Block
+from plx_py.lowering.values import NIL, Value, class_value, literal, members, symbol
 from plx_py.methods.table import MACROS, Send, responds, table
 from plx_py.syntax import ast
 
@@ -85,7 +85,10 @@ def _with_block(c: Context, node: ast.Call, call: Send, method: ast.Def | None =
         elif node.block is not None:
             call.block = block_of(c, c.lower(node.block.value))
         if method is None:
-            return dispatch(c, call)
+            result = dispatch(c, call)
+            if call.name in ("<<", "push") and result.kind == "Array" and len(call.args) == 1:
+                rehoming.after_store(c, result, literal(-1), call.args[0])
+            return result
         if call.splat:
             raise c.refuse("a local method cannot take a splat of unknown length", node.args[-1])
         return inline.call_method(
@@ -164,7 +167,7 @@ def _without_receiver(c: Context, node: ast.Call, void: bool) -> Value:
 _LIBRARY_MACROS = ("raise", "loop", "block_given?", "lambda", "catch", "throw")
 
 
-def _responds(c: Context, own: variables.Variable, name: str) -> bool:
+def _responds(c: Context, own: Variable, name: str) -> bool:
     return responds(variables.read(c, own).type, name)
 
 

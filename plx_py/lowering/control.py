@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from plx_py import diagnostics, ir
+from plx_py import diagnostics
 from plx_py.analysis import flow
-from plx_py.lowering import branches, build, jumps, loops, rewrites, variables
+from plx_py.lowering import branches, jumps, loops, rewrites, variables
 from plx_py.lowering.branches import Cond
-from plx_py.lowering.context import Context, Unreachable, lowers
+from plx_py.lowering.context import Context, lowers
 from plx_py.lowering.dispatch import send
 from plx_py.lowering.expressions import lower_spreading
 from plx_py.lowering.inline import Block
@@ -159,7 +159,7 @@ def _if(c: Context, node: ast.If, void: bool) -> Value:
 
 @lowers(ast.Case)
 def _case(c: Context, node: ast.Case, void: bool) -> Value:
-    subject = node.subject and variables.hold(c, c.lower(node.subject), "subject")
+    subject = variables.hold(c, c.lower(node.subject), "subject") if node.subject else None
 
     def matches(test: ast.Node) -> Cond:
         if subject is None:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from plx_py import diagnostics, ir
-from plx_py.analysis import sharing, types
+from plx_py.analysis import sharing
 from plx_py.analysis.types import Mixed, Type
 from plx_py.lowering import build
 from plx_py.lowering.values import Value, is_nil, members, nil_of

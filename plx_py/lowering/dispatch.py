@@ -15,7 +15,7 @@ from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.inline import Block
 from plx_py.lowering.template import template
-from plx_py.lowering.values import NIL, Value, compound, members, scalar
+from plx_py.lowering.values import NIL, Value, compound, is_nil, members, scalar
 from plx_py.methods.table import (
     NAMED_TYPES,
     Entry,
@@ -30,7 +30,7 @@ from plx_py.methods.table import (
 from plx_py.syntax import ast
 from plx_py.syntax.parser import parse
 
-_OPERATORS = frozenset("+ - * / % ** < <= > >= <=> == != & | ^".split())
+_OPERATORS = {"+", "-", "*", "/", "%", "**", "<", "<=", ">", ">=", "<=>", "==", "!=", "&", "|", "^"}
 _OPAQUE_METHODS = ("nil?", "to_json", "as_json", "dup", "freeze", "__stored")
 _COERCIONS = {
     "Tuple": ("Array",),
@@ -80,10 +80,14 @@ def dispatch(c: Context, call: Send) -> Value:
     match = match or find(c, [table("Object")], call)
     if match is None:
         return _without_entry(c, call, tables)
-    if receiver.type.nil and receiver.kind != "Nil" and not match.entry.nil:
-        if responds(types.NIL, call.name) or call.name in table("Object").entries:
-            return _split_on_nil(c, call)
+    may_be_nil = receiver.type.nil and receiver.kind != "Nil"
+    if may_be_nil and not match.entry.nil and _nil_responds(call.name):
+        return _split_on_nil(c, call)
     return apply(c, call, match)
+
+
+def _nil_responds(name: str) -> bool:
+    return responds(types.NIL, name) or name in table("Object").entries
 
 
 def _has_view(type: Type, name: str, tables: list[Table]) -> bool:
@@ -123,7 +127,7 @@ def not_nil(c: Context, value: Value, error: str, message: str) -> Value:
         checked = value.but(value.type.not_nil, (ir.Guard(value.expr, error, message),))
     else:
         text = errors.no_method_on_nil(message) if error == "NoMethodError" else message
-        c.fail_if(branches.is_nil(value), error, text)
+        c.fail_if(is_nil(value), error, text)
         checked = value.but(value.type.not_nil)
     variables.narrow(c.env, value.variable)
     return checked
@@ -132,7 +136,7 @@ def not_nil(c: Context, value: Value, error: str, message: str) -> Value:
 def _split_on_nil(c: Context, call: Send) -> Value:
     call = settled(c, call)
     receiver = call.receiver
-    if not (responds(types.NIL, call.name) or call.name in table("Object").entries):
+    if not _nil_responds(call.name):
         receiver = c.settle(not_nil(c, receiver, "NoMethodError", call.name))
         return dispatch(c, replace(call, receiver=receiver))
     return branches.choose(
@@ -295,8 +299,8 @@ def fill(c: Context, source: str, type: Type, *operands: Value) -> Value:
     if pending and not form.keeps_order(pending):
         operands = tuple(c.settle(value) for value in operands)
     expr = form.build([value.expr for value in operands])
-    if isinstance(expr, ir.Call) and type.sql not in (ir.BIGINT, types.UNTYPED_SQL):
-        expr = replace(expr, type=type.sql or None)
+    if isinstance(expr, ir.Call) and len(type.slots) == 1 and type.kind != "Untyped":
+        expr = replace(expr, type=type.slots[0])
     return scalar(type, c.freeze(expr, type.slots[0]) if form.volatile else expr)
 
 

@@ -12,7 +12,7 @@ from plx_py.lowering import assignment, branches, build, jumps, loops
 from plx_py.lowering.context import Arm, Context, Unreachable, lowers
 from plx_py.lowering.control import statement
 from plx_py.lowering.expressions import lower_spreading
-from plx_py.lowering.values import NIL, Value, members
+from plx_py.lowering.values import Value, members
 from plx_py.syntax import ast
 
 FIELDS = {

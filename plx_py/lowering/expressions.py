@@ -24,15 +24,13 @@ from plx_py.lowering.values import (
 from plx_py.methods.table import CONSTANTS, GLOBALS, TABLES
 from plx_py.syntax import ast
 
-CORE_CLASSES = frozenset(
-    "Object Integer Float Numeric BigDecimal String Symbol Array Hash Set Range Regexp NilClass "
-    "TrueClass FalseClass Date Time DateTime Comparable Enumerable Proc MatchData".split()
-)
+CORE_CLASSES = {"Object", "NilClass", "TrueClass", "FalseClass", "Comparable", "Enumerable", "Proc"}
+CORE_CLASSES |= {"Integer", "Float", "Numeric", "BigDecimal", "String", "Symbol", "Date", "Time"}
+CORE_CLASSES |= {"Array", "Hash", "Set", "Range", "Regexp", "MatchData"}
 _NO_OBJECTS = "There are no objects, files or threads here; use rows, Hashes and SQL."
-_UNSUPPORTED_CLASSES = frozenset(
-    "Class Module Struct OpenStruct Data File IO Dir ENV Thread Mutex Process Kernel Marshal "
-    "ObjectSpace STDOUT STDERR STDIN Net::HTTP Rails ActiveRecord::Base YAML CSV".split()
-)
+_UNSUPPORTED_CLASSES = {"Class", "Module", "Struct", "OpenStruct", "Data", "IO", "Dir", "ENV"}
+_UNSUPPORTED_CLASSES |= {"Thread", "Mutex", "Process", "Marshal", "STDOUT", "STDERR", "STDIN"}
+_UNSUPPORTED_CLASSES |= {"Net::HTTP", "Rails", "ActiveRecord::Base", "YAML", "CSV"}
 _LONGEST_STRUCT = 64
 
 
@@ -144,7 +142,7 @@ def _hash(c: Context, node: ast.Hash, void: bool) -> Value:
     nodes = [part for pair in node.pairs for part in pair if part is not None]
     values = iter(operands.lower_all(c, nodes))
     pairs = [(next(values) if key else None, next(values)) for key, _ in node.pairs]
-    keys = [key and literal_key(key) for key, _ in pairs]
+    keys = [literal_key(key) if key else None for key, _ in pairs]
     known = tuple(key for key in keys if key is not None)
     if len(set(known)) == len(pairs) <= _LONGEST_STRUCT:
         items = [value for _, value in pairs]
@@ -153,7 +151,9 @@ def _hash(c: Context, node: ast.Hash, void: bool) -> Value:
         items = [c.settle(value) for _, value in pairs]
         whole = compound(types.struct(known, tuple(item.type for item in items)), items)
         return convert(c, whole, types.as_hash(whole.type))
-    held = [(key and variables.hold(c, key), variables.hold(c, value)) for key, value in pairs]
+    held = [
+        (variables.hold(c, key) if key else None, variables.hold(c, value)) for key, value in pairs
+    ]
     result = c.hidden("hash")
     variables.bind(c, result, compound(types.struct((), ()), ()))
     for n, (key, value) in enumerate(held):

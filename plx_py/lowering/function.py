@@ -12,16 +12,12 @@ from plx_py.analysis.flow import Scope, Variable
 from plx_py.analysis.sqltypes import ruby_type
 from plx_py.catalog import Catalog, Parameter, Signature
 from plx_py.diagnostics import Diagnostic
-from plx_py.lowering import (  # noqa: F401 - these register the lowering of each node
-    annotations as _annotations,
+from plx_py.lowering import annotations as _annotations  # noqa: F401 - these register the lowering of each node
+from plx_py.lowering import (
     boundary,
-    calls,
-    control,
     database,
-    exceptions,
     inline,
     jumps,
-    patterns,
     results,
     rewrites,
     variables,
@@ -84,7 +80,7 @@ def _settle(unit: Unit, scope: Scope) -> Context:
                 "the types of this body's variables do not settle",
                 0,
                 sqlstate=diagnostics.UNKNOWN_TYPE,
-                hint="State the type of a variable that a loop changes, as in: total = 0 #:: numeric",
+                hint="State the type of what a loop changes, as in: total = 0 #:: numeric",
             )
 
 

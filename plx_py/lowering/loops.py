@@ -65,6 +65,8 @@ def count(
     if last and first.type.sql == last.type.sql == ir.INTEGER and abs(step) < 2**31:
         var = ir.Var(name, ir.INTEGER, "counter")
         by = build.integer(abs(step)) if abs(step) > 1 else None
+        if exclusive and step > 0 and first.type.natural and not last.type.natural:
+            last = scalar(types.SIZE, ir.Form("GREATEST", (last.expr, build.integer(0))))
         bound = _before(last, step) if exclusive else last.expr
 
         def statement(label: ir.Label, inner: ir.Body) -> ir.Stmt:
@@ -79,7 +81,7 @@ def count(
     counter = c.temp(ir.BIGINT, name)
     c.assign(counter, first.expr)
     op = ("<" if step > 0 else ">") + ("" if exclusive else "=")
-    test = last and ir.Op(op, counter, c.freeze(last.expr, last.type.sql, "last"))
+    test = ir.Op(op, counter, c.freeze(last.expr, last.type.sql, "last")) if last else None
 
     def advance() -> None:
         body(scalar(types.INTEGER.but(natural=natural), counter))

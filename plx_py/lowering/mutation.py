@@ -183,4 +183,4 @@ def _moved(shares: Shares, path: sharing.Path) -> Shares:
 def _blame(c: Context, copy: Variable, changed: Variable) -> Stale:
     copies, changes = c.env[copy].defs, c.env[changed].defs
     direct = [d for d in copies if d.source is changed]
-    return Stale(changed.name, (*direct, *changes, *copies))
+    return Stale(changed, (*direct, *changes, *copies))

@@ -9,7 +9,7 @@ from plx_py import ir
 from plx_py.analysis import sharing
 from plx_py.lowering import arrays, build, variables
 from plx_py.lowering.context import Change, Context, Unreachable
-from plx_py.lowering.values import Value
+from plx_py.lowering.values import Place, Value
 from plx_py.syntax import ast
 
 
@@ -29,7 +29,7 @@ def in_order(
         try:
             value = operand()
         except Unreachable:
-            c.body[body:body] = c.statements(lambda: [c.discard(v) for v in values])
+            c.body[body:body] = c.statements(lambda: [c.settle(v) for v in values])
             raise
         if len(c.body) > body and values:
             later = c.body[body:]
@@ -47,7 +47,7 @@ def in_order(
     return values
 
 
-def _place(value: Value) -> variables.Place:
+def _place(value: Value) -> Place:
     assert value.place is not None
     return value.place
 

@@ -50,6 +50,11 @@ class Place(NamedTuple):
     def path(self) -> sharing.Path:
         return tuple(step.key for step in self.steps)
 
+    @property
+    def index(self) -> ir.Expr | None:
+        """The first index on the way, if there is one."""
+        return next((step.index for step in self.steps if step.index is not None), None)
+
 
 class Value:
     """A lowered expression, which is yet to be evaluated: use each slot once, or `settle` it.

@@ -15,6 +15,7 @@ from plx_py.analysis import flow, types
 from plx_py.analysis.flow import Def, Env, Stale, State, Variable
 from plx_py.analysis.sharing import NOTHING, Path, Shares, covers
 from plx_py.analysis.types import Type
+from plx_py.lowering import build
 from plx_py.lowering.context import Change, Context, Unreachable, new_slot
 from plx_py.lowering.convert import convert
 from plx_py.lowering.values import NIL, Place, Step, Value, descend
@@ -55,9 +56,16 @@ def declare(c: Context, variables: list[Variable]) -> None:
     c.revive(variables)
     for variable in variables:
         variable.reset = c.loops > 0
+        if variable.reset:
+            _clear_indexes(c, variable)
         if variable.unset is not None and ("unset", variable) in c.facts.flags:
             type = variable.declared or c.facts.rely(variable.unset.root(), exactly=False)
             c.assign_all(storage(variable, type), convert(c, NIL, type).slots)
+
+
+def _clear_indexes(c: Context, variable: Variable) -> None:
+    for (_, type), index in variable.indexes.items():
+        c.assign(index, build.null(type))
 
 
 def state_of(c: Context, variable: Variable) -> State:
@@ -84,7 +92,11 @@ def rethink(c: Context, variable: Variable, stale: Stale) -> NoReturn:
         if suspect.flips < 2 and suspect.source is not None:
             c.facts.flip(suspect)
             break
-    named = variable.authored and variable.name != stale.changed
+    else:
+        if stale.changed.authored and ("rehome", stale.changed) not in c.facts.flags:
+            c.facts.learn(("rehome", stale.changed))
+            c.facts.forget_loops()
+    named = variable.authored and variable is not stale.changed
     raise c.refuse(
         f'"{variable.name}" may share an object that was changed through another name'
         if named
@@ -128,8 +140,11 @@ def read(c: Context, variable: Variable) -> Value:
     state = state_of(c, variable)
     if state.place is not None:
         if not state.place.root.alive:
-            rethink(c, variable, Stale(variable.name, tuple(state.defs)))
+            rethink(c, variable, Stale(variable, tuple(state.defs)))
         value = read_place(c, state.place)
+        if state.nil and (index := state.place.index) is not None:
+            present = ir.Unary("IS NOT NULL", index)
+            value = value.but(value.type.or_nil, tuple(build.case(present, s) for s in value.slots))
     elif state.value is not None and state.value.stable:
         value = state.value.but()
         value.stable = False
@@ -202,8 +217,10 @@ def _store(c: Context, variable: Variable, value: Value, assignment: Def) -> Sta
     if not assignment.skipped:
         type = variable.declared or c.facts.rely(assignment.root(), exactly=False)
         c.assign_all(storage(variable, type), convert(c, value, type).slots)
+    if value.kind == "Nil":
+        _clear_indexes(c, variable)
     kept = (value if value.stable else known) if constant else None
-    return State(frozenset((assignment,)), value.type.nil, value=kept)
+    return State(frozenset((assignment,)), value.type.nil, value=kept, only_nil=value.kind == "Nil")
 
 
 def _is_literal(value: Value) -> bool:
@@ -221,6 +238,7 @@ def _own_indexes(c: Context, variable: Variable, place: Place) -> Place:
             continue
         key = (n, step.index_type)
         if key not in variable.indexes:
+            c.facts.changed = True
             variable.indexes[key] = c.temp(step.index_type, f"{variable.name.lstrip('%')}_at")
         c.assign(variable.indexes[key], step.index)
         steps.append(replace(step, index=variable.indexes[key]))
@@ -233,9 +251,10 @@ def expire_aliases(c: Context, root: Variable, moved: Path | None) -> None:
         state = c.env.get(variable)
         if not variable.alive:
             root.aliases.discard(variable)
-        elif state and state.place and state.place.root is root and not state.stale:
-            if moved is None or covers(moved, state.place.path):
-                c.set_state(variable, state._replace(stale=Stale(root.name, tuple(state.defs))))
+        elif state is None or state.stale or state.place is None or state.place.root is not root:
+            continue
+        elif moved is None or covers(moved, state.place.path):
+            c.set_state(variable, state._replace(stale=Stale(root, tuple(state.defs))))
 
 
 def link(c: Context, variable: Variable, shares: Shares) -> None:

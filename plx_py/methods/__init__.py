@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import importlib
-import os
 from functools import cache
+from pathlib import Path
 
 
 @cache
 def load() -> None:
     """Import every module here, so that each registers its entries."""
-    for name in sorted(os.listdir(__path__[0])):
-        if name.endswith(".py") and not name.startswith("_"):
-            importlib.import_module(f"{__name__}.{name[:-3]}")
+    for path in sorted(Path(__file__).parent.glob("[!_]*.py")):
+        importlib.import_module(f"{__name__}.{path.stem}")

@@ -6,7 +6,6 @@ import operator
 
 from plx_py import diagnostics, ir
 from plx_py.analysis import types
-from plx_py.analysis.types import Mixed
 from plx_py.lowering import branches, build
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
@@ -86,13 +85,9 @@ def _may_be_nan(value: Value) -> bool:
 def _operator(c: Context, op: str, a: Value, b: Value) -> ir.Expr:
     """`a op b` on alike scalars: NULL for nil, and otherwise never."""
     left, right = a.expr, b.expr
-    if (
-        isinstance(left, ir.Lit)
-        and isinstance(right, ir.Lit)
-        and a.kind in (*_TEXTS, "Integer", "Boolean")
-    ):
-        if left.value is not None and right.value is not None:
-            return literal(bool(_FOLDS[op](left.value, right.value))).expr
+    written = [e.value for e in (left, right) if isinstance(e, ir.Lit) and e.value is not None]
+    if len(written) == 2 and a.kind in (*_TEXTS, "Integer", "Boolean"):
+        return literal(bool(_FOLDS[op](*written))).expr
     if a.kind in _TEXTS:
         right = ir.Unary('COLLATE "C"', right)
     if a.kind == "Other" and not a.type.sql.startswith("pg_catalog.") and "." in a.type.sql:
@@ -124,7 +119,7 @@ def _equal(c: Context, call: Send) -> Value:
         return literal(a.type.static == b.type.static)
     if a.kind == b.kind and a.kind not in _SCALARS:
         raise c.refuse(f"cannot compare {a.type.class_name} with ==")
-    if a.type.nil and b.type.nil or not (a.kind in _SCALARS and b.kind in _SCALARS):
+    if (a.type.nil and b.type.nil) or not (a.kind in _SCALARS and b.kind in _SCALARS):
         a, b = c.settle(a), c.settle(b)
     if _needs_exact_order(a, b):
         test: ir.Expr = ir.Op("=", _exact_order(c, a, b).expr, build.integer(0))

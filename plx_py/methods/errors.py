@@ -6,18 +6,18 @@ import re
 
 from plx_py import diagnostics, ir
 from plx_py.analysis import errors, types
+from plx_py.analysis.pg_errors import PG_CODES
 from plx_py.lowering import branches, build, control, inline, operands
 from plx_py.lowering.context import Context, Unreachable
 from plx_py.lowering.dispatch import fill, send
 from plx_py.lowering.exceptions import FIELDS, error_type
-from plx_py.lowering.values import NIL, Value, boolean, compound, literal, member, members
+from plx_py.lowering.values import NIL, Value, boolean, compound, is_nil, literal, member, members
 from plx_py.methods.table import Send, macro, table
 from plx_py.syntax import ast
 
 ERROR, ERROR_CLASS = table("Error"), table("ErrorClass")
 _LEVELS = ("debug", "log", "info", "notice", "warning", "exception")
 _OPTIONS = ("message", "errcode", *list(FIELDS)[2:])
-_CONDITION_NAMES = {re.sub(r"(?<!^)(?=[A-Z])", "_", name[4:]).lower() for name in errors.PG_CODES}
 
 
 def _keyword(key: ast.Node | None) -> str | None:
@@ -107,7 +107,7 @@ def _is_being_rescued(c: Context, value: Value) -> bool:
 
 def _from_subject(c: Context, subject: Value) -> dict[str, ir.Expr]:
     if subject.kind == "Error":
-        c.fail_if(branches.is_nil(subject), "TypeError", "exception class/object expected")
+        c.fail_if(is_nil(subject), "TypeError", "exception class/object expected")
         names = ("errcode", *list(FIELDS)[1:])
         fields = zip(names, members(c, subject), strict=True)
         return {name: field.expr for name, field in fields if field.literal != ""}
@@ -126,16 +126,18 @@ def _option(c: Context, name: str, value: Value, node: ast.Node | None) -> ir.Ex
         return build.text(errors.code_of(known))
     text = c.settle(send(c, value, "to_s"))
     code = text.literal
-    if name == "errcode" and isinstance(code, str) and code not in _CONDITION_NAMES:
-        if not re.fullmatch(r"[0-9A-Z]{5}", code) or code == "00000":
-            raise c.refuse(
-                f'"{code}" is not an error code',
-                node,
-                sqlstate=diagnostics.INVALID_VALUE,
-                hint=diagnostics.did_you_mean(code, _CONDITION_NAMES)
-                or 'Give five digits or capital letters, as in "23514".',
-            )
-    return text.expr
+    if name != "errcode" or not isinstance(code, str) or re.fullmatch("(?!00000)[0-9A-Z]{5}", code):
+        return text.expr
+    conditions = {re.sub("(?<!^)(?=[A-Z])", "_", n[4:]).lower(): n for n in PG_CODES}
+    if code not in conditions:
+        raise c.refuse(
+            f'"{code}" is not an error code',
+            node,
+            sqlstate=diagnostics.INVALID_VALUE,
+            hint=diagnostics.did_you_mean(code, conditions)
+            or 'Give five digits or capital letters, as in "23514".',
+        )
+    return build.text(PG_CODES[conditions[code]])
 
 
 @macro("assert")
@@ -154,7 +156,9 @@ def _assert(c: Context, node: ast.Call, void: bool) -> Value:
 def _new(c: Context, call: Send) -> Value:
     name = _error_class(call.receiver)
     if name is None:
-        raise c.refuse(f"{call.receiver.type.static}.new is not supported")
+        raise c.refuse(
+            f"{call.receiver.type.static}.new is not supported", hint="Write a literal instead."
+        )
     names = {"message": call.args[0], "name": literal(name)}
     message = inline.ruby(c, "message.nil? ? name : message.to_s", names)
     blanks = [literal("")] * (len(FIELDS) - 2)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 
-from plx_py import diagnostics
+from plx_py import diagnostics, ir
 from plx_py.analysis import types
-from plx_py.lowering import branches, inline, loops
+from plx_py.lowering import inline, loops
 from plx_py.lowering.context import Context
 from plx_py.lowering.dispatch import not_nil
-from plx_py.lowering.values import Value, literal, members
+from plx_py.lowering.values import Value, is_nil, literal, members
 from plx_py.methods.table import Send, table
 
 INTEGER, NUMERIC, RANGE = table("Integer"), table("Numeric"), table("Range")
@@ -113,9 +113,12 @@ def _count_to(
     if last.kind == "Nil":
         _count(c, call, first, None, step)
     elif last.type.nil:
-        farthest = (2**63 - 1) * (1 if step > 0 else -1)
+        last = c.snapshot(last)
+        narrow = first.type.sql == last.type.sql == ir.INTEGER
+        farthest = (2 ** (31 if narrow else 63) - 1) * (1 if step > 0 else -1)
         end = inline.ruby(c, "last || farthest", {"last": last, "farthest": literal(farthest)})
         _count(c, call, first, end, step, exclusive=exclusive)
+        c.fail_if(is_nil(last), "RangeError", "an endless loop ran out of integers")
     else:
         _count(c, call, first, last, step, exclusive=exclusive)
 

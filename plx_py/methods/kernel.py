@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 from plx_py import diagnostics
+from plx_py.analysis import types
 from plx_py.lowering import assignment, calls, inline, jumps, loops, operands, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.dispatch import fill, send
 from plx_py.lowering.values import NIL, Value, compound, literal
-from plx_py.analysis import types
 from plx_py.methods.table import Send, macro, named_type, table
 from plx_py.syntax import ast
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from plx_py import ir
 from plx_py.analysis import sharing, types
 from plx_py.lowering import branches, build, calls, inline, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.dispatch import dispatch, not_nil
-from plx_py.lowering.values import Value, boolean, class_value, is_nil, literal
+from plx_py.lowering.values import Value, boolean, class_value, literal
 from plx_py.methods.table import Send, responds, table
 
 OBJECT, NOTHING, CLASS, PROC = map(table, ("Object", "Nil", "Class", "Proc"))
@@ -87,16 +86,15 @@ def _dup(c: Context, call: Send) -> Value:
     value = call.receiver
     if call.name == "deep_dup":
         return Value(value.type, value.slots)
-    kept = frozenset(
-        share for share in value.shares if share[0] or call.name == "clone" and not share[1]
-    )
-    if call.name == "+@" and not value.shares >= sharing.FROZEN:
+    frozen = value.shares & sharing.FROZEN
+    if call.name == "+@" and not frozen:
         return value
-    return Value(
-        value.type,
-        value.slots,
-        kept | sharing.copied(value.shares) if value.type.kind != "String" else kept,
-    )
+    shares = frozenset(share for share in value.shares if share[0])
+    if value.kind != "String":
+        whole = [(theirs, other) for mine, other, theirs in value.shares if other and not mine]
+        keys = value.type.keys or (sharing.ANY,)
+        shares |= {((key,), other, (*theirs, key)) for theirs, other in whole for key in keys}
+    return Value(value.type, value.slots, shares | frozen if call.name == "clone" else shares)
 
 
 @OBJECT.python("freeze", "()", nil=True, lazy=True)

@@ -59,9 +59,9 @@ def _wide(a: Value, b: Value) -> tuple[Value, Value]:
 def _integers(c: Context, op: str, a: Value, b: Value) -> Value:
     x, y = _written(a), _written(b)
     if isinstance(x, int) and isinstance(y, int):
-        if (y or op not in "/%") and (op != "**" or 0 <= y <= 64):
-            if -(2**63) <= (folded := _FOLDS[op](x, y)) < 2**63:
-                return literal(folded)
+        defined = 0 <= y <= 64 if op == "**" else y != 0 or op not in ("/", "%")
+        if defined and -(2**63) <= (folded := _FOLDS[op](x, y)) < 2**63:
+            return literal(folded)
     both = a.type.natural and b.type.natural
     natural = {"-": False, "%": b.type.natural, "**": a.type.natural}.get(op, both)
     source = _TEMPLATES["Integer"].get(op, f"$0 {op} $1")

@@ -1,7 +1,7 @@
 """The method tables. An entry is a name, a signature and a lowering.
 
     STRING = table("String")
-    STRING.sql("ljust", '(Integer width, String pad = " ") -> String', "plruby.str_ljust($0, $1, $2)")
+    STRING.sql("include?", "(String part) -> Boolean", 'strpos($0, $1 COLLATE "C") > 0')
     ENUMERABLE.ruby("count", "() {}", "n = 0; each { |x| n += 1 if yield x }; n")
 
 A parameter is `Kind`, `Kind name`, `Kind name = default`, `Kind name: default` or `*Kind name`.
@@ -232,7 +232,7 @@ _ENUMERABLE = ("Array", "Hash", "Set", "Range", "Enumerator", "Query")
 
 
 def table(name: str, *ancestors: str) -> Table:
-    """The table of this name. `Object` is everyone's last ancestor, and `Kernel` has no receiver."""
+    """The table of this name. `Object` is everyone's last ancestor; `Kernel` has no receiver."""
     if name not in TABLES:
         usual: tuple[str, ...] = ("Numeric",) if name in types.NUMBERS else ()
         usual += ("Comparable",) if name in (*types.NUMBERS, *_COMPARABLE) else ()
