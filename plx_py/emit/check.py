@@ -43,10 +43,11 @@ def check(function: ir.Function, code: str, signature: Signature) -> None:
         + stand_in(var)
         for var in function.parameters
     )
+    outputs = [stand_in(var) for var in function.parameters if var.kind == "output"]
     body = code.replace("'", "''")
     try:
         parse_plpgsql_json(
-            f"CREATE FUNCTION f({parameters}) RETURNS {_result(function, signature)} "
+            f"CREATE FUNCTION f({parameters}) RETURNS {_result(outputs, signature)} "
             f"LANGUAGE plpgsql AS '{body}'"
         )
     except ParseError as error:
@@ -64,9 +65,9 @@ def check(function: ir.Function, code: str, signature: Signature) -> None:
         ) from None
 
 
-def _result(function: ir.Function, signature: Signature) -> str:
-    if any(var.kind == "output" for var in function.parameters):
-        result = ir.RECORD
+def _result(outputs: list[str], signature: Signature) -> str:
+    if outputs:
+        result = outputs[0] if len(outputs) == 1 else ir.RECORD
     elif signature.kind != "function":
         result = "void"
     else:

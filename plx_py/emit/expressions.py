@@ -75,6 +75,8 @@ class Expressions:
         """`given` is the type that the context gives a literal by itself."""
         if type(expr) is ir.Lit:
             text, precedence = _literal(expr, given)
+        elif given and (lit := _collated_literal(expr)):
+            text, precedence = f'{_literal(lit, given)[0]} COLLATE "C"', COLLATE
         else:
             text, precedence = _PRINTERS[type(expr)](self, expr)
         return text if precedence >= least else f"({text})"
@@ -163,7 +165,11 @@ class Expressions:
             precedence == OTHER and isinstance(op.left, ir.Op) and op.left.op == op.op
         )
         tighter = COMPARE + 1 if precedence == IS else precedence + 1
-        left_given = None if type(op.right) is ir.Lit else _given(op, op.left, op.right)
+        left_given = (
+            None
+            if type(op.right) is ir.Lit or _collated_literal(op.right)
+            else _given(op, op.left, op.right)
+        )
         left = self.text(op.left, precedence if chains else tighter, left_given)
         right = self.text(op.right, tighter, _given(op, op.right, op.left))
         return f"{left} {symbol} {right}", precedence
@@ -278,8 +284,16 @@ def _literal(lit: ir.Lit, given: str | None) -> Printed:
     return f"({token})::{lit.type}" if negative else f"{token}::{lit.type}", CAST
 
 
+def _collated_literal(expr: ir.Expr) -> ir.Lit | None:
+    match expr:
+        case ir.Unary('COLLATE "C"', ir.Lit() as lit):
+            return lit
+    return None
+
+
 def _given(op: ir.Op, operand: ir.Expr, other: ir.Expr) -> str | None:
     """The operand's type, if it is a literal that resolves to the same operator without it."""
+    operand = _collated_literal(operand) or operand
     if type(operand) is not ir.Lit or op.schema is not None:
         return None
     compares = op.op in COMPARISONS or op.op in DISTINCTIONS

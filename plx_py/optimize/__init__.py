@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from plx_py import ir, walk
-from plx_py.optimize.counting import count_in_strides, walk_arrays
+from plx_py.optimize.counting import count_in_32_bits, walk_arrays
 from plx_py.optimize.flow import simplify_flow
 from plx_py.optimize.liveness import remove_dead
 from plx_py.optimize.propagate import propagate
@@ -50,6 +50,6 @@ def _speed_up(function: ir.Function, poll: Callable[[], None]) -> ir.Body:
     if body != function.body:
         body = _clean_up(_clean_up(body, poll), poll)
         survey = Survey(replace(function, body=body), poll, reads_in(body))
-    for rewrite in (loops_to_queries, count_in_strides, chunk_strings, hoist_invariants):
+    for rewrite in (loops_to_queries, count_in_32_bits, chunk_strings, hoist_invariants):
         body = rewrite(body, survey)
     return body

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from plx_py import ir, walk
 from plx_py.optimize.effects import may_raise
-from plx_py.optimize.fold import integer
-from plx_py.optimize.survey import Survey, assign, int4, rewrite_expressions, rewrite_statements
-from plx_py.sqltypes import BUILT_IN, element_of, type_of
+from plx_py.optimize.fold import TRUE, fold, integer
+from plx_py.optimize.survey import Survey, int4, rewrite_expressions, rewrite_statements
+from plx_py.sqltypes import BUILT_IN, INTEGERS, element_of, type_of
 
-_STRIDE = 2_000_000_000
-_LAST_START = ir.Lit(2**63 - 1 - _STRIDE, ir.BIGINT)
+_LIMIT = 2**31 - 1
+_LARGEST = 20
+"""Statements in a loop that is written twice. A longer one hardly notices how it counts."""
 
 
 def walk_arrays(body: ir.Body) -> ir.Body:
@@ -43,45 +42,43 @@ def _walk(loop: ir.ForRange) -> ir.Body:
     return (ir.ForEach(loop.line, loop.label, item, array, body),)
 
 
-def count_in_strides(body: ir.Body, survey: Survey) -> ir.Body:
-    """Run a count in 64 bits as integer FORs, which take less than half the time of a WHILE."""
-    return rewrite_statements(body, lambda s: (_strides(s, survey) if type(s) is ir.Loop else s,))
+def count_in_32_bits(body: ir.Body, survey: Survey) -> ir.Body:
+    """Give a count in 64 bits an integer FOR, twice as fast, for when its bounds are small."""
+    return rewrite_statements(body, lambda s: (_narrow(s, survey) if type(s) is ir.Loop else s,))
 
 
-def _strides(loop: ir.Loop, survey: Survey) -> ir.Stmt:
+def _narrow(loop: ir.Loop, survey: Survey) -> ir.Stmt:
     match loop.test, loop.body[-1:]:
         case (
-            ir.Op("<" | "<=" as op, ir.Ref(var) as counter, ir.Ref() | ir.Lit() as last),
-            (ir.Assign(line, target, ir.Op("+", left, step)),),
-        ) if target == left == counter and integer(step) == 1:
-            body = loop.body[:-1]
+            ir.Op("<" | "<=" | ">" | ">=" as op, ir.Ref(var) as own, ir.Ref() | ir.Lit() as last),
+            (ir.Assign(_, target, ir.Op(sign, left, by)),),
+        ) if target == left == own and sign == ("+" if op[0] == "<" else "-"):
+            body, step = loop.body[:-1], integer(by) or 0
         case _:
             return loop
-    if var.kind != "temp" or var.type != ir.BIGINT or type_of(last) not in (ir.INTEGER, ir.BIGINT):
+    inner = list(walk.statements(body))
+    if var.kind != "temp" or var.type != ir.BIGINT or type_of(last) not in INTEGERS:
+        return loop
+    if len(inner) > _LARGEST or not 0 < step < _LIMIT or abs(integer(last) or 0) >= _LIMIT:
         return loop
     if var not in survey.private((loop,)) or walk.all_written(body) & {var, *walk.variables(last)}:
         return loop
-    inner = list(walk.statements(body))
     if any(isinstance(stmt, ir.Continue) and stmt.label is loop.label for stmt in inner):
         return loop
-    offset, stop = ir.Var("offset_in_stride", ir.INTEGER, "counter"), ir.Var("stop", ir.BIGINT)
-    value: ir.Expr = ir.Op("+", counter, ir.Ref(offset))
-    evaluated = walk.nodes(*[expr for stmt in inner for expr in walk.expressions(stmt)])
-    first: ir.Body = ()
-    if evaluated.count(counter) > 4 or ir.Sql in map(type, evaluated):
-        current = ir.Var(var.name, ir.BIGINT)
-        first, value = (assign(loop.line, current, value),), ir.Ref(current)
-    body = rewrite_expressions(body, lambda expr: walk.substitute(expr, {var: value}))
-    far = ir.Op("+", ir.Form("LEAST", (counter, _LAST_START)), int4(_STRIDE))
-    span = ir.Op("-", ir.Ref(stop), counter)
-    stride = ir.ForRange(
+    counter = ir.Var(var.name, ir.INTEGER, "counter")
+    value: dict[ir.Var, ir.Expr] = {var: ir.Cast(ir.Ref(counter), ir.BIGINT)}
+    narrow = ir.ForRange(
         loop.line,
-        ir.Label("stride"),
-        offset,
-        int4(0),
-        span if op == "<=" else ir.Op("-", span, int4(1)),
-        (*first, *body),
+        loop.label,
+        counter,
+        own,
+        last if op.endswith("=") else ir.Op("-" if sign == "+" else "+", last, int4(1)),
+        rewrite_expressions(body, lambda expr: walk.substitute(expr, value)),
+        int4(step) if step > 1 else None,
+        reverse=sign == "-",
     )
-    following = ir.Op("+", ir.Ref(stop), int4(1)) if op == "<=" else ir.Ref(stop)
-    plan = assign(loop.line, stop, ir.Form("LEAST", (last, far)))
-    return replace(loop, body=(plan, stride, assign(line, var, following)))
+    fits: ir.Expr = TRUE
+    for bound in (own, last):
+        for test in (ir.Op(">", bound, int4(-_LIMIT)), ir.Op("<", bound, int4(_LIMIT))):
+            fits = fold(ir.Op("AND", fits, fold(test)))
+    return ir.If(loop.line, fits, (narrow,), (loop,))

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from plx_py import ir, walk
-from plx_py.optimize.effects import may_raise, stops
+from plx_py.optimize.effects import is_volatile, may_raise, raises_itself, stops
 from plx_py.optimize.fold import as_test, negated
+from plx_py.sqltypes import is_scalar, type_of
 
 Jump = ir.Exit | ir.Continue | ir.Return
 _MOST_NESTED = 12
@@ -31,6 +32,14 @@ def _returned_temporary(jump: ir.Stmt | None) -> ir.Var | None:
     return None
 
 
+def _same_result(first: ir.Stmt, second: ir.Stmt | None) -> bool:
+    """Whether both return the same variable of the author's, or nothing."""
+    if not isinstance(first, ir.Return) or not isinstance(second, ir.Return):
+        return False
+    named = isinstance(first.value, ir.Ref) and first.value.var.kind != "temp"
+    return first.value == second.value and (named or first.value is None)
+
+
 def _assigns(stmt: ir.Stmt, var: ir.Var | None) -> bool:
     return type(stmt) is ir.Assign and type(stmt.target) is ir.Ref and stmt.target.var is var
 
@@ -50,6 +59,31 @@ def _sink(body: ir.Body, copy: ir.Assign, source: ir.Var) -> ir.Body | None:
     if then is None or otherwise is None:
         return None
     return (*body[:-1], ir.If(last.line, last.test, then, otherwise))
+
+
+def _as_one(line: int, test: ir.Expr, then: ir.Body, otherwise: ir.Body) -> ir.Stmt | None:
+    """One statement with a CASE, for an IF on one line that returns or assigns either way."""
+    one: ir.Return | ir.Assign
+    match then, otherwise:
+        case (ir.Return(value=ir.Expr() as first) as one,), (ir.Return(value=ir.Expr() as second),):
+            pass
+        case (ir.Assign(_, ir.Ref(var) as target, first) as one,), (ir.Assign(_, other, second),):
+            # Only on its own does `a := array_append(a, x)` change the array where it is.
+            if other != target or var in walk.variables(first, second):
+                return None
+        case _:
+            return None
+    kind = type_of(first)
+    if not line == one.line == otherwise[0].line or not is_scalar(kind) or kind != type_of(second):
+        return None
+    for node in walk.nodes(test, first, second):
+        # The planner would meet these even in the branch that is not taken.
+        if isinstance(node, ir.Sql | ir.Field) or is_volatile(node):
+            return None
+        if raises_itself(node) and not walk.variables(node):
+            return None
+    rest = second if isinstance(second, ir.Case) else ir.Case((), second)
+    return replace(one, value=ir.Case(((test, first), *rest.whens), rest.otherwise))
 
 
 class _Flow:
@@ -122,7 +156,7 @@ class _Flow:
 
     def _jump(self, jump: Jump, line: int) -> ir.Stmt:
         for label, after in self.loops:
-            if _same(jump, after):
+            if _same(jump, after) or _same_result(jump, after):
                 jump = ir.Exit(line, label)
         if isinstance(jump, ir.Exit):
             self.exited.add(jump.label)
@@ -146,7 +180,9 @@ class _Flow:
         test = stmt.test
         if otherwise and not then:
             test, then, otherwise = as_test(negated(test)), otherwise, ()
-        if then or may_raise(test):
+        if choice := _as_one(stmt.line, test, then, otherwise):
+            out.append(choice)
+        elif then or may_raise(test):
             out.append(ir.If(stmt.line, test, then, otherwise))
         return first or second
 
@@ -179,18 +215,7 @@ class _Flow:
                 if not loop.test.value:
                     return True
                 loop = replace(loop, test=None)
-            loop = _as_while(loop)
             out.append(loop)
             return loop.test is not None or label in self.exited
         out.append(loop)
         return True
-
-
-def _as_while(loop: ir.Loop) -> ir.Loop:
-    match loop.body[:1]:
-        case (ir.If(then=(ir.Exit(label=loop.label),), otherwise=()) as first,) if not loop.test:
-            test = as_test(negated(first.test))
-            awkward = isinstance(test, ir.Unary) and test.op == "IS NOT TRUE"
-            if not awkward and (first.line == loop.line or not may_raise(test)):
-                return replace(loop, test=test, body=loop.body[1:])
-    return loop

@@ -118,6 +118,9 @@ def negated(test: ir.Expr, known: Known = nothing_known) -> ir.Expr:
         return _not(ir.Unary("NOT", test))
     if isinstance(test, ir.Unary) and test.op == "NOT":
         return ir.Unary("IS NOT FALSE", test.operand)
+    match test:
+        case ir.Op("=", left, right, None) if is_scalar(type_of(left)) and never_null(right, known):
+            return ir.Op("IS DISTINCT FROM", left, right)
     return ir.Unary("IS NOT TRUE", test)
 
 
@@ -184,6 +187,9 @@ def _binary(op: ir.Op, known: Known) -> ir.Expr:
         return _binary(ir.Op("=" if "NOT" in op.op else "<>", left, right), known)
     if op.op == "||":
         return _concatenation(op)
+    if op.op in ARITHMETIC or op.op in COMPARISONS:
+        op = _without_widening(op)
+        left, right = op.left, op.right
     second = integer(right)
     if second is None:
         return op
@@ -196,6 +202,22 @@ def _binary(op: ir.Op, known: Known) -> ir.Expr:
     if op.op in ("+", "-") and second == 0 and type_of(left) in INTEGERS:
         return _same_type(op, left)
     return op
+
+
+def _without_widening(op: ir.Op) -> ir.Op:
+    """Beside a bigint, or in a comparison, an integer needs no cast."""
+
+    def narrow(expr: ir.Expr, other: ir.Expr) -> ir.Expr:
+        if type(expr) is not ir.Cast or expr.type != ir.BIGINT:
+            return expr
+        if type_of(expr.operand) != ir.INTEGER or type_of(other) not in INTEGERS:
+            return expr
+        wide = type_of(other) == ir.BIGINT and type(other) is not ir.Lit
+        return expr.operand if wide or op.op in COMPARISONS else expr
+
+    right = narrow(op.right, op.left)
+    left = narrow(op.left, right)
+    return op if left is op.left and right is op.right else ir.Op(op.op, left, right, type=op.type)
 
 
 def _concatenation(op: ir.Op) -> ir.Expr:

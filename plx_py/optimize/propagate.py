@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from plx_py import ir, walk
-from plx_py.optimize.effects import eager_operands, falls_through, raises_itself
+from plx_py.optimize.effects import eager_operands, falls_through, may_raise, raises_itself
 from plx_py.optimize.fold import as_test, converted, fold, is_null, negated, never_null
 from plx_py.sqltypes import COMPARISONS, is_scalar, type_of
 
@@ -13,6 +13,7 @@ _Place = ir.Var | tuple[ir.Var, str]
 """A variable, or a field of one."""
 _Fact = tuple[ir.Expr | None, int]
 """A place's value, or None for just "not NULL"; and the time at which that was true."""
+_ROUNDS = 4
 
 
 def propagate(body: ir.Body, poll: Callable[[], None]) -> ir.Body:
@@ -50,6 +51,8 @@ class _Propagation:
         self.values: dict[_Place, _Fact] = {}
         self.present: dict[_Place, _Fact] = {}
         self.undo: list[tuple[dict[_Place, _Fact], _Place, _Fact | None]] = []
+        self.steady: set[ir.Var] = set()
+        """The variables that are never NULL in the enclosing loops."""
         self.renamed: set[ir.Var] = set()
 
     def _learn(self, facts: dict[_Place, _Fact], place: _Place, value: ir.Expr | None) -> None:
@@ -83,6 +86,8 @@ class _Propagation:
         place = _place(expr)
         if place is None:
             return False
+        if place in self.steady:
+            return True
         fact = self.present.get(place)
         return fact is not None and self.changed.get(_owner(place), 0) <= fact[1]
 
@@ -264,8 +269,10 @@ class _Propagation:
         if not isinstance(loop, ir.Loop):
             stmt = walk.map_expressions(loop, self._expr)
         assigned = walk.all_written((loop,))
+        present = self._stay_present(loop, assigned)
         for var in assigned:
             self._change(var)
+        outer, self.steady = self.steady, self.steady | present
         mark = len(self.undo)
         if isinstance(loop, ir.Loop) and loop.test is not None:
             test = as_test(self._whole(loop.test))
@@ -275,4 +282,45 @@ class _Propagation:
             self._learn(self.present, loop.var, None)
         body = self.body(loop.body)
         self._forget_since(mark)
-        return walk.with_bodies(stmt, (body,))
+        stmt = walk.with_bodies(stmt, (body,))
+        if isinstance(stmt, ir.Loop) and stmt.test is None:
+            stmt = self._as_while(stmt)
+        self.steady = outer
+        for var in present:
+            self._learn(self.present, var, None)
+        return stmt
+
+    def _as_while(self, loop: ir.Loop) -> ir.Loop:
+        match loop.body[:1]:
+            case (ir.If(line, done, (ir.Exit(label=loop.label),), ()),):
+                test = as_test(negated(done, self._known))
+                awkward = isinstance(test, ir.Unary) and test.op == "IS NOT TRUE"
+                if not awkward and (line == loop.line or not may_raise(test)):
+                    return ir.Loop(loop.line, loop.label, test, loop.body[1:])
+        return loop
+
+    def _stay_present(self, loop: walk.AnyLoop, assigned: set[ir.Var]) -> set[ir.Var]:
+        """The variables that are not NULL now, and that the loop never makes NULL."""
+        present = {var for var in assigned if self._known(ir.Ref(var))}
+        counters = set()
+        values = []
+        for stmt in walk.statements((loop,)) if present else ():
+            if type(stmt) is ir.Assign and type(stmt.target) is ir.Ref:
+                values.append((stmt.target.var, stmt.value))
+            elif type(stmt) is ir.ForRange:
+                counters.add(stmt.var)
+            else:
+                present.difference_update(walk.written(stmt))
+
+        def known(expr: ir.Expr) -> bool:
+            place = _place(expr)
+            if place is None or _owner(place) not in assigned:
+                return self._known(expr)
+            return place in present or place in counters
+
+        for _ in range(_ROUNDS):
+            lost = {var for var, value in values if var in present and not never_null(value, known)}
+            if not lost:
+                return present
+            present -= lost
+        return set()

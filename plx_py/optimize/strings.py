@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from plx_py import ir, walk
+from plx_py.optimize.fold import integer
 from plx_py.optimize.pipeline import pieces_after
 from plx_py.optimize.survey import (
     Survey,
@@ -22,6 +23,7 @@ from plx_py.optimize.survey import (
 )
 
 _CHUNK_BYTES = 1000
+_FEW_TURNS = 100
 _EMPTY = ir.Lit("", ir.TEXT)
 _TEXTS = f"{ir.TEXT}[]"
 
@@ -35,7 +37,9 @@ def _chunk(body: ir.Body, survey: Survey, done: frozenset[ir.Var], made: list[_B
     survey.poll()
     out: list[ir.Stmt] = []
     for stmt in body:
-        builders = _builders(stmt, done) if isinstance(stmt, walk.LOOPS) else []
+        builders = (
+            _builders(stmt, done) if isinstance(stmt, walk.LOOPS) and _may_run_long(stmt) else []
+        )
         taken = done | {builder.var for builder in builders}
         mark = len(made)
         stmt = walk.map_bodies(stmt, partial(_chunk, survey=survey, done=taken, made=made))
@@ -54,6 +58,13 @@ def _chunk(body: ir.Body, survey: Survey, done: frozenset[ir.Var], made: list[_B
             out += [builder.join(last) for builder in builders]
             made += builders
     return tuple(out)
+
+
+def _may_run_long(stmt: ir.Stmt) -> bool:
+    if isinstance(stmt, ir.ForRange):
+        first, last = integer(stmt.first), integer(stmt.last)
+        return first is None or last is None or abs(last - first) > _FEW_TURNS
+    return isinstance(stmt, walk.LOOPS)
 
 
 def _extended(stmt: ir.Stmt) -> tuple[ir.Var, Sequence[ir.Expr]] | None:
@@ -143,7 +154,7 @@ class _Builder:
         return any(
             (found[0] is self.var)
             if (found := _extended(stmt))
-            else not isinstance(stmt, walk.LOOPS) and any(map(self._extends, walk.bodies(stmt)))
+            else not _may_run_long(stmt) and any(map(self._extends, walk.bodies(stmt)))
             for stmt in body
         )
 
@@ -151,7 +162,7 @@ class _Builder:
         def visit(stmt: ir.Stmt) -> ir.Body:
             if leaves(self._loop, stmt, self._inner):
                 return self.join(stmt.line), stmt
-            if isinstance(stmt, walk.LOOPS) and self._extends(stmt.body):
+            if isinstance(stmt, walk.LOOPS) and (_may_run_long(stmt) and self._extends(stmt.body)):
                 return (walk.with_bodies(stmt, [(self._flush(stmt.line), *stmt.body)]),)
             return (stmt,)
 

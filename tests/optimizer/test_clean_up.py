@@ -99,16 +99,16 @@ class Trees:
         return ir.ForRange(1, label, counter, number(0), number(self.random.choice([-1, 2])), body)
 
 
-def outcomes(connection, function):
-    connection.execute(
+def outcomes(db, function):
+    db.execute(
         "CREATE OR REPLACE FUNCTION pg_temp.tree(a bigint, b bigint) RETURNS SETOF bigint "
         f"LANGUAGE plpgsql AS $tree${print_aligned(function)}$tree$"
     )
     results = []
     for arguments in ARGUMENTS:
         try:
-            call = "SELECT pg_temp.tree(%s::bigint, %s::bigint)"
-            results.append(connection.execute(call, arguments).fetchall())
+            with db.scratch():
+                results.append(db.column("SELECT pg_temp.tree(%s::int8, %s::int8)", *arguments))
         except psycopg.Error as error:
             results.append(error.sqlstate)
     return results
