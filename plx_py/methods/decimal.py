@@ -30,12 +30,16 @@ DECIMAL.sql("scale", "() -> Size", "COALESCE(min_scale($0), 0)")
 DECIMAL.ruby(
     "exponent",
     "()",
-    'self.zero? || !self.finite? ? 0 : __sql("Integer", "plruby.dec_magnitude($0)::bigint", self) + 1',
+    """
+    self.zero? || !self.finite? ? 0 : __sql("Integer", "plruby.dec_magnitude($0) + 1::int8", self)
+    """,
 )
 DECIMAL.ruby(
     "n_significant_digits",
     "()",
-    """self.finite? ? __sql("Size", "length(btrim(translate($0::text, '-.', ''), '0'))", self) : 0""",
+    """
+    self.finite? ? __sql("Size", "length(btrim(translate($0::text, '-.', ''), '0'))", self) : 0
+    """,
 )
 DECIMAL.ruby(
     "sign",

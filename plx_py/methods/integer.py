@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from plx_py.lowering import inline
 from plx_py.lowering.context import Context
-from plx_py.lowering.values import Value, literal
-from plx_py.methods.table import Send, constant, table
+from plx_py.lowering.values import Value
+from plx_py.methods.table import Send, table
 
 INTEGER = table("Integer")
 _NIL_OPERAND = ("TypeError", "nil can't be coerced into Integer")
@@ -30,9 +30,9 @@ INTEGER.ruby(
 )
 
 
-@INTEGER.python("chr", "(String encoding)")
+@INTEGER.python("chr", "(String|Encoding encoding)")
 def _character(c: Context, call: Send) -> Value:
-    if call.args[0].literal not in ("UTF-8", "utf-8"):
+    if call.args[0].kind == "String" and str(call.args[0].literal).upper() != "UTF-8":
         raise c.refuse("chr takes no encoding but UTF-8", hint="Write chr(Encoding::UTF_8).")
     source = """
     raise RangeError, "#{self} out of char range" if self < 1 || self > 0x10FFFF
@@ -41,8 +41,6 @@ def _character(c: Context, call: Send) -> Value:
     """
     return inline.ruby(c, source, {"self": call.receiver})
 
-
-constant("Encoding::UTF_8")(lambda _: literal("UTF-8"))
 
 INTEGER.sql("abs magnitude", "() -> Natural", "abs($0::bigint)")
 INTEGER.sql("succ next", "() -> Integer", "$0::bigint + 1")

@@ -71,7 +71,11 @@ _by_kind(
 _by_kind(
     "remainder",
     "self.remainder(other)",
-    "rest = a % b; rest != 0 && (a < 0 && b > 0 || a > 0 && b < 0) ? b.finite? ? rest - b : a : rest",
+    """
+    rest = a % b
+    crossed = rest != 0 && (a < 0 && b > 0 || a > 0 && b < 0)
+    crossed ? (b.finite? ? rest - b : a) : rest
+    """,
     """__sql("BigDecimal", "$0 % COALESCE(NULLIF($1, 0), 'NaN')", a, b)""",
 )
 
@@ -81,7 +85,7 @@ NUMERIC.ruby("in_milliseconds", "()", "self * 1000")
 
 
 def _strict(name: str, parse: str, number: str, extra: str = "") -> None:
-    """Integer(), Float() or BigDecimal(). Text goes through `parse`, which gives nil if it is bad."""
+    """Integer(), Float() or BigDecimal(). Text goes through `parse`, which may give nil."""
     KERNEL.ruby(
         name,
         f"(Any value{extra}, Boolean exception: true)",
@@ -146,7 +150,11 @@ _strict(
     if value.is_a?(Float)
       raise ArgumentError, "can't omit precision for a Float." if digits.nil?
       raise ArgumentError, "precision too large." if digits > 16
-      digits == 0 ? value.to_d : __sql("BigDecimal", "plruby.flo_to_digits($0, $1)", value.to_f, digits)
+      if digits == 0
+        value.to_d
+      else
+        __sql("BigDecimal", "plruby.flo_to_digits($0, $1)", value.to_f, digits)
+      end
     else
       value.to_d
     end

@@ -173,3 +173,9 @@ def _to_number(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None
         return None
     quotient = "plruby.int_fdiv($0, $1)" if to.kind == "Float" else "trim_scale($0::numeric / $1)"
     return fill(c, quotient, to, *_terms(c, c.settle(value))).slots
+
+
+@converts("Rational", "Json")
+def _to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
+    """Ruby's JSON has it as a String, "3/1"."""
+    return convert(c, inline.ruby(c, "value&.to_s", {"value": value}), to).slots

@@ -44,11 +44,11 @@ for _unit, _move in {
     "month": ">> {}",
     "year": ">> {} * 12",
 }.items():
-    for _names, _sign in ((("next", "since"), ""), (("prev", "ago"), "-")):
+    for _before, _after, _sign in (("next", "since", ""), ("prev", "ago", "-")):
         _body = f"self.__on(self.to_date {_move.format(f'{_sign}count')})"
-        CALENDAR.ruby(f"{_unit}s_{_names[1]}", "(Integer count)", _body)
+        CALENDAR.ruby(f"{_unit}s_{_after}", "(Integer count)", _body)
         if _unit != "week":
-            CALENDAR.ruby(f"{_names[0]}_{_unit}", "(Integer count = 1)", _body)
+            CALENDAR.ruby(f"{_before}_{_unit}", "(Integer count = 1)", _body)
 CALENDAR.ruby("tomorrow", "()", "self.next_day")
 CALENDAR.ruby("yesterday", "()", "self.prev_day")
 CALENDAR.ruby("last_month", "()", "self.prev_month")

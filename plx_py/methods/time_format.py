@@ -18,6 +18,7 @@ _TO_CHAR |= {f"%-{letter}": f"FM{code}" for letter, code in _PADDED.items()}
 _TO_CHAR |= {"%Y": "YYYY", "%y": "YY", "%B": "FMMonth", "%b": "Mon", "%A": "FMDay", "%a": "Dy"}
 _TO_CHAR |= {"%p": "AM", "%P": "am", "%L": "MS", "%6N": "US", "%G": "IYYY", "%V": "IW"}
 _TO_CHAR |= {"%F": "YYYY-MM-DD", "%T": "HH24:MI:SS", "%R": "HH24:MI", "%-l": "FMHH12"}
+_BLANK_PADDED = {"%e": "FMDD", "%k": "FMHH24", "%l": "FMHH12"}
 
 _DATE_STYLES = {
     "db": "%F",
@@ -56,15 +57,28 @@ def _to_char_pattern(pattern: str) -> str | None:
         else:
             codes += piece if re.fullmatch("[-:/ ]+", piece) else f'"{piece}"'
         after_code = piece in _TO_CHAR
-    return codes or None
+    return codes
+
+
+def _by_to_char(c: Context, time: Value, pattern: str) -> Value | None:
+    pieces = [piece for piece in re.split(f"({'|'.join(_BLANK_PADDED)})", pattern) if piece]
+    patterns = [_BLANK_PADDED.get(piece) or _to_char_pattern(piece) for piece in pieces]
+    if not patterns or None in patterns:
+        return None
+    calls = (f"plruby.time_to_char($0, ${n})" for n in range(1, len(pieces) + 1))
+    template = " || ".join(
+        f"lpad({call}, 2)" if piece in _BLANK_PADDED else call
+        for piece, call in zip(pieces, calls, strict=True)
+    )
+    return fill(c, template, types.STRING, wall(c, time), *map(literal, patterns))
 
 
 @CALENDAR.python("strftime", "(String pattern)")
 def _strftime(c: Context, call: Send) -> Value:
     time, pattern = call.receiver, call.args[0]
-    codes = _to_char_pattern(pattern.literal) if isinstance(pattern.literal, str) else None
-    if codes is not None:
-        return fill(c, "plruby.time_to_char($0, $1)", types.STRING, wall(c, time), literal(codes))
+    quick = _by_to_char(c, time, pattern.literal) if isinstance(pattern.literal, str) else None
+    if quick is not None:
+        return quick
     dated = time.kind == "Date"
     operands = (instant(c, time), UTC if dated else zone_of(c, time), pattern, literal(dated))
     return fill(c, "plruby.time_strftime($0, $1, $2, $3)", types.STRING, *operands)

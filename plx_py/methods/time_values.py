@@ -106,6 +106,12 @@ def _add_zone(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     return (value.expr, build.null(ir.TEXT), *unless_nil(value, (build.TRUE,)))
 
 
-@converts("ZonedTime", "Time Json Untyped")
+@converts("ZonedTime", "Time")
 def _drop_zone(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     return convert(c, member(c, c.settle(value), 0), to).slots
+
+
+@converts("ZonedTime", "Json")
+def _to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
+    value = c.settle(value)
+    return fill(c, "plruby.time_to_json($0, $1)", to, instant(c, value), zone_of(c, value)).slots

@@ -245,6 +245,13 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.flo_exponent_to_s(exponent integer) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN exponent < 0 THEN '-' ELSE '+' END
+    || CASE WHEN pg_catalog.abs(exponent) < 10 THEN '0' ELSE '' END
+    || pg_catalog.abs(exponent)::pg_catalog.text
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.flo_to_s(x float8) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 10 AS $$
 DECLARE
@@ -273,7 +280,7 @@ BEGIN
   END IF;
   IF digits IS NOT NULL THEN
     printed := pg_catalog.left(digits, 1) || '.' || COALESCE(NULLIF(pg_catalog.substr(digits, 2), ''), '0')
-      || 'e' || pg_catalog.to_char(exponent, 'FMS900');
+      || 'e' || plruby.flo_exponent_to_s(exponent);
   END IF;
   RETURN CASE WHEN x < 0 THEN '-' || printed ELSE printed END;
 END

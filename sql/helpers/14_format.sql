@@ -159,7 +159,7 @@ BEGIN
       places := places - magnitude;
     ELSE
       rounded := rounded * plruby.dec_power_of_ten(-magnitude);
-      suffix := pg_catalog.translate(letter, 'gG', 'eE') || pg_catalog.to_char(magnitude, 'FMS900');
+      suffix := pg_catalog.translate(letter, 'gG', 'eE') || plruby.flo_exponent_to_s(magnitude);
     END IF;
     rounded := pg_catalog.round(rounded, places::integer);
   END IF;

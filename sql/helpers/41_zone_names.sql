@@ -65,7 +65,7 @@ DECLARE
     "Tokelau Is.": "Pacific/Fakaofo", "Chatham Is.": "Pacific/Chatham", "Samoa": "Pacific/Apia",
     "Etc/UTC": "UTC", "GMT": "Etc/GMT", "EST": "America/Panama", "MST": "America/Phoenix",
     "HST": "Pacific/Honolulu", "CET": "Europe/Brussels", "EET": "Europe/Athens", "Japan": "Asia/Tokyo"
-  }';
+  }'::pg_catalog.jsonb;
 BEGIN
   IF name COLLATE "C" ~ '^([A-Z][A-Za-z]+(/[A-Z][A-Za-z_-]+)+|Etc/GMT[+-](1[0-4]|[0-9]))$' THEN
     -- This raises if the server has no such zone.

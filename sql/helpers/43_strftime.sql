@@ -163,3 +163,13 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
       || pg_catalog.regexp_replace(plruby.time_format_offset(plruby.time_offset(t, zone), 2), '(:00)+$', '')
   END
 $$;
+
+-- Likewise for to_jsonb.
+CREATE OR REPLACE FUNCTION plruby.time_to_json(t timestamptz, zone text) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE
+    WHEN zone IS NULL OR NOT pg_catalog.isfinite(t) THEN pg_catalog.to_jsonb(t)
+    ELSE pg_catalog.to_jsonb((pg_catalog.to_jsonb(t AT TIME ZONE zone) #>> '{}')
+      || plruby.time_format_offset(plruby.time_offset(t, zone), 1))
+  END
+$$;

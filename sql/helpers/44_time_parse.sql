@@ -1,5 +1,6 @@
 -- Reading dates and times. A reader gives "fields": year, month, day, hour, minute, second, the
 -- offset in seconds, and 1 if that offset was spelled as UTC. It gives NULL where Ruby finds no date.
+-- Fields without a year are a time of day, today.
 --
 -- Ruby's parse guesses at nearly any text. These read the usual forms, and raise 0A000 on the rest,
 -- which "rescue ArgumentError" does not take for an invalid date.
@@ -52,10 +53,19 @@ DECLARE
   parts pg_catalog.text[] COLLATE "C";
   hour integer;
 BEGIN
-  IF rest !~ '[0-9]|(?<![a-z])(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat)' THEN
+  -- Capturing is what makes a regular expression slow, so the commonest forms do without.
+  IF rest ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[t ][0-9]{2}:[0-9]{2}:[0-9]{2}(?:[.][0-9]+)?z?)?$' THEN
+    parts := pg_catalog.string_to_array(pg_catalog.translate(rest, '-t :z', ',,,,'), ',');
+    RETURN ARRAY[parts[1], parts[2], parts[3], parts[4], parts[5], parts[6]]::numeric[]
+      || CASE WHEN rest LIKE '%z' THEN '{0,1}' ELSE '{NULL,NULL}' END::numeric[];
+  ELSIF rest !~ '[0-9]|(?<![a-z])(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat)' THEN
     RETURN NULL;
   END IF;
-  IF rest ~ '^[0-9]{8},|[0-9 ][ap]m[a-z]' THEN
+  IF rest ~ '^([0-9]{1,2}(:[0-9]{2}){0,2} ?[ap]m|[0-9]{1,2}(:[0-9]{2}){1,2})$' THEN
+    -- A time of day alone is read beside a stand-in for its date.
+    RETURN '{NULL,NULL,NULL}'::numeric[] || (plruby.time_parse_fields(
+      '2000-01-01 ' || pg_catalog.regexp_replace(rest, '^([0-9]+)( ?[ap]m)', E'\\1:00\\2')))[4:];
+  ELSIF rest ~ '^[0-9]{8},|[0-9 ][ap]m[a-z]' THEN
     RETURN plruby.time_unreadable(s);
   END IF;
   rest := pg_catalog.regexp_replace(rest, '^([0-9]{8}t[0-9]{2})([0-9]{2})([0-9]{2})(z?)$', E'\\1:\\2:\\3\\4');
@@ -178,7 +188,8 @@ BEGIN
   END LOOP;
   IF rest <> '' THEN
     RETURN NULL;
-  ELSIF fields[1] IS NULL OR fields[2] IS NULL AND (fields[3] IS NOT NULL OR pattern COLLATE "C" ~ '%[aA]') THEN
+  ELSIF fields[1] IS NULL AND (fields[4] IS NULL OR COALESCE(fields[2], fields[3], fields[7]) IS NOT NULL)
+      OR fields[2] IS NULL AND (fields[3] IS NOT NULL OR pattern COLLATE "C" ~ '%[aA]') THEN
     RETURN plruby.time_unreadable(s);
   END IF;
   fields[4] := COALESCE(fields[4] % 12 + meridian, fields[4]);
@@ -190,7 +201,7 @@ CREATE OR REPLACE FUNCTION plruby.date_from_fields(fields numeric[]) RETURNS dat
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
   RETURN plruby.date_new(COALESCE(fields[1], 0)::bigint, COALESCE(fields[2], 1)::bigint,
-    CASE WHEN fields IS NULL THEN 0 ELSE COALESCE(fields[3], 1)::bigint END);
+    CASE WHEN fields[1] IS NULL THEN 0 ELSE COALESCE(fields[3], 1)::bigint END);
 END
 $$;
 
@@ -206,6 +217,10 @@ BEGIN
       OR fields[7] <> 0 AND plruby.date_civil(fields[1]::bigint, fields[2]::bigint, fields[3]::bigint) IS NULL
         AND fields[3] > 28 THEN
     RETURN plruby.fail(fields[1], 'ArgumentError', 'invalid date or time');
+  END IF;
+  IF fields[1] IS NULL THEN
+    wall := plruby.time_wall(pg_catalog.statement_timestamp(), zone);
+    fields[1:3] := ARRAY[plruby.time_year(wall), plruby.time_part('month', wall), plruby.time_part('day', wall)];
   END IF;
   wall := plruby.time_civil(fields[1]::bigint, COALESCE(fields[2], 1)::bigint, COALESCE(fields[3], 1)::bigint,
     COALESCE(fields[4], 0)::bigint, COALESCE(fields[5], 0)::bigint, COALESCE(fields[6], 0));

@@ -18,34 +18,30 @@ SETTINGS = [
     ("Asia/Kolkata", "ISO, MDY", 1),
     ("Australia/Lord_Howe", "German", 0),
 ]
+FLOATS = """0.0|-0.0|0.5|-0.5|2.5|-2.5|2.675|1.005|0.125|0.1|-1234.5678|0.30000000000000004
+1.0e-05|123456789.125|1.0e+15|NaN|Infinity|-Infinity"""
+DATE_TEXTS = """2024-02-29|2023-02-29|2024/3/5|03/04/2024|20240131|Jan 5th, 2024|2024-13-01|soon|
+Tue, 5 March 2024 3:04 pm|2024-03-10 02:30|2024-06-01T12:00:00Z|2024-06-01T12:00:00.25+09:00"""
+DATES = "2024-01-31|2024-02-29|2023-02-28|2024-03-10|2024-11-03|2024-12-30|2021-01-03|1969-12-31"
+TIMES = """2024-01-31T23:30:00Z|2024-02-29T04:59:59.999999Z|2024-03-09T07:30:00Z
+2024-03-10T12:00:00.5Z|2024-11-02T16:00:00Z|2024-11-03T20:15:30Z|1969-12-31T23:59:59.25Z"""
 VARIABLES = {
     "ij": ("bigint", "0|1|-1|7|-7|25|-25|255|1249|1500|-1234567|2147483648|9007199254740993"),
     "k": ("int", "0|1|-1|2|3|-3|5|6|-6|12"),
-    "xy": (
-        "float8",
-        "0.0|-0.0|0.5|-0.5|2.5|-2.5|2.675|1.005|0.125|0.1|-1234.5678|0.30000000000000004|1.0e-05|"
-        "123456789.125|1.0e+15|NaN|Infinity|-Infinity",
-    ),
+    "xy": ("float8", FLOATS),
     "mn": ("numeric", "0|1|-1.5|2.50|2.665|0.045|-12.345|1234567.891|1500|999.995"),
     "s": ("text", "|42| -7 |0x1f|010|1_000|1.5|.5|1e3|12abc|1__0|é|%d"),
-    "p": (
-        "text",
-        "2024-02-29|2023-02-29|2024/3/5|03/04/2024|20240131|Jan 5th, 2024|Tue, 5 March 2024 3:04 pm|"
-        "2024-03-10 02:30|2024-06-01T12:00:00Z|2024-06-01T12:00:00.25+09:00|2024-13-01|soon|",
-    ),
+    "p": ("text", DATE_TEXTS),
     "z": ("text", "Asia/Tokyo|Europe/London|Pacific Time (US & Canada)|UTC|Nowhere"),
-    "de": (
-        "date",
-        "2024-01-31|2024-02-29|2023-02-28|2024-03-10|2024-11-03|2024-12-30|2021-01-03|1969-12-31",
-    ),
-    "tu": (
-        "timestamptz",
-        "2024-01-31T23:30:00Z|2024-02-29T04:59:59.999999Z|2024-03-09T07:30:00Z|"
-        "2024-03-10T12:00:00.5Z|2024-11-02T16:00:00Z|2024-11-03T20:15:30Z|1969-12-31T23:59:59.25Z",
-    ),
+    "de": ("date", DATES),
+    "tu": ("timestamptz", TIMES),
     "v": ("interval", "PT0S|PT90M|P1D|P-3D|P1M|P1Y|P2DT3H"),
 }
-HOLDS = {name: held for names, held in VARIABLES.items() for name in names}
+HOLDS = {
+    name: (type, re.split(r"[|\n]", values))
+    for names, (type, values) in VARIABLES.items()
+    for name in names
+}
 LINES = [
     line
     for name in ("numbers.txt", "times.txt")
@@ -61,7 +57,7 @@ def request(number, line):
     code = re.sub(r'"(?:[^"#\\]|\\.)*"', "", line)
     names = sorted(set(re.findall(r"(?<![\w.%:])([a-z])\b(?!:)", code)) & set(HOLDS))
     pick = random.Random(line).choice
-    drawn = (tuple(pick(HOLDS[name][1].split("|")) for name in names) for _ in range(ROWS))
+    drawn = (tuple(pick(HOLDS[name][1]) for name in names) for _ in range(ROWS))
     rows = [dict(zip(names, values, strict=True)) for values in dict.fromkeys(drawn)]
     rows += [rows[0] | {name: None} for name in names]
     return {"line": line, "zone": SETTINGS[number % len(SETTINGS)][0], "rows": rows}
