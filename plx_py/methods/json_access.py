@@ -8,11 +8,10 @@ from typing import ClassVar
 from plx_py import ir
 from plx_py.analysis import sharing, types
 from plx_py.analysis.types import Type
-from plx_py.lowering import arrays, build, inline, loops
+from plx_py.lowering import arrays, build, inline, loops, mutation
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.mutation import current, mutating
-from plx_py.lowering.template import sql
 from plx_py.lowering.values import Step, Value, boolean, descend, literal
 from plx_py.methods.json_conversions import ITEMS, argument, helper, jsonb, nil_for_null
 from plx_py.methods.table import Send, table
@@ -161,6 +160,11 @@ def _push(c: Context, call: Send) -> Value:
     return _grow(c, call, longer)
 
 
+@JSON.python("__replace", "(Any content)", nil=True)
+def _replace(c: Context, call: Send) -> Value:
+    return mutation.replace(c, call.receiver, convert(c, call.args[0], types.JSON))
+
+
 JSON.ruby("merge! update", "(*Any others)", "__replace(merge(*others))", nil=True)
 JSON.ruby("deep_merge!", "(Any other)", "__replace(deep_merge(other))", nil=True)
 
@@ -213,14 +217,16 @@ def _each(c: Context, call: Send) -> Value:
         return inline.ruby(c, _EACH_LIVE, {"self": receiver}, call.block, void=call.void)
     if not call.void:
         receiver = c.snapshot(receiver)
-    items, changes = c.settle(items_of(c, receiver, "each")), len(c.changes)
+    items = helper("json_list", ir.JSONB, receiver.expr, build.text(call.name))
+    items, changes = c.freeze(items, ir.JSONB, "items"), len(c.changes)
 
     def visit(at: Value) -> None:
-        item = ir.Index(items.expr, at.expr)
-        key = sql("plruby.json_item_key($0, $1, $2)", receiver.expr, at.expr, item)
+        item = nil_for_null(ir.Op("->", items, at.expr, type=ir.JSONB))
+        key = helper("json_item_key", ir.JSONB, receiver.expr, at.expr, item)
         call.yields.call(c, descend(c, receiver, _Item(index=key)).but(slots=(item,)), void=True)
 
-    loops.count(c, literal(1), arrays.length(items), visit)
+    size = ir.Call("pg_catalog", "jsonb_array_length", (items,), type=ir.INTEGER)
+    loops.count(c, literal(0), Value(types.SIZE, (size,)), visit, exclusive=True)
     if any(arrays.affects(change.holders, receiver) for change in c.changes[changes:]):
         c.facts.learn(("live", site))
     return receiver

@@ -30,7 +30,7 @@ _CLASSES = {
     "NilClass": types.NIL,
 }
 _READERS = {
-    "String": "$0 #>> '{}'",
+    "String": "$0 ->> 0",
     "Integer": "$0::int8",
     "Float": "$0::float8",
 }

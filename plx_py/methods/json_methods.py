@@ -6,11 +6,11 @@ from plx_py import ir
 from plx_py.analysis import sharing, types
 from plx_py.lowering import build, inline
 from plx_py.lowering.context import Context
-from plx_py.lowering.convert import convert
+from plx_py.lowering.convert import cannot_convert, convert
 from plx_py.lowering.template import sql
 from plx_py.lowering.values import Value, boolean, scalar
 from plx_py.methods.json_access import as_class, items_of
-from plx_py.methods.json_conversions import ITEMS, helper, jsonb
+from plx_py.methods.json_conversions import ITEMS, PAIRS, helper, jsonb
 from plx_py.methods.table import Send, table
 
 JSON = table("Json")
@@ -30,10 +30,7 @@ CLASS_TESTS = {
     **dict.fromkeys(("Object", "BasicObject", "Kernel"), "TRUE"),
 }
 
-JSON.sql("to_s", "() -> String", "plruby.json_to_s($0)", nil=True)
 JSON.sql("inspect", "() -> String", "plruby.json_print($0, TRUE)", nil=True)
-JSON.sql("to_i", "() -> Integer", "plruby.json_to_i($0)", nil=True)
-JSON.sql("to_f", "() -> Float", "plruby.json_to_f($0)", nil=True)
 JSON.sql("size", "() -> Size", "plruby.json_size($0, 'size')", nil=True)
 JSON.sql("length", "() -> Size", "plruby.json_size($0, 'length')", nil=True)
 JSON.sql("empty?", "() -> Boolean", "plruby.json_empty($0)", nil=True)
@@ -47,6 +44,27 @@ JSON.sql(
     nil=True,
 )
 JSON.ruby("exclude?", "(Any item)", "!include?(item)", nil=True)
+
+
+JSON.ruby("between?", "(Any low, Any high)", "self >= low && self <= high", nil=True)
+JSON.ruby(
+    "clamp",
+    "(Any low, Any high)",
+    """
+    raise ArgumentError, "min argument must be smaller than max argument" if low > high
+    self < low ? low : self > high ? high : self
+    """,
+    nil=True,
+)
+
+
+@JSON.python("to_s to_i to_f", "()", nil=True, lazy=True)
+def _to_scalar(c: Context, call: Send) -> Value:
+    type = {"to_s": types.STRING, "to_i": types.INTEGER, "to_f": types.FLOAT}[call.name]
+    match call.receiver.expr:
+        case ir.Form("NULLIF", (ir.Call("plruby", "json_get", args), _)):
+            return scalar(type, helper(f"json_get_{call.name[-1]}", type.sql, *args))
+    return scalar(type, helper(f"json_{call.name}", type.sql, c.settle(call.receiver).expr))
 
 
 @JSON.python("__is_a?", "(Class class)", nil=True)
@@ -102,7 +120,7 @@ def _hash_argument(c: Context, value: Value) -> ir.Expr:
         return jsonb(c, value)
     if value.kind in ("Struct", "Hash", "Json", "Nil"):
         return helper("json_hash_argument", ir.JSONB, jsonb(c, value))
-    c.fail("TypeError", f"no implicit conversion of {value.type.class_name} into Hash")
+    raise cannot_convert(c, value.type, PAIRS)
 
 
 @JSON.python("merge", "(*Any others)", nil=True)

@@ -28,7 +28,7 @@ def operate(c: Context, call: Send) -> Value | None:
         return None
     on_left = call.receiver.kind == "Json"
     other = call.args[0] if on_left else call.receiver
-    if other.kind == "Untyped":
+    if other.kind == "Untyped" or (name == "===" and other.kind not in (*_EQUATED, "Symbol")):
         return None
     if name in _EQUALITY:
         return _equality(c, dispatch.settled(c, call), other)

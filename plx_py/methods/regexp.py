@@ -168,10 +168,11 @@ class _Builder:
 
     def finish(self, flags: str = "") -> Value:
         from plx_py.regexp.parser import parse
+        from plx_py.regexp.searches import Search
 
         form = Form(self.source, "".join(f for f in _OPTIONS if f in flags), frozenset(self.plain))
         try:
-            parse(form.source, form.flags)
+            pattern = parse(form.source, form.flags)
         except diagnostics.Diagnostic as error:
             offset = error.position or 0
             start, at, verbatim = max(place for place in self.places if place[0] <= offset)
@@ -182,6 +183,8 @@ class _Builder:
         static = frozenset((form,))
         if not self.holes:
             return scalar(types.make("Regexp", ir.TEXT, static=static), form.key)
+        for check in Search(pattern, tuple(self.holes), form.plain).checks():
+            self.c.freeze(check, ir.TEXT, "checked")
         parts = [scalar(types.SYMBOL, expr) for expr in (form.key, *self.holes)]
         return compound(
             types.make("Regexp", args=(types.SYMBOL,) * len(parts), static=static), parts

@@ -223,15 +223,12 @@ for _table, _other in (
     _table.python("=~", "(Regexp pattern)" if _on_nil else f"({_other})", nil=_on_nil)(_position)
     _table.python("!~", "(Regexp pattern)" if _on_nil else f"({_other})", nil=_on_nil)(_mismatch)
 
-table("Nil").ruby("=~", "(Any pattern)", "nil")
-table("Nil").ruby("!~", "(Any pattern)", "true")
-
 
 def _text_in(c: Context, value: Value) -> Value:
     """The value if it is text, and nil if it is of another class."""
     if value.kind == "Json":
         return scalar(
-            TEXT, sql("CASE WHEN jsonb_typeof($0) = 'string' THEN $0 #>> '{}' END", value.expr)
+            TEXT, sql("CASE WHEN jsonb_typeof($0) = 'string' THEN $0 ->> 0 END", value.expr)
         )
     textual = value.kind in ("String", "Symbol", "Enum", "Untyped")
     return convert(c, value if textual or value.type.sql == "pg_catalog.uuid" else NIL, TEXT)

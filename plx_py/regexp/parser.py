@@ -113,7 +113,7 @@ class _Parser(Scanner):
             text = ""
         items += self.literal(text)
         if len(items) == 1 and isinstance(words := items[0], Words):
-            return Seq(Words(words.hole, words.fold, words.spaced, alone=True))
+            return Seq(Words(words.hole, words.flags, alone=True))
         return _joined(items)
 
     def literal(self, text: str) -> list[Node]:
@@ -206,7 +206,7 @@ class _Parser(Scanner):
                 return _LINE_END
         if char == HOLE:
             hole = self.source.count(HOLE, 0, self.at) - 1
-            return Words(hole, "i" in self.flags, "x" in self.flags)
+            return Words(hole, "".join(sorted(self.flags)))
         return char
 
     def character_class(self, chars: sets.CharSet, negated: bool) -> Node:

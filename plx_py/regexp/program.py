@@ -25,6 +25,7 @@ from plx_py.regexp.tree import (
     Seq,
     Words,
     has_group,
+    holes,
     leading,
     nullable,
     width,
@@ -68,10 +69,11 @@ _ANCHORS: dict[str, tuple[int, ...]] = {
 
 @dataclass(frozen=True)
 class Program:
-    """`words` and `counts` give the subscripts, from 1, that holes fill at run time."""
+    """`words`, `lengths` and `counts` give the subscripts, from 1, that holes fill at run time."""
 
     code: tuple[int, ...]
     words: tuple[tuple[int, Words], ...]
+    lengths: tuple[tuple[int, Words], ...]
     counts: tuple[tuple[int, int], ...]
 
 
@@ -101,6 +103,7 @@ class _Assembler:
         self.registers = 2 * len(pattern.names) + 2
         self.set_uses: dict[CharSet, list[int]] = {}
         self.words: list[tuple[int, Words]] = []
+        self.lengths: list[tuple[int, Words]] = []
         self.counts: list[tuple[int, int]] = []
 
     def program(self) -> Program:
@@ -114,7 +117,9 @@ class _Assembler:
             self.land(*uses)
             others = sets.intersect(chars, (128, sets.LIMIT))
             self.emit(*_bitmap(chars), len(others), *others)
-        return Program(tuple(map(int, self.code)), tuple(self.words), tuple(self.counts))
+        return Program(
+            tuple(map(int, self.code)), tuple(self.words), tuple(self.lengths), tuple(self.counts)
+        )
 
     def emit(self, *numbers: int) -> int:
         """Gives the subscript of the last number."""
@@ -202,6 +207,7 @@ class _Assembler:
             following = self.split() if left else None
             if behind:
                 self.emit(_Op.BACK, width(item) or 0)
+                self.lengths += [(self.emit(_Op.BACK, 0), hole) for hole in holes(item)]
             self.write(item)
             if following:
                 ends.append(self.emit(_Op.JUMP, 0))

@@ -62,15 +62,26 @@ class Search:
         return Search(Pattern(root, self.pattern.names), self.holes, self.plain)
 
     def _words(self, node: Words) -> ir.Expr:
-        options = (_constant(node.alone), _constant(node.spaced))
+        options = (_constant(node.alone), _constant("x" in node.flags))
         return _helper("words", TEXTS, self.holes[node.hole], *options)
 
-    def _part(self, part: Part) -> ir.Expr:
+    def _translated(self, node: Words) -> ir.Expr:
+        options = (_constant(node.alone), _text(node.flags))
+        return _helper("source", ir.TEXT, self.holes[node.hole], *options)
+
+    def checks(self) -> list[ir.Expr]:
+        """Expressions that raise if what fills a hole is no valid pattern."""
+        words = (node for node in walk(self.pattern.root) if isinstance(node, Words))
+        return [self._translated(node) for node in words if node.hole not in self.plain]
+
+    def _part(self, purpose: Purpose, part: Part) -> ir.Expr:
         if isinstance(part, str):
             return _text(part)
         if isinstance(part, StoredSet):
             return _helper("class", ir.TEXT, _helper(part.name, INTEGERS))
-        return _helper("quote", ir.TEXT, self._words(part), _constant(part.fold))
+        if purpose == "test" and part.hole not in self.plain:
+            return self._translated(part)
+        return _helper("quote", ir.TEXT, self._words(part), _constant("i" in part.flags))
 
     def _server(
         self, purpose: Purpose, groups: bool = False, whole: bool = False
@@ -81,16 +92,23 @@ class Search:
         parts = translate(self.pattern, purpose, groups, lists - self.plain)
         if parts is None:
             return None
-        return reduce(_joined, map(self._part, ("(", *parts, ")") if whole else parts or ("",)))
+        parts = ("(", *parts, ")") if whole else parts or ("",)
+        return reduce(_joined, (self._part(purpose, part) for part in parts))
 
     def _program(self) -> ir.Expr:
         program = assemble(self.pattern)
         code: ir.Expr = ir.Lit(f"{{{','.join(map(str, program.code))}}}", INTEGERS)
         for at, hole in program.counts:
             code = _helper("count", INTEGERS, code, _constant(at), self.holes[hole])
+        for at, node in program.lengths:
+            word = ir.Index(self._words(Words(node.hole, node.flags)), _constant(1))
+            length = ir.Call("pg_catalog", "length", (word,), type=ir.INTEGER)
+            code = _helper("count", INTEGERS, code, _constant(at), ir.Cast(length, ir.TEXT))
         for at, node in program.words:
             words = self._words(node)
-            code = _helper("link", INTEGERS, code, _constant(at), words, _constant(node.fold))
+            code = _helper(
+                "link", INTEGERS, code, _constant(at), words, _constant("i" in node.flags)
+            )
         return code
 
     def test(self, subject: ir.Expr, start: ir.Expr | None = None) -> ir.Expr:

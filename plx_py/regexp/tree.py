@@ -130,12 +130,11 @@ class Conditional(_Branch):
 class Words(Node):
     """The texts that fill a hole, as alternatives. `alone` says that nothing stands beside it."""
 
-    __slots__ = ("alone", "fold", "hole", "spaced")
+    __slots__ = ("alone", "flags", "hole")
 
-    def __init__(self, hole: int, fold: bool, spaced: bool, alone: bool = False) -> None:
+    def __init__(self, hole: int, flags: str, alone: bool = False) -> None:
         self.hole = hole
-        self.fold = fold
-        self.spaced = spaced
+        self.flags = flags
         self.alone = alone
 
 
@@ -175,6 +174,13 @@ def has_group(node: Node) -> bool:
     return any(isinstance(inner, Group) for inner in walk(node))
 
 
+def holes(node: Node) -> list[Words]:
+    """The holes that take characters, so none inside look-around."""
+    if isinstance(node, Words | Look):
+        return [node] if isinstance(node, Words) else []
+    return [hole for child in node.children for hole in holes(child)]
+
+
 def nullable(node: Node) -> bool:
     """Whether it might match without taking a character."""
     match node:
@@ -190,12 +196,14 @@ def nullable(node: Node) -> bool:
 
 
 def width(node: Node) -> int | None:
-    """The number of characters that it takes, if that is always the same."""
+    """The number of characters that it takes besides its `holes`, if that is always the same."""
     match node:
         case Chars():
             return 1
-        case Look() | Anchor():
+        case Look() | Anchor() | Words():
             return 0
+        case Alt() | Repeat() if holes(node):
+            return None
         case Seq() | Group():
             widths = [width(child) for child in node.children]
             return None if None in widths else sum(filter(None, widths))

@@ -117,8 +117,8 @@ BEGIN
   END LOOP;
   IF escaped THEN
     RAISE EXCEPTION USING ERRCODE = '0A000',
-      MESSAGE = 'regexp syntax in a run-time value is not supported: ' || source,
-      HINT = 'Pass the text through Regexp.escape, or write the pattern as a literal.';
+      MESSAGE = 'a regexp with syntax from a run-time value can only tell whether it matches: ' || source,
+      HINT = 'Use match?, pass the text through Regexp.escape, or write the pattern as a literal.';
   END IF;
   RETURN pg_catalog.array_append(words, pg_catalog.array_to_string(chars, ''));
 END

@@ -1,5 +1,5 @@
 -- A jsonb as the Ruby value that JSON.parse would give. nil is NULL, and never JSON's null; a
--- number with digits after its point is a Float.
+-- number with digits after its point is a Float. `v ->> 0` is the quickest way to a scalar's text.
 
 CREATE OR REPLACE FUNCTION plruby.json_is_int(v jsonb) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
@@ -49,7 +49,7 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_as_text(v jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'string' THEN v ELSE plruby.json_mismatch(v, 'String') END #>> '{}'
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'string' THEN v ELSE plruby.json_mismatch(v, 'String') END ->> 0
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_as_int(v jsonb) RETURNS bigint
@@ -103,22 +103,28 @@ BEGIN
 END
 $$;
 
--- The elements of an Array, or the [key, value] pairs of a Hash.
+CREATE OR REPLACE FUNCTION plruby.json_pairs(v jsonb, method text) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
+BEGIN
+  RETURN COALESCE((SELECT pg_catalog.jsonb_agg(pg_catalog.jsonb_build_array(e.key, e.value))
+    FROM pg_catalog.jsonb_each(plruby.json_receiver($1, 'object', $2)) e), '[]');
+END
+$$;
+
+-- An Array, or the [key, value] pairs of a Hash. It is out of TOAST, so subscripts are cheap.
+CREATE OR REPLACE FUNCTION plruby.json_list(v jsonb, method text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'array' THEN v #> '{}' ELSE plruby.json_pairs(v, method) END
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.json_items(v jsonb, method text) RETURNS jsonb[]
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE
+  list CONSTANT pg_catalog.jsonb := plruby.json_list(v, method);
   items pg_catalog.jsonb[] := '{}';
-  whole pg_catalog.jsonb;
 BEGIN
-  IF pg_catalog.jsonb_typeof(v) = 'object' THEN
-    RETURN ARRAY(SELECT pg_catalog.jsonb_build_array(e.key, e.value) FROM pg_catalog.jsonb_each($1) e);
-  ELSIF pg_catalog.jsonb_array_length(plruby.json_receiver(v, 'array', method)) > 8 THEN
-    RETURN ARRAY(SELECT NULLIF(e.value, 'null') FROM pg_catalog.jsonb_array_elements($1) e);
-  END IF;
-  -- A query costs more than a few subscripts, once the value is out of TOAST.
-  whole := v #> '{}';
-  FOR i IN 0 .. pg_catalog.jsonb_array_length(whole) - 1 LOOP
-    items := pg_catalog.array_append(items, NULLIF(whole -> i, 'null'));
+  FOR i IN 0 .. pg_catalog.jsonb_array_length(list) - 1 LOOP
+    items := pg_catalog.array_append(items, NULLIF(list -> i, 'null'));
   END LOOP;
   RETURN items;
 END

@@ -4,16 +4,21 @@
 CREATE OR REPLACE FUNCTION plruby.json_print(v jsonb, inspect boolean) RETURNS text
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE
-  pieces pg_catalog.text[] := plruby.re_pieces(
-    COALESCE(v::pg_catalog.text, 'null'), E'"(?:[^"\\\\]|\\\\.)*"|-?[0-9]+\\.[0-9]+', 'g');
+  spaced CONSTANT pg_catalog.text COLLATE "C" := COALESCE(v::pg_catalog.text, 'null');
+  pieces pg_catalog.text[];
 BEGIN
+  -- With no null to lose and no Float that Ruby spells otherwise, this only drops the spaces.
+  IF NOT inspect AND spaced !~ E': null|\\.[0-9]+0(?![0-9])|[0-9.]{16}|0\\.0000' THEN
+    RETURN pg_catalog.json_strip_nulls(spaced::pg_catalog.json);
+  END IF;
+  pieces := plruby.re_pieces(spaced, E'"(?:[^"\\\\]|\\\\.)*"|-?[0-9]+\\.[0-9]+', 'g');
   FOR i IN 1 .. pg_catalog.cardinality(pieces) LOOP
     pieces[i] := CASE
       WHEN i % 2 = 1 AND inspect
         THEN pg_catalog.replace(pg_catalog.replace(pieces[i] COLLATE "C", ': ', '=>'), 'null', 'nil')
       WHEN i % 2 = 1 THEN pg_catalog.replace(pieces[i] COLLATE "C", ' ', '')
       WHEN pg_catalog.ascii(pieces[i]) <> 34 THEN plruby.flo_to_s(pieces[i]::float)
-      WHEN inspect THEN plruby.str_inspect(pieces[i]::pg_catalog.jsonb #>> '{}')
+      WHEN inspect THEN plruby.str_inspect(pieces[i]::pg_catalog.jsonb ->> 0)
       ELSE pieces[i] END;
   END LOOP;
   RETURN pg_catalog.array_to_string(pieces, '');
@@ -22,7 +27,7 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_float_text(x float8) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN pg_catalog.abs(x) < 'Infinity' THEN plruby.flo_to_s(x) ELSE plruby.json_of_float(x) #>> '{}' END
+  SELECT CASE WHEN pg_catalog.abs(x) < 'Infinity' THEN plruby.flo_to_s(x) ELSE plruby.json_of_float(x) ->> 0 END
 $$;
 
 -- JSON text without the space between its tokens.
@@ -63,22 +68,21 @@ BEGIN
   RETURN CASE plruby.json_class(v) WHEN 'NilClass' THEN ''
     WHEN 'Float' THEN plruby.flo_to_s(v::float)
     WHEN 'Array' THEN plruby.json_print(v, true) WHEN 'Hash' THEN plruby.json_print(v, true)
-    ELSE v #>> '{}' END;
+    ELSE v ->> 0 END;
 END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_to_s(v jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'string' OR plruby.json_is_int(v) THEN v #>> '{}'
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'string' OR plruby.json_is_int(v) THEN v ->> 0
     WHEN v IS NULL THEN '' ELSE plruby.json_other_to_s(v) END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_to_i(v jsonb) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE COALESCE(pg_catalog.jsonb_typeof(v), 'null')
-    WHEN 'number' THEN CASE WHEN pg_catalog.scale(v::numeric) = 0 THEN v::bigint
-      ELSE pg_catalog.trunc(v::float)::bigint END
-    WHEN 'string' THEN plruby.str_to_i(v #>> '{}')
+    WHEN 'number' THEN pg_catalog.trunc(v::numeric)::bigint
+    WHEN 'string' THEN plruby.str_to_i(v ->> 0)
     WHEN 'null' THEN 0
     ELSE plruby.json_undefined(v, 'to_i')::bigint END
 $$;
@@ -87,7 +91,7 @@ CREATE OR REPLACE FUNCTION plruby.json_to_f(v jsonb) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE COALESCE(pg_catalog.jsonb_typeof(v), 'null')
     WHEN 'number' THEN v::float
-    WHEN 'string' THEN plruby.str_to_f(v #>> '{}')
+    WHEN 'string' THEN plruby.str_to_f(v ->> 0)
     WHEN 'null' THEN 0
     ELSE plruby.json_undefined(v, 'to_f')::float END
 $$;
@@ -142,7 +146,7 @@ LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   pieces pg_catalog.text[];
 BEGIN
-  IF s COLLATE "C" !~ E'(?:^|[[:,\\s])-?[0-9.]+[eE]|/\\*|(?<!:)//|//[^"]*\\n|\\\\[^"\\\\/bfnrtu]' THEN
+  IF s COLLATE "C" !~ E'(?:^|[,:[\\s])-?[0-9.]+[eE]|/\\*|(?<!:)//|//[^"]*\\n|\\\\[^"\\\\/bfnrtu]' THEN
     RETURN NULLIF(s::pg_catalog.jsonb, 'null');
   END IF;
   pieces := plruby.re_pieces(plruby.json_checked(s),

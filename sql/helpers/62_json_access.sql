@@ -8,11 +8,11 @@ DECLARE
   at bigint;
 BEGIN
   IF class = 'Hash' THEN
-    RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN v -> (key #>> '{}') END;
+    RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN v -> (key ->> 0) END;
   ELSIF class NOT IN ('Array', 'String', 'Integer') THEN
     RETURN plruby.json_undefined(v, '[]');
   ELSIF class = 'String' AND pg_catalog.jsonb_typeof(key) = 'string' THEN
-    RETURN CASE WHEN pg_catalog.strpos((v #>> '{}') COLLATE "C", key #>> '{}') > 0 THEN key END;
+    RETURN CASE WHEN pg_catalog.strpos((v ->> 0) COLLATE "C", key ->> 0) > 0 THEN key END;
   ELSIF pg_catalog.jsonb_typeof(key) IS DISTINCT FROM 'number' THEN
     RAISE EXCEPTION USING ERRCODE = 'RB001',
       MESSAGE = 'no implicit conversion of ' || plruby.json_label(key) || ' into Integer';
@@ -20,7 +20,7 @@ BEGIN
   at := pg_catalog.trunc(key::numeric);
   RETURN CASE class
     WHEN 'Array' THEN v -> LEAST(GREATEST(at, -2147483647), 2147483647)::integer
-    WHEN 'String' THEN pg_catalog.to_jsonb(plruby.str_at(v #>> '{}', at))
+    WHEN 'String' THEN pg_catalog.to_jsonb(plruby.str_at(v ->> 0, at))
     ELSE pg_catalog.to_jsonb(CASE WHEN at < 0 THEN 0 ELSE (v::bigint >> LEAST(at, 63)::integer) & 1 END) END;
 END
 $$;
@@ -36,6 +36,40 @@ CREATE OR REPLACE FUNCTION plruby.json_get(v jsonb, key text) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT COALESCE(v -> key,
     CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN NULL ELSE plruby.json_other_get(v, key) END)
+$$;
+
+-- `v[key].to_s`, `.to_i` and `.to_f`, quick where the class is the likely one.
+
+CREATE OR REPLACE FUNCTION plruby.json_get_s(v jsonb, key text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v -> key) = 'string' THEN v ->> key
+    ELSE plruby.json_other_to_s(plruby.json_get(v, key)) END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_other_to_i(v jsonb) RETURNS bigint
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
+BEGIN
+  RETURN plruby.json_to_i(v);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_get_i(v jsonb, key text) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v -> key) = 'number' THEN pg_catalog.trunc((v -> key)::numeric)::bigint
+    ELSE plruby.json_other_to_i(plruby.json_get(v, key)) END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_other_to_f(v jsonb) RETURNS float8
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
+BEGIN
+  RETURN plruby.json_to_f(v);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_get_f(v jsonb, key text) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v -> key) = 'number' THEN (v -> key)::float
+    ELSE plruby.json_other_to_f(plruby.json_get(v, key)) END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_at(v jsonb, index bigint) RETURNS jsonb
@@ -73,7 +107,7 @@ CREATE OR REPLACE FUNCTION plruby.json_key(key jsonb) RETURNS text
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
 BEGIN
   IF pg_catalog.jsonb_typeof(key) = 'string' THEN
-    RETURN key #>> '{}';
+    RETURN key ->> 0;
   END IF;
   RAISE EXCEPTION USING ERRCODE = 'RB001', HINT = 'Convert the key with to_s.',
     MESSAGE = 'a key of a JSON object must be a String, not ' || plruby.json_label(key);
@@ -109,7 +143,7 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.json_put(v jsonb, key text, item jsonb) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' AND key IS NOT NULL
-    THEN v || pg_catalog.jsonb_build_object(key, item)
+    THEN pg_catalog.jsonb_set(v, ARRAY[key], COALESCE(item, 'null'))
     ELSE plruby.json_store(v, pg_catalog.to_jsonb(key), item) END
 $$;
 
@@ -118,17 +152,17 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT plruby.json_store(v, pg_catalog.to_jsonb(index), item)
 $$;
 
--- The key of the item at this place, counted from 1, in json_items.
-CREATE OR REPLACE FUNCTION plruby.json_item_key(v jsonb, place integer, item jsonb) RETURNS jsonb
+-- The key of the item at this index in json_list.
+CREATE OR REPLACE FUNCTION plruby.json_item_key(v jsonb, index integer, item jsonb) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN item -> 0 ELSE pg_catalog.to_jsonb(place - 1) END
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN item -> 0 ELSE pg_catalog.to_jsonb(index) END
 $$;
 
 -- An Array's element, or a Hash's [key, value] pair.
 CREATE OR REPLACE FUNCTION plruby.json_item(v jsonb, key jsonb) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object'
-    THEN pg_catalog.jsonb_build_array(key, v -> (key #>> '{}')) ELSE v -> key::integer END
+    THEN pg_catalog.jsonb_build_array(key, v -> (key ->> 0)) ELSE v -> key::integer END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_put_item(v jsonb, key jsonb, item jsonb) RETURNS jsonb
@@ -149,7 +183,7 @@ CREATE OR REPLACE FUNCTION plruby.json_delete(v jsonb, key jsonb) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 5 AS $$
 BEGIN
   IF pg_catalog.jsonb_typeof(v) = 'object' THEN
-    RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN v - (key #>> '{}') ELSE v END;
+    RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN v - (key ->> 0) ELSE v END;
   ELSIF pg_catalog.jsonb_typeof(v) = 'string' THEN
     RAISE EXCEPTION USING ERRCODE = '0A000', MESSAGE = 'String#delete is not supported on JSON', HINT = 'Call to_s first.';
   END IF;
@@ -165,7 +199,7 @@ BEGIN
     RETURN (SELECT e.item FROM pg_catalog.jsonb_array_elements($1) WITH ORDINALITY e(item, place)
       WHERE e.item = $2 ORDER BY e.place DESC LIMIT 1);
   END IF;
-  RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN NULLIF(v -> (key #>> '{}'), 'null') END;
+  RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN NULLIF(v -> (key ->> 0), 'null') END;
 END
 $$;
 
@@ -179,8 +213,8 @@ BEGIN
     RAISE EXCEPTION USING ERRCODE = '0A000', HINT = 'Convert it first, with to_i or chr.',
       MESSAGE = '<< with an Integer is not supported on a JSON ' || pg_catalog.jsonb_typeof(v);
   END IF;
-  RETURN pg_catalog.to_jsonb((plruby.json_receiver(v, 'string', '<<') #>> '{}') || COALESCE(
-    plruby.json_as_text(item), plruby.fail(v #>> '{}', 'TypeError', 'no implicit conversion of nil into String')));
+  RETURN pg_catalog.to_jsonb((plruby.json_receiver(v, 'string', '<<') ->> 0) || COALESCE(
+    plruby.json_as_text(item), plruby.fail(v ->> 0, 'TypeError', 'no implicit conversion of nil into String')));
 END
 $$;
 
@@ -191,7 +225,7 @@ BEGIN
     WHEN pg_catalog.jsonb_typeof(v) = 'object'
       THEN pg_catalog.jsonb_array_length(pg_catalog.jsonb_path_query_array(v, 'strict $.*.type()'))
     WHEN plruby.json_is_int(v) AND method COLLATE "C" = 'size' THEN 8
-    ELSE pg_catalog.length(plruby.json_receiver(v, 'string', method) #>> '{}') END;
+    ELSE pg_catalog.length(plruby.json_receiver(v, 'string', method) ->> 0) END;
 END
 $$;
 
@@ -209,7 +243,7 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_blank(v jsonb) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE pg_catalog.jsonb_typeof(v) WHEN 'string' THEN plruby.str_blank(v #>> '{}') WHEN 'number' THEN false
+  SELECT CASE pg_catalog.jsonb_typeof(v) WHEN 'string' THEN plruby.str_blank(v ->> 0) WHEN 'number' THEN false
     WHEN 'array' THEN pg_catalog.jsonb_array_length(v) = 0 WHEN 'object' THEN v = '{}'
     WHEN 'boolean' THEN NOT v::boolean ELSE true END
 $$;
@@ -218,11 +252,11 @@ CREATE OR REPLACE FUNCTION plruby.json_include(v jsonb, item jsonb) RETURNS bool
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
   RETURN CASE pg_catalog.jsonb_typeof(v)
-    WHEN 'object' THEN (pg_catalog.jsonb_typeof(item) = 'string' AND v ? (item #>> '{}')) IS TRUE
+    WHEN 'object' THEN (pg_catalog.jsonb_typeof(item) = 'string' AND v ? (item ->> 0)) IS TRUE
     WHEN 'array' THEN CASE WHEN pg_catalog.jsonb_typeof(item) IN ('array', 'object')
       THEN (item = ANY (plruby.json_items(v, 'include?'))) IS TRUE ELSE v @> COALESCE(item, 'null') END
-    ELSE pg_catalog.strpos((plruby.json_receiver(v, 'string', 'include?') #>> '{}') COLLATE "C", COALESCE(
-      plruby.json_as_text(item), plruby.fail(v #>> '{}', 'TypeError', 'no implicit conversion of nil into String'))) > 0
+    ELSE pg_catalog.strpos((plruby.json_receiver(v, 'string', 'include?') ->> 0) COLLATE "C", COALESCE(
+      plruby.json_as_text(item), plruby.fail(v ->> 0, 'TypeError', 'no implicit conversion of nil into String'))) > 0
   END;
 END
 $$;

@@ -12,7 +12,7 @@ BEGIN
   ELSIF kind = 'number' THEN
     RETURN pg_catalog.sign(a::numeric - b::numeric);
   ELSIF kind = 'string' THEN
-    RETURN pg_catalog.sign(pg_catalog.bttextcmp((a #>> '{}') COLLATE "C", b #>> '{}'));
+    RETURN pg_catalog.sign(pg_catalog.bttextcmp((a ->> 0) COLLATE "C", b ->> 0));
   END IF;
   FOR i IN 0 .. LEAST(pg_catalog.jsonb_array_length(a), pg_catalog.jsonb_array_length(b)) - 1 LOOP
     sign := plruby.json_cmp(a -> i, b -> i);
@@ -103,16 +103,16 @@ BEGIN
       RAISE EXCEPTION USING ERRCODE = 'RB001',
         MESSAGE = 'no implicit conversion of ' || plruby.json_label(b) || ' into ' || class;
     END IF;
-    RETURN CASE WHEN class = 'String' THEN pg_catalog.to_jsonb((a #>> '{}') || (b #>> '{}'))
+    RETURN CASE WHEN class = 'String' THEN pg_catalog.to_jsonb((a ->> 0) || (b ->> 0))
       WHEN op = '+' THEN a || b ELSE plruby.json_sift(a, op, b) END;
   ELSIF class = 'Array' AND op = '*' AND pg_catalog.jsonb_typeof(b) = 'string' THEN
-    RETURN pg_catalog.to_jsonb(plruby.json_join(plruby.json_items(a, op), b #>> '{}'));
+    RETURN pg_catalog.to_jsonb(plruby.json_join(plruby.json_items(a, op), b ->> 0));
   ELSIF class IN ('String', 'Array') AND op = '*' THEN
     IF pg_catalog.jsonb_typeof(b) IS DISTINCT FROM 'number' THEN
       RAISE EXCEPTION USING ERRCODE = 'RB001',
         MESSAGE = 'no implicit conversion of ' || plruby.json_label(b) || ' into Integer';
     END IF;
-    RETURN CASE WHEN class = 'String' THEN pg_catalog.to_jsonb(plruby.str_repeat(a #>> '{}', plruby.json_to_i(b)))
+    RETURN CASE WHEN class = 'String' THEN pg_catalog.to_jsonb(plruby.str_repeat(a ->> 0, plruby.json_to_i(b)))
       ELSE ('[' || pg_catalog.ltrim(plruby.str_repeat(CASE WHEN a = '[]' THEN ''
         ELSE ',' || pg_catalog.left(pg_catalog.substr(a::pg_catalog.text, 2), -1) END, plruby.json_to_i(b)), ',')
         || ']')::pg_catalog.jsonb END;
