@@ -44,6 +44,7 @@ shared_module(
     '-D_GNU_SOURCE',
     '-isystem' + pg_headers,
     '-idirafter' + pg_other_headers,
+    '-idirafter' + (meson.current_source_dir() / 'ext' / 'compat'),
     '-fno-strict-aliasing',
     '-fwrapv',
     '-Wdeclaration-after-statement',
@@ -56,7 +57,7 @@ shared_module(
 )
 
 core_source = custom_target(
-  input: ['ext/core/generate.py', 'ext/core/api.h'],
+  input: ['ext/core/generate.py', 'ext/core/api.h', 'ext/core/relay.h'],
   output: 'core.c',
   command: [py, '@INPUT@', '@OUTPUT@'],
 )
@@ -73,6 +74,7 @@ core_glue = static_library(
 # It does not link libpython: the handler loads the one that plpython3 uses, if there is one.
 shared_module(
   'core',
+  'ext/core/relay.c',
   'ext/core/start.c',
   name_prefix: '',
   link_whole: core_glue,

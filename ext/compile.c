@@ -41,7 +41,7 @@ report(const PlrubyMessage *said, const char *body)
 
 /* Give the task's text, or raise the refusal.  "function" is InvalidOid for a DO block. */
 char *
-plruby_compile(PlrubyTask task, const char *body, Oid function, bool warn)
+plruby_compile(PlrubyTask task, const char *body, Oid function)
 {
 	PlrubyRequest request = {0};
 	const PlrubyReply *reply;
@@ -59,7 +59,6 @@ plruby_compile(PlrubyTask task, const char *body, Oid function, bool warn)
 				 errdetail("The plruby compiler could not report its result.")));
 
 	for (int i = 0; i < reply->nmessages; i++)
-		if (warn || reply->messages[i].is_error)
-			report(&reply->messages[i], body);
+		report(&reply->messages[i], body);
 	return plruby_from_utf8(reply->text);
 }

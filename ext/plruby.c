@@ -68,6 +68,16 @@ plpgsql_function(const char *name)
 	return (PGFunction) load_external_function("$libdir/plpgsql", name, true, NULL);
 }
 
+static bool
+may_use_language(Oid language)
+{
+#if PG_VERSION_NUM >= 160000
+	return object_aclcheck(LanguageRelationId, language, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+#else
+	return pg_language_aclcheck(language, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+#endif
+}
+
 static Definition
 read_definition(Oid oid)
 {
@@ -104,13 +114,38 @@ read_ruby_definition(Oid oid)
 	return definition;
 }
 
+/* The compiler is for those who may use the language, even if they only look. */
+static Definition
+read_compilable_definition(Oid oid)
+{
+	Definition	definition = read_ruby_definition(oid);
+
+	if (!may_use_language(definition.language))
+		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_LANGUAGE, "plruby");
+	return definition;
+}
+
 static bool
 is_owner(const Definition *definition)
 {
 	return has_privs_of_role(GetUserId(), definition->owner);
 }
 
-/* The row is the one that was compiled, so a concurrent change raises and is not undone. */
+/* Compiling takes time, and must not undo what another session has committed meanwhile. */
+static void
+check_unchanged(const Definition *definition)
+{
+	HeapTuple	current = SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(definition->oid));
+
+	if (!HeapTupleIsValid(current) ||
+		!ItemPointerEquals(&current->t_self, &definition->tuple->t_self))
+		ereport(ERROR,
+				(errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				 errmsg("function %s was changed while it was being compiled",
+						format_procedure(definition->oid)),
+				 errhint("Try again.")));
+}
+
 static void
 write_body(const Definition *definition, const char *body)
 {
@@ -126,6 +161,7 @@ write_body(const Definition *definition, const char *body)
 	values[Anum_pg_proc_prosrc - 1] = CStringGetTextDatum(body);
 	replaces[Anum_pg_proc_prosrc - 1] = true;
 	relation = table_open(ProcedureRelationId, RowExclusiveLock);
+	check_unchanged(definition);
 	tuple = heap_modify_tuple(definition->tuple, RelationGetDescr(relation),
 							  values, nulls, replaces);
 	CatalogTupleUpdate(relation, &tuple->t_self, tuple);
@@ -141,7 +177,7 @@ write_body(const Definition *definition, const char *body)
  * restores the user and the settings with its transaction.
  */
 static char *
-compile_definition(PlrubyTask task, const Definition *definition, bool warn)
+compile_definition(PlrubyTask task, const Definition *definition)
 {
 	GucContext	context = superuser() ? PGC_SUSET : PGC_USERSET;
 	Oid			user;
@@ -155,7 +191,7 @@ compile_definition(PlrubyTask task, const Definition *definition, bool warn)
 	if (user != definition->owner && has_privs_of_role(user, definition->owner))
 		SetUserIdAndSecContext(definition->owner, security | SECURITY_RESTRICTED_OPERATION);
 
-	result = plruby_compile(task, definition->body, definition->oid, warn);
+	result = plruby_compile(task, definition->body, definition->oid);
 
 	SetUserIdAndSecContext(user, security);
 	AtEOXact_GUC(true, level);
@@ -169,18 +205,12 @@ compile_definition(PlrubyTask task, const Definition *definition, bool warn)
 static bool
 may_keep_code(const Definition *definition)
 {
-	Oid			plpgsql = get_language_oid("plpgsql", false);
 	bool		intact;
 
 	if (check_function_bodies)
 		return false;
 	plruby_stored_source(definition->body, &intact);
-#if PG_VERSION_NUM >= 160000
-	return intact &&
-		object_aclcheck(LanguageRelationId, plpgsql, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
-#else
-	return intact && pg_language_aclcheck(plpgsql, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
-#endif
+	return intact && may_use_language(get_language_oid("plpgsql", false));
 }
 
 /*
@@ -198,7 +228,7 @@ plruby_validator(PG_FUNCTION_ARGS)
 
 	definition = read_definition(PG_GETARG_OID(0));
 	if (is_owner(&definition) && !XactReadOnly && !may_keep_code(&definition))
-		write_body(&definition, compile_definition(PLRUBY_STORE, &definition, true));
+		write_body(&definition, compile_definition(PLRUBY_STORE, &definition));
 	return plpgsql_function("plpgsql_validator") (fcinfo);
 }
 
@@ -207,7 +237,7 @@ plruby_inline_handler(PG_FUNCTION_ARGS)
 {
 	InlineCodeBlock block = *castNode(InlineCodeBlock, PG_GETARG_POINTER(0));
 
-	block.source_text = plruby_compile(PLRUBY_STORE, block.source_text, InvalidOid, true);
+	block.source_text = plruby_compile(PLRUBY_STORE, block.source_text, InvalidOid);
 	return DirectFunctionCall1(plpgsql_function("plpgsql_inline_handler"),
 							   PointerGetDatum(&block));
 }
@@ -230,23 +260,23 @@ plruby_source(PG_FUNCTION_ARGS)
 Datum
 plruby_explain(PG_FUNCTION_ARGS)
 {
-	Definition	definition = read_ruby_definition(PG_GETARG_OID(0));
+	Definition	definition = read_compilable_definition(PG_GETARG_OID(0));
 
-	PG_RETURN_TEXT_P(cstring_to_text(compile_definition(PLRUBY_EXPLAIN, &definition, false)));
+	PG_RETURN_TEXT_P(cstring_to_text(compile_definition(PLRUBY_EXPLAIN, &definition)));
 }
 
 Datum
 plruby_is_current(PG_FUNCTION_ARGS)
 {
-	Definition	definition = read_ruby_definition(PG_GETARG_OID(0));
+	Definition	definition = read_compilable_definition(PG_GETARG_OID(0));
 
-	PG_RETURN_BOOL(compile_definition(PLRUBY_COMPARE, &definition, false) == NULL);
+	PG_RETURN_BOOL(compile_definition(PLRUBY_COMPARE, &definition) == NULL);
 }
 
 Datum
 plruby_recompile(PG_FUNCTION_ARGS)
 {
-	Definition	definition = read_ruby_definition(PG_GETARG_OID(0));
+	Definition	definition = read_compilable_definition(PG_GETARG_OID(0));
 	HeapTuple	language;
 	Oid			validator;
 	int			level;

@@ -13,7 +13,7 @@ typedef const PlrubyReply *(*PlrubyServe) (const PlrubyRequest *request);
 extern bool plruby_optimize;
 
 /* compile.c */
-extern char *plruby_compile(PlrubyTask task, const char *body, Oid function, bool warn);
+extern char *plruby_compile(PlrubyTask task, const char *body, Oid function);
 
 /* loader.c */
 extern PlrubyServe plruby_load_core(void);

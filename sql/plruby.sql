@@ -7,6 +7,11 @@ CREATE SCHEMA plruby;
 GRANT USAGE ON SCHEMA plruby TO PUBLIC;
 COMMENT ON SCHEMA plruby IS 'plruby''s tools, and the helpers that compiled code calls';
 
+-- Calls go straight to plpgsql. The language needs a handler of its own name all the same:
+-- pg_upgrade cannot recreate a language whose handler is in pg_catalog.
+CREATE FUNCTION plruby.call_handler() RETURNS language_handler
+LANGUAGE c AS '$libdir/plpgsql', 'plpgsql_call_handler';
+
 CREATE FUNCTION plruby.inline_handler(internal) RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'plruby_inline_handler';
 
@@ -14,7 +19,7 @@ CREATE FUNCTION plruby.validator(oid) RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'plruby_validator';
 
 CREATE TRUSTED LANGUAGE plruby
-  HANDLER pg_catalog.plpgsql_call_handler INLINE plruby.inline_handler VALIDATOR plruby.validator;
+  HANDLER plruby.call_handler INLINE plruby.inline_handler VALIDATOR plruby.validator;
 
 -- As with the server's own trusted languages, whoever creates the extension grants its use.
 ALTER LANGUAGE plruby OWNER TO @extowner@;

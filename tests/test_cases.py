@@ -13,7 +13,7 @@ import psycopg
 import pytest
 
 from tests.support.compare import PARAMETERS, same
-from tests.support.database import definition
+from tests.support.database import Database, definition
 
 CASES = [
     pytest.param(case, id=f"{path.stem}-{case['id']}")
@@ -40,6 +40,21 @@ def test_case(db, case, optimize):
     assert checks
     for check in checks:
         run_check(db, check)
+
+
+def test_every_backend_compiles_a_case_to_the_same_code(c_database):
+    """Each has its own hash seed, and plruby.check() must not find that a change."""
+
+    def compile_all():
+        with Database(dbname=c_database.name) as db:
+            for case in (param.values[0] for param in CASES):
+                if "refusal" not in case:
+                    with db.scratch():
+                        db.execute(case.get("setup", ""))
+                        db.create(case["signature"], case["body"])
+                        yield db.value("SELECT prosrc FROM pg_proc WHERE oid = 'f'::regproc")
+
+    assert list(compile_all()) == list(compile_all())
 
 
 def call_check(db, arguments, result):

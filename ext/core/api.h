@@ -9,7 +9,7 @@ typedef enum PlrubyTask
 {
 	PLRUBY_STORE,				/* give the stored form */
 	PLRUBY_EXPLAIN,				/* give an indented listing */
-	PLRUBY_COMPARE				/* give the stored form only if it would change */
+	PLRUBY_COMPARE				/* give the code only if it is not the stored one */
 } PlrubyTask;
 
 /*

@@ -1,4 +1,4 @@
-"""Write the C source of the CFFI embedding core: generate.py API_HEADER OUTPUT."""
+"""Write the C source of the CFFI embedding core: generate.py HEADER... OUTPUT."""
 
 import contextlib
 import io
@@ -7,14 +7,16 @@ from pathlib import Path
 
 from cffi import FFI
 
-header, output = sys.argv[1:]
+*headers, output = sys.argv[1:]
 ffi = FFI()
-ffi.cdef(Path(header).read_text(encoding="utf-8"))
+for header in headers:
+    ffi.cdef(Path(header).read_text(encoding="utf-8"))
 ffi.embedding_api("const PlrubyReply *plruby_core_serve(const PlrubyRequest *);")
 ffi.set_source(
     "_plruby_core",
     """
     #include "api.h"
+    #include "relay.h"
     int plruby_core_attach(void) { return cffi_start_python(); }
     """,
 )

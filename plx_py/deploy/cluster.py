@@ -64,7 +64,7 @@ class Cluster:
         )
         if done.returncode:
             raise Refusal(f"{program} failed: {(done.stderr or done.stdout).strip()}")
-        return done.stdout
+        return str(done.stdout)
 
     def initialize(self, *options: str) -> None:
         self.run(

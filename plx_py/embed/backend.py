@@ -11,6 +11,7 @@ from plx_py.catalog import ServerError
 from plx_py.catalog.server import Shape
 
 ffi: Any = sys.modules["_plruby_core"].ffi
+_lib: Any = sys.modules["_plruby_core"].lib
 
 
 class Cancelled(BaseException):
@@ -25,10 +26,13 @@ class Backend:
 
     def select(self, query: str, *arguments: str) -> Any:
         strings = [ffi.new("char[]", _encode(argument)) for argument in arguments]
-        return _decode(self._request.select(query.encode(), len(strings), strings))
+        answer = _lib.plruby_relay_select(self._request, query.encode(), len(strings), strings)
+        return _decode(answer)
 
     def describe(self, statement: str, types: Sequence[int]) -> Shape:
-        answer = self._request.describe(_encode(statement), len(types), list(types))
+        answer = _lib.plruby_relay_describe(
+            self._request, _encode(statement), len(types), list(types)
+        )
         columns, parameters = _decode(answer)
         return columns, parameters
 

@@ -8,9 +8,15 @@ from typing import NamedTuple
 
 from plx_py.catalog import ServerError
 from plx_py.catalog.server import BLOCK, ServerCatalog, Source
-from plx_py.diagnostics import Diagnostic
+from plx_py.diagnostics import WARNING, Diagnostic
 from plx_py.emit import stored
 from plx_py.stack import deep_recursion
+
+_STALE = Diagnostic(
+    "this is what the function compiles to now, but it holds other code",
+    sqlstate=WARNING,
+    hint="Run plruby.recompile() on it to store this code.",
+)
 
 
 class Task(Enum):
@@ -43,13 +49,14 @@ def perform(task: Task, text: str, function: int, source: Source, optimize: bool
             signature = catalog.signature(function) if function else BLOCK
             compiled = compile_body(body.source, signature, catalog, optimize=optimize)
             if task is Task.EXPLAIN:
-                return Outcome(print_listing(compiled.function))
+                stale = [] if body.has_code(compiled.code) else [_STALE]
+                return Outcome(print_listing(compiled.function), stale)
     except Diagnostic as refusal:
         return Outcome(error=_located(refusal, body))
     except ServerError as error:
         return Outcome(error=Diagnostic(error.message, sqlstate=error.sqlstate, hint=error.hint))
-    if task is Task.COMPARE and body.has_code(compiled.code):
-        return Outcome()
+    if task is Task.COMPARE:
+        return Outcome(None if body.has_code(compiled.code) else compiled.code)
     warnings = [_located(warning, body) for warning in compiled.warnings]
     return Outcome(stored.store(body.source, compiled.code), warnings)
 

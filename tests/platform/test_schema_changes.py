@@ -1,0 +1,100 @@
+"""After a type changes, a function is right or raises, until it is recompiled."""
+
+import pytest
+
+from tests.support.compare import call_f, same
+from tests.support.database import Report
+
+TYPES = {
+    "int": "7",
+    "bigint": "5000000001",
+    "numeric": "7.5",
+    "float8": "7.5",
+    "text": "'7'",
+    "boolean": "true",
+    "date": "'2024-02-29'",
+}
+READS = {
+    "a value": 'v = fetch_value("SELECT v FROM t")',
+    "a row": 'v = fetch_one("SELECT * FROM t").v',
+    "a loop": 'v = nil\nquery("SELECT v FROM t").each { |row| v = row.v }',
+    "stored rows": 'rows = query("SELECT v FROM t")\nrows.size\nv = rows.first.v',
+    "a row type": 'r = fetch_one("SELECT * FROM t") #:: t%ROWTYPE\nv = r.v',
+}
+
+
+@pytest.mark.parametrize("read", READS)
+@pytest.mark.parametrize("before", TYPES)
+def test_a_function_is_right_or_raises(db, before, read):
+    """Right is what the function gives once it has been recompiled."""
+    use = "v / 2" if before in ("int", "bigint", "numeric", "float8") else "v"
+    db.execute(f"CREATE TABLE t AS SELECT {TYPES[before]}::{before} AS v")
+    db.create("() RETURNS text", f'{READS[read]}\n"#{{{use}}}"')
+    assert db.value("SELECT f()")
+    for after, value in TYPES.items():
+        with db.scratch():
+            db.execute(f"ALTER TABLE t ALTER v TYPE {after} USING {value}::{after}")
+            # A new row in pg_proc drops plpgsql's cached plans, as a new connection would.
+            db.execute("ALTER FUNCTION f COST 99")
+            stale = call_f(db, (), ())
+            if not isinstance(stale, Report):
+                db.execute("SELECT plruby.recompile('f')")
+                assert same(stale, call_f(db, (), ())), f"{before} to {after}"
+
+
+def test_a_function_survives_being_renamed_and_moved(db):
+    db.create("(f int, found int, OUT total int)", "total = f + found")
+    db.execute("CREATE SCHEMA app; ALTER FUNCTION f RENAME TO g; ALTER FUNCTION g SET SCHEMA app")
+    assert db.value("SELECT app.g(1, 2)") == 3
+    assert db.rows("SELECT * FROM plruby.check()") == []
+
+
+@pytest.fixture
+def changed(db):
+    db.execute("CREATE TABLE t AS SELECT 7 AS a, 7 AS b, 7 AS c")
+    for column in "abc":
+        db.create("() RETURNS text", f'(fetch_value("SELECT {column} FROM t") / 2).to_s', column)
+    assert db.rows("SELECT * FROM plruby.check()") == []
+    db.execute("ALTER TABLE t ALTER b TYPE float8, DROP c")
+    return db
+
+
+def test_check_lists_what_would_compile_differently_or_not_at_all(changed):
+    assert changed.rows("SELECT function::text, status, message FROM plruby.check()") == [
+        ("b()", "stale", "it now compiles to other code"),
+        ("c()", "broken", 'column "c" does not exist'),
+    ]
+
+
+def test_recompile_keeps_owner_grants_and_settings(changed, roles):
+    db, (alice, bob) = changed, roles
+    db.execute(f"""
+        ALTER FUNCTION b OWNER TO {alice}; ALTER TABLE t OWNER TO {alice};
+        REVOKE ALL ON FUNCTION b FROM PUBLIC; GRANT EXECUTE ON FUNCTION b TO {bob};
+        ALTER FUNCTION b STABLE SECURITY DEFINER COST 7 SET work_mem = '9MB'
+    """)
+    everything_else = "SELECT to_jsonb(p) - 'prosrc' FROM pg_proc p WHERE oid = 'b'::regproc"
+    before = db.value(everything_else)
+    assert db.error("SELECT b()").sqlstate == "42883"
+    db.execute("SET LOCAL check_function_bodies = off; SELECT plruby.recompile('b')")
+    assert db.value("SELECT b()") == "3.5"
+    assert db.value(everything_else) == before
+    assert db.column("SELECT function::text FROM plruby.check()") == ["c()"]
+
+
+def test_a_failed_recompile_changes_nothing(changed):
+    assert changed.error("SELECT plruby.recompile('c')").sqlstate == "42703"
+    changed.execute("ALTER TABLE t ADD c int DEFAULT 9")
+    assert changed.value("SELECT c()") == "4"
+
+
+def test_explain_says_when_it_shows_other_code_than_is_stored(changed):
+    changed.execute("SELECT plruby.explain('a')")
+    assert changed.notices == []
+    changed.execute("SELECT plruby.explain('b')")
+    assert "plruby.recompile" in changed.notices[0].hint
+
+
+def test_check_lists_only_the_callers_functions(changed, roles):
+    changed.execute(f"ALTER FUNCTION b OWNER TO {roles[0]}; SET LOCAL ROLE {roles[0]}")
+    assert changed.column("SELECT function::text FROM plruby.check()") == ["b()"]
