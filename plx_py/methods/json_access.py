@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -17,7 +18,13 @@ from plx_py.methods.json_conversions import ITEMS, argument, helper, jsonb, nil_
 from plx_py.methods.table import Send, table
 
 JSON = table("Json")
+_SPELLED_AS_ANOTHER_CLASS = ("BigDecimal", "Date", "Time", "ZonedTime", "Duration")
 KEY = "String|Symbol|Integer|Json|Nil|Float|Boolean|Enum?"
+
+
+def _changed_class(c: Context, key: Hashable) -> Hashable:
+    """Marks a key under which the code so far has stored what JSON gives back as another class."""
+    return ("JSON changes the class", c.facts.round, key)
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,8 @@ class _Key(Step):
 
     def read(self, c: Context, parent: Value) -> Value:
         whole = helper("json_diggable", ir.JSONB, parent.expr) if self.digs else parent.expr
-        return Value(parent.type.or_nil, (nil_for_null(self.lookup(whole)),))
+        type = types.OPAQUE if _changed_class(c, self.key) in c.facts.cache else parent.type.or_nil
+        return Value(type, (nil_for_null(self.lookup(whole)),))
 
     def write(self, c: Context, parent: Value, child: Value) -> None:
         changed = helper(self.writer, ir.JSONB, parent.expr, self.expr, jsonb(c, child))
@@ -137,6 +145,8 @@ def _store(c: Context, call: Send) -> Value:
     item = c.settle(Value(types.JSON, (jsonb(c, value),)))
     with mutating(c, call.receiver, stores=[(step.key, value)], displaces=step.key) as target:
         step.write(c, target, item)
+    if step.key != sharing.ANY and value.kind in _SPELLED_AS_ANOTHER_CLASS:
+        c.facts.cache[_changed_class(c, step.key)] = True
     return value
 
 

@@ -1,4 +1,4 @@
-"""Calling the methods of String, Integer, Float, Array and Hash on JSON, by its class at run time."""
+"""Calling the methods of String, Integer, Float, Array and Hash on JSON, by its class."""
 
 from __future__ import annotations
 

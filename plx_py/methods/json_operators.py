@@ -51,7 +51,7 @@ def _equality(c: Context, call: Send, other: Value) -> Value:
         raise c.refuse(
             f"cannot compare JSON with {other.type.class_name}",
             sqlstate=diagnostics.TYPE_MISMATCH,
-            detail=f"JSON holds no {other.type.class_name}, so one that was stored is a String now.",
+            detail=f"A {other.type.class_name} that is stored in JSON becomes a String.",
             hint="Compare it with a String, or convert it first, as with .to_sym or .to_date.",
         )
     if other.kind == "Nil":
@@ -60,7 +60,8 @@ def _equality(c: Context, call: Send, other: Value) -> Value:
         sides = [jsonb(c, left), jsonb(c, right)]
         if call.name == "eql?":
             sides = [helper("json_canonical", ir.TEXT, side) for side in sides]
-        test = ir.Op("IS NOT DISTINCT FROM" if left.type.nil or right.type.nil else "=", *sides)
+        op = "IS NOT DISTINCT FROM" if left.type.nil or right.type.nil else "="
+        test = ir.Op(op, sides[0], sides[1])
     return boolean(build.negate(test) if call.name == "!=" else test)
 
 
@@ -84,11 +85,12 @@ def _arithmetic(c: Context, call: Send) -> Value:
         return _in_class_of(c, call, other)
     operands = (jsonb(c, left), build.text(name), jsonb(c, right))
     result = helper("json_compute", ir.JSONB, *operands)
-    if name in "+-*" and other.kind in ("Integer", "Json") and not _is_absent(other):
+    may_be_whole = other.kind == "Json" or (other.kind == "Integer" and not other.type.nil)
+    if name in ("+", "-", "*") and may_be_whole:
         wholes = [
             helper("json_is_int", ir.BOOLEAN, v.expr) for v in (left, right) if v.kind == "Json"
         ]
-        sides = [build.cast(v.expr, ir.NUMERIC) for v in (left, right)]
+        sides = (build.cast(left.expr, ir.NUMERIC), build.cast(right.expr, ir.NUMERIC))
         exact = ir.Call(
             "pg_catalog", "to_jsonb", (ir.Op(name, *sides),), (), "stable", type=ir.JSONB
         )
@@ -99,14 +101,11 @@ def _arithmetic(c: Context, call: Send) -> Value:
     return Value(json.type.not_nil, (result,), shares)
 
 
-def _is_absent(value: Value) -> bool:
-    return value.kind == "Integer" and value.type.nil
-
-
 def _in_class_of(c: Context, call: Send, other: Value) -> Value:
     """A Float, a BigDecimal or a String on one side decides the class of the result."""
     type = {"Float": types.FLOAT, "BigDecimal": types.DECIMAL, "String": types.STRING}[other.kind]
     if call.receiver.kind != "Json":
         return dispatch.dispatch(c, replace(call, args=[convert(c, call.args[0], type)]))
-    receiver = dispatch.not_nil(c, call.receiver, "NoMethodError", call.name)
-    return dispatch.dispatch(c, replace(call, receiver=convert(c, c.settle(receiver), type)))
+    checked = helper("json_operand", ir.JSONB, call.receiver.expr, build.text(call.name))
+    receiver = c.settle(Value(types.JSON.not_nil, (checked,)))
+    return dispatch.dispatch(c, replace(call, receiver=convert(c, receiver, type)))

@@ -142,7 +142,9 @@ def _matches(c: Context, call: Send) -> Value:
 
 def _match(c: Context, call: Send) -> Value:
     regexp, subject = _operands(c, call)
-    match = found(c, regexp, subject, start_of(call.args[1]))
+    start = start_of(call.args[1])
+    # Of all the searches, only this one takes a position past the end for the end.
+    match = found(c, regexp, subject, start and sql("LEAST($0, length($1))", start, subject.expr))
     if call.block is None:
         return match
     return inline.ruby(c, "yield match if match", {"match": match}, call.block, void=call.void)

@@ -25,7 +25,7 @@ from plx_py.methods.regexp_match import (
     remember,
     starts_of,
 )
-from plx_py.methods.table import Send, table
+from plx_py.methods.table import Lowering, Send, table
 
 if TYPE_CHECKING:
     from plx_py.regexp.searches import Search
@@ -49,10 +49,10 @@ def _remember(c: Context, call: Send, subject: Value) -> None:
     remember(c, lambda: find(c, _regexp(c, call.args[0]), subject, _reach(call)))
 
 
-def _substitution(signature: str) -> Callable[[Callable[[Context, Send], Value]], None]:
+def _substitution(signature: str) -> Callable[[Lowering], Lowering]:
     """Register a form of `sub` and `gsub`, and its bang methods."""
 
-    def register(changed: Callable[[Context, Send], Value]) -> None:
+    def register(changed: Lowering) -> Lowering:
         @STRING.python(_NAMES, signature)
         def _substitute(c: Context, call: Send) -> Value:
             receiver = call.receiver
@@ -74,6 +74,8 @@ def _substitution(signature: str) -> Callable[[Callable[[Context, Send], Value]]
             return branches.choose(
                 c, matched, lambda: mutation.replace(c, receiver, content), lambda: NIL
             )
+
+        return changed
 
     return register
 
@@ -169,6 +171,7 @@ def _with_json(c: Context, call: Send) -> Value:
     return branches.choose(c, is_hash, lambda: _with_hash(c, call), with_text)
 
 
+@_substitution(f"({_PATTERN}, String replacement)")
 def _with_text(c: Context, call: Send) -> Value:
     subject, (pattern, replacement) = call.receiver.expr, call.args
     plain = None
@@ -192,13 +195,10 @@ def _with_text(c: Context, call: Send) -> Value:
     return branches.choose(c, branches.cond(c, plain or build.FALSE), lambda: quick, general)
 
 
-_substitution(f"({_PATTERN}, String replacement)")(_with_text)
-
-
 def _each_match(
     c: Context, call: Send, regexp: Value, groups: bool, body: Callable[[ir.Expr, ir.Expr], object]
 ) -> ir.Expr:
-    """Run `body(pieces, subscript)` for each match, with `$~` set for the block. Gives the pieces."""
+    """Run `body(pieces, subscript)` for each match, with the block's `$~` set. Gives the pieces."""
     block, subject, reach = call.yields, call.receiver.expr, _reach(call)
     scope = block.frame.method_scope if isinstance(block, inline.Closure) else None
     watched = scope is not None and last_match(c, scope) is not None
@@ -234,6 +234,7 @@ def _piece(pieces: ir.Expr, at: ir.Expr, offset: int) -> ir.Expr:
     return ir.Index(pieces, ir.Op(sign, at, build.integer(abs(offset))) if offset else at)
 
 
+@_substitution(f"({_PATTERN}) {{}}")
 def _with_block(c: Context, call: Send) -> Value:
     done = c.temp(TEXTS, "done")
     c.assign(done, ir.Lit("{}", TEXTS))
@@ -245,9 +246,6 @@ def _with_block(c: Context, call: Send) -> Value:
 
     pieces = _each_match(c, call, _regexp(c, call.args[0]), False, add)
     return scalar(types.STRING, sql("array_to_string($0, '') || $1[cardinality($1)]", done, pieces))
-
-
-_substitution(f"({_PATTERN}) {{}}")(_with_block)
 
 
 @STRING.python("scan", f"({_PATTERN})")

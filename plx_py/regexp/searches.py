@@ -50,7 +50,7 @@ def _joined(left: ir.Expr, right: ir.Expr) -> ir.Expr:
 
 @dataclass(frozen=True)
 class Search:
-    """A pattern, and the source text that fills each hole. `plain` holes are known to be one word."""
+    """A pattern, and the source text that fills each hole. A `plain` hole is escaped text."""
 
     pattern: Pattern
     holes: tuple[ir.Expr, ...] = ()

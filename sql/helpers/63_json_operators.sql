@@ -1,5 +1,12 @@
 -- Operators on JSON values, whose classes are known only at run time.
 
+-- The left side of an arithmetic operator.
+CREATE OR REPLACE FUNCTION plruby.json_operand(v jsonb, operator text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) IN ('number', 'string', 'array') THEN v
+    ELSE plruby.json_undefined(v, operator) END
+$$;
+
 -- `<=>`.
 CREATE OR REPLACE FUNCTION plruby.json_cmp(a jsonb, b jsonb) RETURNS integer
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 5 AS $$
@@ -30,7 +37,7 @@ LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 5 AS $$
 DECLARE
   sign integer;
 BEGIN
-  IF pg_catalog.jsonb_typeof(a) = 'object' THEN
+  IF pg_catalog.jsonb_typeof(a) = 'object' AND plruby.json_hash_argument(b) IS NOT NULL THEN
     RAISE EXCEPTION USING ERRCODE = '0A000', MESSAGE = 'Hash#' || operator || ' is not supported on JSON';
   ELSIF pg_catalog.jsonb_typeof(a) IN ('number', 'string') IS NOT TRUE THEN
     RETURN plruby.json_undefined(a, operator);

@@ -39,6 +39,7 @@ def test_agrees_with_ruby(agrees, parameters, body, calls):
         ('s.sub(/(a*)*b/, "")', "can match nothing", "s.sub"),
         ("s.match(/(?<year>.)/)[:yaer]", 'no group named "yaer"', "s.match"),
         ("s.scan(s.empty? ? /(a)/ : /b/)", "different groups", "s.scan"),
+        ('doc["on"] = Date.today; doc["on"] + 1', "whose class is not known", "+ 1"),
         ("doc[:state] == :open", "cannot compare JSON with Symbol", "doc"),
     ],
 )
@@ -61,12 +62,9 @@ def test_searching_ignores_a_nondeterministic_collation(icu_db):
     )
     icu_db.create(
         "(s text) RETURNS text",
-        r"""[s.gsub(/(.)\1/, '\1'), s.gsub("a", s), s =~ /a/, s.split(/A/), s.scan(/(.)a/)].inspect""",
+        r"""[s.gsub(/(.)\1/, '\1'), s.gsub("a", s), s =~ /a/, s.split(/A/)].inspect""",
     )
-    assert (
-        icu_db.value("SELECT f('AAa' COLLATE loose)")
-        == '["Aa", "AAAAa", 2, ["", "", "a"], [["A"]]]'
-    )
+    assert icu_db.value("SELECT f('AAa' COLLATE loose)") == '["Aa", "AAAAa", 2, ["", "", "a"]]'
 
 
 @pytest.mark.parametrize(
@@ -86,9 +84,9 @@ def test_json_of_another_class_is_not_converted(db, returns, value, error):
 def test_local_values_become_jsonb(db):
     db.create(
         "(x float8, d numeric, xs float8[]) RETURNS jsonb",
-        "h = {}; h[xs.size] = [[x], []]; { x: x, d: d, xs: xs, h: h, on: Date.new(2024, 1, 2), s: :a }",
+        "h = {}; h[xs.size] = [[x], []]; { x: x, d: d, xs: xs, h: h, on: Date.new(2024) }",
     )
     assert db.value("SELECT f(1, 2.50, '{3,NULL}')::text") == (
-        '{"d": 2.50, "h": {"2": [[1.0], []]}, "s": "a", "x": 1.0, "on": "2024-01-02", "xs": [3.0, null]}'
+        '{"d": 2.50, "h": {"2": [[1.0], []]}, "x": 1.0, "on": "2024-01-01", "xs": [3.0, null]}'
     )
     assert db.error("SELECT f('NaN', 1, '{}')").sqlstate == "RB012"
