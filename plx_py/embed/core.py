@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import gc
-import importlib
-import os
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from plx_py.diagnostics import Diagnostic
 from plx_py.embed.backend import Backend, Cancelled, ffi
+from plx_py.embed.pglast_loader import import_pglast
 from plx_py.embed.tasks import Outcome, Task, perform
 from plx_py.embed.watchdog import watch
 
@@ -29,16 +27,6 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-def _import_pglast() -> None:
-    """Its parser defines hundreds of the server's own symbols, and must bind to its copies."""
-    flags = sys.getdlopenflags()
-    sys.setdlopenflags(os.RTLD_NOW | os.RTLD_DEEPBIND)
-    try:
-        importlib.import_module("pglast.parser")
-    finally:
-        sys.setdlopenflags(flags)
 
 
 def _serve(request: Any) -> Any:
@@ -104,7 +92,7 @@ def _string(text: str | None) -> Any:
 
 
 with _collector_paused():
-    _import_pglast()
+    import_pglast()
 
 # Should even the reply fail, the handler gets NULL, and the log gets no traceback.
 ffi.def_extern(name="plruby_core_serve", onerror=lambda *_: None)(_serve)
