@@ -59,10 +59,11 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     plruby.str_offset(i) + CASE WHEN i < 0 THEN pg_catalog.length(s) + 1 ELSE 1 END, 1), '')
 $$;
 
+-- Every branch reads every argument, since each may hold its check for nil.
 CREATE OR REPLACE FUNCTION plruby.str_slice(s text, i bigint, n bigint) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE
-    WHEN n < 0 THEN NULL
+    WHEN n < 0 THEN NULLIF(pg_catalog.left(s COLLATE "C", (i & 0)::integer), '')
     WHEN i = 0 THEN pg_catalog.left(s, plruby.str_offset(n))
     WHEN pg_catalog.abs(plruby.str_offset(i)) > pg_catalog.length(s) THEN NULL
     WHEN i > 0 THEN pg_catalog.substr(s, plruby.str_offset(i) + 1, plruby.str_offset(GREATEST(n, 0)))

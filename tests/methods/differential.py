@@ -1,0 +1,55 @@
+"""Compare every entry of the method tables with real Ruby, on drawn receivers and arguments.
+
+./dev run python -m tests.methods.differential --calls 50000
+"""
+
+import argparse
+import re
+import sys
+from collections import Counter
+from random import Random
+
+import psycopg
+
+from tests.methods.draws import Draw, entries
+from tests.methods.programs import SILENT, compare
+
+_ROWS = 6
+
+
+def one_round(connection, random, forms):
+    """Draw a program for each entry, and yield the results."""
+    draws = [Draw(random, entry, random.choice(names)) for entry, names in forms.items()]
+    return compare(connection, [draw.program(_ROWS) for draw in draws])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--calls", type=int, default=50_000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", default="", help="a regexp for Table#method")
+    parser.add_argument("--show", nargs="*", default=SILENT, help="the verdicts to print")
+    options = parser.parse_args()
+    forms = {
+        entry: names
+        for entry, names in entries().items()
+        if any(re.search(options.only, f"{entry.owner}#{name}") for name in names)
+    }
+    random, counts, agreed, shown = Random(options.seed), Counter(), set(), set()
+    with psycopg.connect(autocommit=True) as connection:
+        while forms and counts.total() - counts["refused"] < options.calls:
+            for result in one_round(connection, random, forms):
+                counts[result.verdict] += 1
+                key = (result.program.entry, result.verdict)
+                if result.verdict == "same":
+                    agreed.add(result.program.entry)
+                elif result.verdict in options.show and key not in shown:
+                    shown.add(key)
+                    print(f"{result.program.entry.owner} {result}", flush=True)
+    print(dict(counts), f"{len(agreed)} of {len(forms)} entries agreed at least once")
+    print("never compared:", *(f"{e.owner}#{forms[e][0]}" for e in forms if e not in agreed))
+    return any(counts[verdict] for verdict in SILENT)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,234 @@
+"""Drawing calls of a table entry: a receiver, arguments and a block of the kinds that it takes."""
+
+import re
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+from psycopg.types.json import Jsonb
+
+import plx_py.lowering.function  # noqa: F401  The tables can be imported only after the core.
+from plx_py import methods
+from plx_py.methods.table import TABLES
+from tests.methods.programs import Program, ruby_literal
+
+_WORDS = [
+    *("", "a", "b", "ab", "abc", "banana", "A", "Hello World", " a  b\t", "a,b,,", "x\ny\r\n"),
+    *("é", "Ünï çødé", "ß日本😀", 'it\'s "q" \\', "12", "-3.5e2x", "0x1F", "a-c", "^a", "user_id"),
+    *("%d %s", "%Y-%m-%d", "2024-02-29", "[1, 2]", "YWI=", "/a/b.rb", " "),
+]
+_DOCUMENTS = [
+    *(None, True, False, 0, 1, -7, 2.5, "", "a", "12", "é b", [], [1, 2, 2], ["b", "a"], {}),
+    *([[1, 2], [3]], [1, None, "a"], {"a": 1, "b": 2}, {"a": {"b": [1]}, "b": None, "ab": "x"}),
+    [{"a": 2}, {"a": 1}],
+]
+_INSTANTS = [(2024, 2, 29, 0, 0, 0), (2023, 12, 31, 23, 59, 59), (1969, 7, 20, 20, 17, 40, 500000)]
+_INSTANTS += [(2021, 1, 3, 12, 0, 0), (2024, 3, 10, 7, 30, 0), (2000, 1, 31, 9, 5, 1, 123456)]
+SCALARS = {
+    "Integer": ("bigint", [0, 0, 1, 1, 2, 2, 3, 4, 5, 7, 10, 12, 37, -1, -1, -2, -3, -8]),
+    "Float": ("float8", [0.0, 1.0, -1.0, 0.5, 2.5, -2.5, 0.1, 3.75, -0.001, 2.675, 12.345]),
+    "BigDecimal": (
+        "numeric",
+        list(map(Decimal, ("0", "1", "2.5", "-2.5", "0.125", "19.99", "-7"))),
+    ),
+    "String": ("text", _WORDS),
+    "Boolean": ("boolean", [True, False]),
+    "Date": ("date", [date(*parts[:3]) for parts in _INSTANTS]),
+    "Time": ("timestamptz", [datetime(*parts, tzinfo=UTC) for parts in _INSTANTS]),
+    "Json": ("jsonb", [None if value is None else Jsonb(value) for value in _DOCUMENTS]),
+}
+_LARGE = {
+    "Integer": [255, 1000, -12345, 2**31 - 1, -(2**31), 2**53 + 1],
+    "Float": [1e15, -1e20, 1e-7],
+}
+
+# `<Kind>` draws a value, `<Kind[]>` an Array, and E is the kind of the program's elements.
+SHAPES = {
+    "Nil": ["nil"],
+    "Symbol": [":a", ":b", ":up", ":even", ":day", ":monday", ":size", ":+", ":nfd", ":ascii"],
+    "Array": ["<E[]>", "<E[]>", "<E[]>", "<E[]>.zip(<Integer[]>)", "<E[]>.each_slice(2).to_a"],
+    "Tuple": ["[<E>, <E>]", "[<E>, <E>, <E>]", "[<String>, <Integer>]", "[]"],
+    "Hash": ["<E[]>.tally", "<String[]>.zip(<E[]>).to_h", "<E[]>.each_with_index.to_h"],
+    "Struct": ["{a: <E>, b: <E>}", '{"a" => <E>, "b" => <String>}', "{b: <E>}"],
+    "Set": ["<E[]>.to_set"],
+    "Range": ["(<Integer>..<Integer>)", "(<Integer>...<Integer>)"],
+    "Enumerator": ["<E[]>.each_with_index", "<E[]>.each", "<E[]>.map", "<Integer>.times"],
+    "Regexp": ["/a/", "/(a)(n)?/", "/\\s+/", "/[a-c]*/i", "/(?<a>\\w)\\w/", "/^.|$/", "/a|an/"],
+    "MatchData": ["<String>.match(/(.)(b)?/)", "<String>.match(/(?<a>[a-z]+)(?<b>.)?/)"],
+    "Duration": ["<Integer>.days", "<Integer>.months", "<Integer>.minutes", "(1.year + 2.hours)"],
+    "Rational": ["(<Date> - <Date>)", "Rational(<Integer>, 6)"],
+    "ZonedTime": ["<Time>.utc", '<Time>.in_time_zone("America/New_York")'],
+    "TimeZone": ['ActiveSupport::TimeZone["Asia/Tokyo"]'],
+    "Bytes": ["Digest::MD5.digest(<String>)"],
+    "Encoding": ["Encoding::UTF_8"],
+    "Class": ["Integer", "String", "Array", "Numeric"],
+    "JsonClass": ["<Json>.class"],
+    "ErrorClass": ["KeyError.new(<String>).class"],
+    "Proc": ["->(x) { x.to_s }"],
+    "Error": ["ArgumentError.new(<String>)"],
+}
+MODULES = {
+    "Numeric": ["Integer", "Float", "BigDecimal"],
+    "Comparable": ["Integer", "Float", "String", "Date", "Time"],
+    "Enumerable": ["Array", "Array", "Hash", "Range", "Set", "Tuple", "Enumerator"],
+    "Calendar": ["Date", "Time", "ZonedTime"],
+    "Clock": ["Time", "ZonedTime"],
+    "Object": [*SCALARS, "Nil", "Symbol", "Array", "Hash"],
+}
+ONLY_IN_SQL = {
+    "AnyRow",
+    "Row",
+    "Composite",
+    "OpenRow",
+    "Query",
+    "Untyped",
+    "Enum",
+    "Other",
+    "Cursor",
+}
+"""Ruby has no values of these kinds to compare with."""
+
+_BLOCKS = [
+    *("{ |x| x }", "{ |x| x.to_s }", "{ |x| x.to_s.size }", "{ |x| x.to_s.size.odd? }"),
+    *("{ |x| [x, 1] }", "{ |x| x == <E> }", "{ |x| seen << x.inspect; seen.size > 1 }"),
+    *("{ |a, b| a <=> b }", "{ |a, b| a + b }", "{ |a, b| b }", "{ |a, b| [b, a] }"),
+    *("{ |a, b| seen << [a, b].inspect; a == b }", "{ |a, b, c| c }", "{ <E> }"),
+]
+_VARYING = re.compile(
+    # Chance and the clock.
+    r"rand|sample|shuffle|SecureRandom|Time\.new(?!\([p(])"
+    r"|\.(now|today|current|ago|from_now|since|until|after|before|yesterday|tomorrow)(?![\w(])"
+    # jsonb has only String keys, and numeric keeps its own number of digits.
+    r"|symbolize_keys|it\.sqrt"
+    # ActiveSupport replaces Ruby's Date#xmlschema.
+    r"|xmlschema"
+)
+_DURATION = re.compile(r"\.(second|minute|hour|day|week|fortnight|month|year)s?\b|Duration")
+_CHANGEABLE = ("String", "Array", "Tuple", "Hash", "Struct", "Set", "Json")
+_TAKE_EXPONENTS = (
+    "**",
+    "pow",
+    "<<",
+    ">>",
+    "[]",
+    "round",
+    "floor",
+    "ceil",
+    "truncate",
+    "to_d",
+    "to_s",
+    "to_fs",
+)
+_OPERATOR = re.compile(r"[^\w\[]+")
+
+
+def entries():
+    """Each public entry that Ruby can run too, with its names."""
+    methods.load()
+    names = {}
+    for table in list(TABLES.values()):
+        for name, forms in table.entries.items():
+            for entry in forms:
+                needed = [p.kinds for p in entry.params if p.kinds and p.default is None]
+                in_ruby = not any(ONLY_IN_SQL.issuperset(k) for k in [[table.name], *needed])
+                if in_ruby and not name.startswith("__"):
+                    names.setdefault(entry, []).append(name)
+    return names
+
+
+class Draw:
+    """One program. Its values are parameters or, one time in five, literals."""
+
+    def __init__(self, random, entry, name):
+        self.random, self.entry, self.name = random, entry, name
+        self.element = random.choice(["Integer"] * 4 + ["String"] * 4 + [*SCALARS])
+        self.literals = random.random() < 0.2
+        self.parameters, self.sources, self.kinds = {}, [], set()
+
+    def program(self, rows):
+        owner = self.entry.owner
+        constant = owner.endswith(".") or owner == "Kernel"
+        kind = self.random.choice(MODULES.get(owner, [owner]))
+        if kind in SCALARS and self.random.random() < 0.7:
+            self.element = kind
+        lines = ["seen = []"]
+        if not constant:
+            lines.append(f"it = {self._operand(kind)}")
+        call = self._call("" if owner == "Kernel" else owner if constant else "it.")
+        lines.append(f"got = {call}")
+        if _DURATION.search(" ".join(lines)):
+            lines.append("got = got.is_a?(ActiveSupport::Duration) ? got.to_f : got")
+        shown = ["got", *(["it"] * (kind in _CHANGEABLE))]
+        shown += ["seen"] * ("seen" in call)
+        lines.append('"' + " | ".join(f"#{{{name}.inspect}}" for name in shown) + '"')
+        body = "; ".join(lines["seen" not in call :])
+        return Program(
+            body,
+            self.parameters,
+            [[source() for source in self.sources] for _ in range(rows if self.sources else 1)],
+            tolerance=self._tolerance(body),
+            unordered="Json" in self.kinds or "JSON" in owner,
+            varying=bool(_VARYING.search(call)),
+            entry=self.entry,
+        )
+
+    def _tolerance(self, body):
+        """An interval counts microseconds, numeric keeps its scale, and mixed numbers widen."""
+        if "Duration" in body or ("Rational" in body and "BigDecimal" in self.kinds):
+            return 1e-6
+        return 1e-14 if "BigDecimal" in self.kinds or {"Float", "Integer"} <= self.kinds else 0
+
+    def _call(self, prefix):
+        args = []
+        for param in self.entry.params:
+            if param.default is not None and self.random.random() < 0.4:
+                continue
+            for _ in range(self.random.randint(0, 2) if param.rest else 1):
+                args.append(f"{param.name}: " * param.keyword + self._argument(param))
+        block = f" {self._fill(self.random.choice(_BLOCKS))}" if self.entry.takes_block else ""
+        if self.name == "[]=":
+            return f"({prefix[:-1]}[{', '.join(args[:-1])}] = {args[-1] if args else 'nil'})"
+        if _OPERATOR.fullmatch(self.name) and len(args) == 1 and prefix:
+            return f"({prefix[:-1]} {self.name} {args[0]})"
+        listed = f"({', '.join(args)})" if args or not prefix else ""
+        return f"{prefix}{self.name}{listed}{block}"
+
+    def _argument(self, param):
+        kinds = [kind for kind in param.kinds if kind not in ONLY_IN_SQL]
+        if param.default not in (None, "nil") and self.random.random() < 0.2:
+            return param.default
+        if param.element in SCALARS:
+            return self._fill(f"<{param.element}[]>")
+        own = self.entry.owner
+        anything = [self.element] * 5 + ["Integer", "String", "Nil", "Array", "Symbol"]
+        anything += [own] * 5 * (own in SHAPES or own in SCALARS)
+        return self._operand(self.random.choice(kinds or anything))
+
+    def _operand(self, kind):
+        kind = self.random.choice(MODULES.get(kind, [kind]))
+        return self._fill(self.random.choice(SHAPES[kind]) if kind in SHAPES else f"<{kind}>")
+
+    def _fill(self, shape):
+        return re.sub(r"<([A-Z]\w*)(\[\])?>", lambda m: self._value(m[1], bool(m[2])), shape)
+
+    def _value(self, kind, many):
+        kind = self.element if kind == "E" else kind
+        self.kinds.add(kind)
+        type, pool = SCALARS[kind]
+        # Large numbers only where they cannot be a count of anything.
+        counts = self.entry.takes_block or (self.name in _TAKE_EXPONENTS and self.sources)
+        if self.entry.owner in ("Integer", "Float", "Numeric") and not (counts or self.literals):
+            pool = pool + _LARGE.get(kind, [])
+
+        def one(among=pool, nils=0.03):
+            return None if self.random.random() < nils else self.random.choice(among)
+
+        def several():
+            among = self.random.sample(pool, min(4, len(pool)))
+            return [one(among) for _ in range(self.random.choice([0, 1, 2, 3, 3, 4, 6]))]
+
+        if self.literals and kind not in ("Json", "Time"):
+            return f"({ruby_literal(several() if many else one(nils=0))})"
+        name = f"p{len(self.parameters)}"
+        self.parameters[name] = type + "[]" * many
+        self.sources.append(several if many else one)
+        return name

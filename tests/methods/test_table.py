@@ -1,0 +1,28 @@
+"""The method tables as a whole: a quick run of the differential test, and their reference page."""
+
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from tests.methods.differential import one_round
+from tests.methods.draws import entries
+from tests.methods.programs import SILENT
+from tools.method_reference import reference
+
+
+def test_no_entry_differs_silently_from_ruby(new_database):
+    forms = entries()
+    results = list(one_round(new_database().connection, Random(1), forms))
+    if failures := {r.program.body: str(r) for r in results if r.verdict in SILENT}:
+        pytest.fail("\n".join(failures.values()), pytrace=False)
+    agreed = {result.program.entry for result in results if result.verdict == "same"}
+    assert len(agreed) > 0.7 * len(forms), "too many of the drawn calls are refused"
+
+
+def test_the_reference_is_as_generated(ruby):
+    if not ruby.eval("RUBY_VERSION").startswith("3.1."):
+        pytest.skip("the page counts the methods of Ruby 3.1")
+    page = Path(__file__).parents[2] / "docs/methods.md"
+    fix = "Run: ./dev run python -m tools.method_reference > docs/methods.md"
+    assert page.read_text(encoding="utf-8").splitlines() == reference().splitlines(), fix
