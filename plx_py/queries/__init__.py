@@ -7,19 +7,23 @@ from typing import Literal
 
 from plx_py.diagnostics import Diagnostic
 
+Wrapper = Literal["ident", "raw", "literal"]
+
 
 @dataclass(frozen=True, slots=True)
 class Hole:
     """A `#{}` or a `$n`. `operand` numbers the interpolations first, and then the binds.
 
     `wrapper` is what the author put around it: `ident(x)`, `raw(x)` or `quote_literal(x)`.
+    `is_joined` marks `items.join(", ")`, which is written to stand for several things.
     """
 
     operand: int
     position: int
-    wrapper: Literal["ident", "raw", "literal"] | None = None
+    wrapper: Wrapper | None = None
     is_string: bool = False
     is_array: bool = False
+    is_joined: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from plx_py.diagnostics import SYNTAX_ERROR, WARNING, Diagnostic
 from plx_py.queries import Items, Slot, Word
 from plx_py.queries.probe import MARK, Probe
-from plx_py.queries.tokens import Token, misplaced
+from plx_py.queries.tokens import Token, misplaced, not_a_list
 from plx_py.queries.tree import Node
 
 _GROUPING = ("groupClause", "partitionClause", "distinctClause")
@@ -94,7 +94,11 @@ class Places:
         """`IN (array)` becomes `= ANY (array)`, which takes an empty one too."""
         word = self._probe.word
         around = (word(index - 2), word(index - 1), word(index + 1))
-        if not slot.hole.is_array or around != ("IN", "(", ")") or word(index - 3) == "VALUES":
+        if slot.hole.is_joined and around[0] in ("IN", "VALUES") and around[1:] == ("(", ")"):
+            raise not_a_list(slot.position)
+        if slot.hole.is_array and word(index - 3) == "VALUES" and around[0] == "IN":
+            raise not_a_list(slot.position)
+        if not slot.hole.is_array or around != ("IN", "(", ")"):
             return slot
         negated = word(index - 3) == "NOT"
         if negated:

@@ -97,17 +97,18 @@ def _statement(probe: Probe) -> Statement:
             kind="select",
             plain=not any(node.kind in (*_CHANGES, "LockingClause") for node in probe.nodes),
             stand_in=as_written or _without_dynamic_clauses(probe, places),
-            outputs=_outputs(root.children("targetList")),
+            outputs=None if _has_raw_columns(probe) else _outputs(root.children("targetList")),
             copied=_copied(probe.nodes),
         )
     if root.kind in _CHANGES:
         returning = root.child("returningClause")
+        has_raw = any(slot.role == "raw" for slot in statement.slots)
         return replace(
             statement,
             kind="change",
-            returns_rows=returning is not None or any(s.role == "raw" for s in statement.slots),
+            returns_rows=returning is not None or has_raw,
             stand_in=as_written,
-            outputs=_outputs(returning.children("exprs")) if returning else None,
+            outputs=_outputs(returning.children("exprs")) if returning and not has_raw else None,
         )
     if root.kind == "CallStmt":
         return replace(statement, kind="call", stand_in=as_written)
@@ -142,6 +143,14 @@ def _without_dynamic_clauses(probe: Probe, places: Places) -> Items | None:
         elif start == 0:
             return None
     return tuple(item for clause in kept for item in clause)
+
+
+def _has_raw_columns(probe: Probe) -> bool:
+    """Whether raw text stands before the FROM of a SELECT."""
+    for token, depth in zip(probe.tokens, _depths(probe.tokens), strict=True):
+        if depth == 0 and (token.kind == "raw" or token.word == "FROM"):
+            return token.kind == "raw"
+    return False
 
 
 def _outputs(targets: list[Node]) -> tuple[Output, ...] | None:

@@ -52,6 +52,16 @@ def misplaced(position: int) -> Diagnostic:
     )
 
 
+def not_a_list(position: int) -> Diagnostic:
+    return Diagnostic(
+        "one interpolation cannot stand for several values or names here",
+        position,
+        sqlstate=SYNTAX_ERROR,
+        hint="For x IN (...), interpolate the Array itself. Elsewhere, quote each item with "
+        'quote_ident or quote_literal and splice them: #{raw(quoted.join(", "))}.',
+    )
+
+
 class _Source:
     """The literal as one text, in which each hole is one character."""
 

@@ -81,7 +81,9 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.any_truthy(boolean) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 IS TRUE $$;
 CREATE OR REPLACE FUNCTION plruby.any_truthy(jsonb) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT ($1 <> 'false') IS TRUE $$;
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT ($1 NOT IN ('false', 'null')) IS TRUE $$;
+CREATE OR REPLACE FUNCTION plruby.any_truthy(json) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.any_truthy($1::pg_catalog.jsonb) $$;
 CREATE OR REPLACE FUNCTION plruby.any_truthy(anyelement) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 IS DISTINCT FROM NULL $$;
 

@@ -1,0 +1,107 @@
+"""Ruby values as the parameters of a statement, or as constants in its text."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from plx_py import ir
+from plx_py.analysis import types
+from plx_py.analysis.sqltypes import base_of
+from plx_py.catalog import SqlType
+from plx_py.lowering import boundary, build, dispatch
+from plx_py.lowering.context import Context
+from plx_py.lowering.convert import convert
+from plx_py.lowering.expressions import concatenation
+from plx_py.lowering.values import Value
+from plx_py.queries.parameters import Argument
+
+_TEXTS = ("String", "Symbol", "Never", "Nil")
+TEXT_ARRAY = f"{ir.TEXT}[]"
+
+
+class Operand(NamedTuple):
+    """A value on its way into SQL. `kind` is its Ruby kind, and `type` its own SQL type.
+
+    One that `adapts` is read as the type that its place wants, as a quoted constant would be.
+    """
+
+    expr: ir.Expr
+    type: str
+    kind: str
+    adapts: bool = False
+
+    @property
+    def argument(self) -> Argument:
+        return Argument(self.type, self.adapts)
+
+    @property
+    def is_untyped(self) -> bool:
+        return self.kind in ("Untyped", "OpenRow")
+
+
+def operand_of(c: Context, value: Value, *, as_list: bool = False) -> Operand:
+    if value.kind == "Nil":
+        return Operand(ir.Lit(None, None), ir.TEXT, "Nil", True)
+    if value.kind in ("Untyped", "OpenRow"):
+        expr = build.helper("any_list", value.expr) if as_list else value.expr
+        return Operand(expr, TEXT_ARRAY if as_list else ir.TEXT, value.kind, True)
+    if value.kind == "Json":
+        if as_list:
+            return Operand(_texts(value.expr), TEXT_ARRAY, "Array", True)
+        return Operand(value.expr, ir.JSONB, "Json", True)
+    if value.kind in ("Set", "Range", "Query") and as_list:
+        value = dispatch.send(c, value, "to_a")
+    if value.kind == "Tuple" and types.as_array(value.type).element.kind != "Json":
+        value = convert(c, value, types.as_array(value.type))
+    element = value.type.element if value.kind == "Array" else None
+    if element and element.kind in _TEXTS:
+        texts = convert(c, value, types.array(types.STRING.or_nil))
+        return Operand(texts.expr, TEXT_ARRAY, "Array", True)
+    if (
+        value.kind == "Tuple"
+        or (element and not element.sql)
+        or (element and element.kind == "Json")
+    ):
+        return operand_of(c, convert(c, value, types.JSON), as_list=as_list)
+    if value.kind in _TEXTS:
+        return Operand(value.expr, ir.TEXT, "String", True)
+    expr, type = boundary.natural_sql(c, value)
+    return Operand(expr, type, value.kind)
+
+
+def _texts(json: ir.Expr) -> ir.Expr:
+    return ir.Call("plruby", "any_texts", (json,), type=TEXT_ARRAY)
+
+
+def _unquoted(json: ir.Expr) -> ir.Expr:
+    return ir.Op("#>>", json, ir.Lit("{}", TEXT_ARRAY), type=ir.TEXT)
+
+
+def as_type(c: Context, operand: Operand, wanted: SqlType) -> ir.Expr:
+    """The operand as an expression of exactly the type that the server chose for it."""
+    wanted = base_of(wanted)
+    expr, own = operand.expr, operand.type
+    if operand.is_untyped or wanted.sql == own:
+        return build.null(wanted.sql) if operand.kind == "Nil" else expr
+    if operand.kind == "Json" and wanted.builtin != "json":
+        expr, own = (
+            (_texts(expr), TEXT_ARRAY) if wanted.kind == "array" else (_unquoted(expr), ir.TEXT)
+        )
+    if operand.kind == "Float" and wanted.sql == ir.NUMERIC:
+        return convert(c, Value(types.FLOAT.or_nil, (expr,)), types.DECIMAL).expr
+    return expr if wanted.sql == own else build.cast(expr, wanted.sql)
+
+
+def as_constant(operand: Operand, *, bare: bool) -> ir.Expr:
+    """The text of a SQL constant. A `bare` number has no parentheses around it."""
+    expr = operand.expr
+    if operand.kind == "Nil":
+        return build.text("NULL")
+    if operand.kind == "Integer":
+        digits = build.coalesce(ir.Cast(expr, ir.TEXT), build.text("NULL"))
+        return digits if bare else concatenation([build.text("("), digits, build.text(")")])
+    if operand.kind == "Json":
+        expr = _unquoted(expr)
+    elif operand.kind == "Float":
+        expr = ir.Call("plruby", "flo_to_s", (expr,), type=ir.TEXT)
+    return ir.Call("pg_catalog", "quote_nullable", (expr,), volatility="stable", type=ir.TEXT)

@@ -1,0 +1,168 @@
+"""`fetch_one`, `perform`, `return_query` and the others that run a statement at once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from plx_py import diagnostics, ir
+from plx_py.analysis import types
+from plx_py.catalog import Column
+from plx_py.lowering import build, results
+from plx_py.lowering.context import Context
+from plx_py.lowering.database import records, streams
+from plx_py.lowering.database.prepare import Prepared, prepare, prepare_one
+from plx_py.lowering.database.status import count_rows, note_count
+from plx_py.lowering.values import NIL, Value, scalar, tuple_of
+from plx_py.syntax import ast
+
+_FOUND = ir.Ref(ir.Var("FOUND", ir.BOOLEAN, "special"))
+
+
+def query(c: Context, call: ast.Call, void: bool) -> Value:
+    return streams.stream(c, prepare_one(c, call).with_names(), block=call.block)
+
+
+def perform(c: Context, call: ast.Call, void: bool) -> Value:
+    *earlier, last = prepare(c, call, bare_call=True)
+    for prepared in earlier:
+        _run(c, prepared, counted=False)
+    return _run(c, last, counted=not void)
+
+
+def _run(c: Context, prepared: Prepared, *, counted: bool) -> Value:
+    statement, query = prepared.statement, prepared.query
+    if isinstance(query, ir.Dynamic) or statement is None or not statement.returns_rows:
+        c.emit(ir.Run(c.line, query))
+    elif statement.kind == "call":
+        c.emit(ir.Command(c.line, query))
+    elif statement.keyword == "SELECT" and isinstance(first := query.parts[0], str):
+        c.emit(ir.Command(c.line, ir.Sql((f"PERFORM{first[len('SELECT') :]}", *query.parts[1:]))))
+    else:
+        count = c.temp(ir.BIGINT, "count")
+        c.assign(count, build.integer(0))
+        step = c.statements(lambda: c.assign(count, ir.Op("+", count, build.integer(1))))
+        rows = replace(query, plain=False)
+        c.emit(ir.ForQuery(c.line, ir.Label("each"), ir.Var("row", ir.RECORD), rows, step))
+        note_count(c, count)
+        return scalar(types.NATURAL, count)
+    return count_rows(c, wanted=counted)
+
+
+def fetch_one(c: Context, call: ast.Call, void: bool) -> Value:
+    return first_row(c, prepare_one(c, call).with_names(), strict=call.name.endswith("!"))
+
+
+def first_row(c: Context, prepared: Prepared, *, strict: bool, counted: bool = True) -> Value:
+    record = ir.Var("row", ir.RECORD)
+    found = _fetch(c, prepared, record, strict=strict)
+    if counted:
+        note_count(c, _as_count(found))
+    present = (
+        build.TRUE if strict else c.freeze(build.case(found, build.TRUE), ir.BOOLEAN, "present")
+    )
+    return records.row_in(c, record, prepared.columns, present)
+
+
+def fetch_value(c: Context, call: ast.Call, void: bool) -> Value:
+    prepared = prepare_one(c, call)
+    if prepared.columns == ():
+        raise c.refuse(
+            "the statement has no column", call.args[0], sqlstate=diagnostics.SYNTAX_ERROR
+        )
+    name, column = prepared.columns[0] if prepared.columns else (None, None)
+    if name is None:
+        name = "value"
+        prepared = prepared.renamed([name])
+    record = ir.Var("row", ir.RECORD)
+    note_count(c, _as_count(_fetch(c, prepared, record, strict=False)))
+    return records.field(ir.Ref(record), name, column and column.type)
+
+
+def _fetch(c: Context, prepared: Prepared, record: ir.Var, *, strict: bool) -> ir.Expr:
+    """Put the first row in a record, or NULLs, and give the test for whether there was one."""
+    query, statement = prepared.query, prepared.statement
+    found: ir.Expr = build.TRUE if strict else _FOUND
+    if isinstance(query, ir.Sql) and statement and statement.kind == "change" and not strict:
+        # INTO raises on a second row. The loop's statement has run to its end before the first.
+        label = ir.Label("first")
+        c.emit(ir.ForQuery(c.line, label, record, query, (ir.Exit(c.line, label),)))
+    else:
+        c.emit(ir.Run(c.line, query, (record,), strict))
+    if isinstance(query, ir.Dynamic) and not strict:
+        found = ir.Op(">", count_rows(c, wanted=True).expr, build.integer(0))
+    return found
+
+
+def _as_count(found: ir.Expr) -> ir.Expr:
+    return build.integer(1) if found is build.TRUE else ir.Cast(found, ir.INTEGER)
+
+
+def return_query(c: Context, call: ast.Call, void: bool) -> Value:
+    results.check_returns_set(c, call.name)
+    prepared = prepare_one(c, call)
+    wanted, columns = _result_columns(c), prepared.columns
+    known = [column for _, column in columns or () if column]
+    if (
+        columns is None
+        or not wanted
+        or (len(known) == len(columns) and records.fits(known, wanted))
+    ):
+        c.emit(ir.ReturnQuery(c.line, prepared.query))
+        count_rows(c, wanted=False)
+        return NIL
+    whole = len(known) == 1 and known[0].type.sql == c.unit.signature.returns.sql
+    if len(columns) != len(wanted) and not whole:
+        raise c.refuse(
+            f"the statement gives {len(columns)} columns, but the result has {len(wanted)}",
+            call.args[0],
+            sqlstate=diagnostics.TYPE_MISMATCH,
+        )
+    _emit_converted(c, prepared.with_names(every=True))
+    return NIL
+
+
+def _emit_converted(c: Context, prepared: Prepared) -> None:
+    """RETURN QUERY wants the very types of the result, where `emit` converts to them."""
+
+    def emit(record: ir.Var) -> None:
+        parts = [
+            records.field(ir.Ref(record), name or "", column and column.type)
+            for name, column in prepared.columns or ()
+        ]
+        single = len(parts) == 1 and (
+            parts[0].kind == "Composite" or not c.unit.signature.returns.fields
+        )
+        results.emit(c, parts[0] if single else tuple_of(*parts))
+
+    streams.loop(c, prepared, "row", emit)
+
+
+def _result_columns(c: Context) -> Sequence[Column]:
+    """None if only the caller knows them."""
+    returns = c.unit.signature.returns
+    outputs = [parameter.type for parameter, _, _ in results.outputs(c)]
+    if len(outputs) < 2 and returns.kind == "composite":
+        return returns.fields
+    found = outputs or [returns]
+    return () if any(t.kind == "pseudo" for t in found) else [Column("", t, t.sql) for t in found]
+
+
+def end_transaction(c: Context, call: ast.Call, void: bool) -> Value:
+    if call.args:
+        raise c.refuse(f"{call.name} takes no arguments", sqlstate=diagnostics.UNDEFINED_METHOD)
+    if c.unit.signature.kind == "function":
+        raise c.refuse(
+            f"{call.name} is not allowed in a function",
+            sqlstate="2D000",
+            hint="Use CREATE PROCEDURE, or a DO block.",
+        )
+    if c.protected:
+        raise c.refuse(
+            f"{call.name} is not allowed in a block that has rescue or ensure",
+            sqlstate="2D000",
+            hint="Move it after the block's end.",
+        )
+    c.facts.learn(streams.COMMITS)
+    c.emit(ir.Command(c.line, ir.Sql((call.name.upper(),))))
+    return NIL

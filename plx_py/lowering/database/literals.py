@@ -1,0 +1,173 @@
+"""Finding the SQL literal behind an argument, and evaluating its interpolations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from plx_py import ir
+from plx_py.analysis import types
+from plx_py.lowering import build, operands
+from plx_py.lowering.context import Context, Unreachable
+from plx_py.lowering.convert import unless_nil
+from plx_py.lowering.database import taint
+from plx_py.lowering.dispatch import send
+from plx_py.lowering.expressions import concatenation
+from plx_py.lowering.values import Value, literal, scalar
+from plx_py.queries import Hole, Wrapper
+from plx_py.syntax import ast
+from plx_py.syntax.checks import unwrap
+
+_KEEP_MEANING = ("strip", "lstrip", "rstrip", "chomp", "freeze", "dup", "to_s", "+@")
+_WRAPPERS: dict[str, Wrapper] = {
+    "ident": "ident",
+    "quote_ident": "ident",
+    "raw": "raw",
+    "quote_literal": "literal",
+    "quote_nullable": "literal",
+}
+_LISTS = ("Array", "Tuple", "Set", "Range", "Query", "Json", "Untyped")
+
+
+class Literal(NamedTuple):
+    """Its text and holes in order, and the settled value of each hole."""
+
+    parts: tuple[ast.Text | Hole, ...]
+    operands: tuple[Value, ...]
+
+
+def hole_for(operand: int, position: int, value: Value) -> Hole:
+    is_string = value.kind in ("String", "Symbol")
+    return Hole(operand, position, is_string=is_string, is_array=value.kind in _LISTS)
+
+
+def pieces_of(node: ast.Node) -> list[ast.Node] | None:
+    """The texts and interpolations of a literal, also one that is joined up or tidied."""
+    node = unwrap(node)
+    if isinstance(node, ast.Str):
+        return list(node.parts)
+    if not isinstance(node, ast.Call) or node.receiver is None or node.block:
+        return None
+    pieces = pieces_of(node.receiver)
+    if pieces is not None and node.name == "+" and len(node.args) == 1:
+        more = pieces_of(node.args[0])
+        return None if more is None else pieces + more
+    if pieces is None or node.args:
+        return None
+    if node.name == "squish":
+        return [_squished(p) if isinstance(p, ast.Text) else p for p in pieces]
+    return pieces if node.name in _KEEP_MEANING else None
+
+
+def _squished(text: ast.Text) -> ast.Text:
+    def position(index: int) -> int:
+        start, at = max((a for a in text.anchors if a[0] <= index), default=(0, text.start))
+        return at + index - start
+
+    anchors = []
+    length = 0
+    runs = []
+    for run in re.finditer(r"(\s+)|\S+", text.value):
+        anchors.append((length, position(run.start())))
+        runs.append(" " if run[1] else run[0])
+        length += len(runs[-1])
+    return ast.Text(text.start, text.end, "".join(runs), tuple(anchors))
+
+
+def _unwrapped(c: Context, node: ast.Node) -> tuple[ast.Node, Wrapper | None]:
+    call = unwrap(node)
+    if not isinstance(call, ast.Call) or call.receiver or len(call.args) != 1:
+        return node, None
+    if call.name in _WRAPPERS and call.name not in c.methods:
+        return call.args[0], _WRAPPERS[call.name]
+    return node, None
+
+
+def evaluate(c: Context, pieces: Sequence[ast.Node]) -> Literal:
+    codes = [p for p in pieces if not isinstance(p, ast.Text) and not _is_empty(p)]
+    inner = [_unwrapped(c, code) for code in codes]
+    values = tuple(map(c.settle, operands.lower_all(c, [node for node, _ in inner])))
+    holes = {}
+    for number, (code, (_, wrapper)) in enumerate(zip(codes, inner, strict=True)):
+        hole = hole_for(number, code.start, values[number])
+        holes[code] = replace(hole, wrapper=wrapper, is_joined=_is_joined_list(unwrap(code)))
+    parts = (p if isinstance(p, ast.Text) else holes.get(p) for p in pieces)
+    return Literal(tuple(part for part in parts if part is not None), values)
+
+
+def _is_empty(node: ast.Node) -> bool:
+    return isinstance(node, ast.Seq) and not node.statements
+
+
+def _is_joined_list(node: ast.Node) -> bool:
+    """Whether it is `items.join(", ")`, which is written to stand for several things."""
+    if not isinstance(node, ast.Call) or node.name != "join" or len(node.args) != 1:
+        return False
+    glue = pieces_of(node.args[0]) or ()
+    return any(
+        isinstance(p, ast.Text) and re.search(r",|\b(AND|OR)\b", p.value, re.I) for p in glue
+    )
+
+
+def keep(c: Context, node: ast.Assign) -> Value:
+    """The value of `sql = "..."`, its interpolations kept apart for where it is run."""
+    assert isinstance(node.target, (ast.Local, ast.Const))
+    parts, values = evaluate(c, pieces_of(node.value) or ())
+    kept = Literal(parts, tuple(map(c.snapshot, values)))
+    c.facts.cache["literal", c.here] = kept
+    if kept.operands and taint.is_only_run(c, node.target.name):
+        return literal("")
+    holes = (part for part in parts if isinstance(part, Hole))
+    return _text(c, node.value, (_printed(c, kept.operands[h.operand], h) for h in holes))
+
+
+def _printed(c: Context, value: Value, hole: Hole) -> ir.Expr:
+    text = send(c, value, "to_s").expr
+    if hole.wrapper == "literal":
+        return build.builtin("quote_nullable", *unless_nil(value, (text,)))
+    return build.builtin("quote_ident", text) if hole.wrapper == "ident" else text
+
+
+def _text(c: Context, node: ast.Node, holes: Iterator[ir.Expr]) -> Value:
+    node = unwrap(node)
+    if isinstance(node, ast.Call) and node.receiver:
+        receiver = _text(c, node.receiver, holes)
+        return send(c, receiver, node.name, *(_text(c, arg, holes) for arg in node.args))
+    parts = (part for part in pieces_of(node) or () if not _is_empty(part))
+    texts = [build.text(p.value) if isinstance(p, ast.Text) else next(holes) for p in parts]
+    return scalar(types.STRING, concatenation(texts))
+
+
+def find(c: Context, node: ast.Node) -> Literal | None:
+    """Evaluate the literal that an argument is, or find the one that its variable holds."""
+    if (pieces := pieces_of(node)) is not None:
+        return evaluate(c, pieces)
+    node = unwrap(node)
+    squished = False
+    while isinstance(node, ast.Call) and node.receiver and node.name in (*_KEEP_MEANING, "squish"):
+        node, squished = node.receiver, squished or node.name == "squish"
+    variable = None
+    if isinstance(node, (ast.Local, ast.Const)):
+        variable = c.frame.scope.find(node.name) or c.unit.constants.get(node.name)
+    state = c.env.get(variable) if variable else None
+    if (
+        variable is None
+        or state is None
+        or len(state.defs) > 1
+        or taint.is_changed(c, variable.name)
+    ):
+        return None
+    site = next(iter(state.defs)).site
+    written = site[1] if site else None
+    if not isinstance(written, ast.Assign) or isinstance(written.target, ast.Targets):
+        return None
+    if pieces_of(written.value) is None:
+        return None
+    c.facts.learn(("sql", written))
+    kept = c.facts.cache.get(("literal", site))
+    if not isinstance(kept, Literal):
+        raise Unreachable  # The next round keeps it.
+    tidy = (_squished(p) if squished and isinstance(p, ast.Text) else p for p in kept.parts)
+    return kept._replace(parts=tuple(tidy))

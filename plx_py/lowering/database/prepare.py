@@ -1,0 +1,359 @@
+"""From the arguments of `query` and its like to statements that plpgsql can run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from plx_py import diagnostics, ir
+from plx_py.analysis import types
+from plx_py.catalog import Column, ServerError
+from plx_py.emit.quoting import quote_ident
+from plx_py.lowering import build, dispatch, operands
+from plx_py.lowering.context import Context
+from plx_py.lowering.convert import convert
+from plx_py.lowering.database import literals, taint
+from plx_py.lowering.database.arguments import (
+    Operand,
+    as_constant,
+    as_type,
+    operand_of,
+)
+from plx_py.lowering.database.literals import Literal
+from plx_py.lowering.expressions import concatenation
+from plx_py.lowering.values import Value
+from plx_py.queries import Slot, Statement, Word
+from plx_py.queries.parameters import Resolved, resolve
+from plx_py.queries.statements import read_statements
+from plx_py.queries.tokens import not_a_list
+from plx_py.syntax import ast
+
+_NOT_THERE_YET = ("42P01", "3F000")
+_CERTAIN = ("42601", "42703", "42702", "42803")
+"""Errors that do not depend on the type of any parameter."""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """`columns` has each result column's name and type, as far as CREATE knows them."""
+
+    query: ir.Query
+    statement: Statement | None = None
+    columns: tuple[tuple[str | None, Column | None], ...] | None = None
+
+    @property
+    def returns_rows(self) -> bool:
+        return self.statement is None or self.statement.returns_rows
+
+    @property
+    def changes_data(self) -> bool:
+        return self.statement is None or not self.statement.plain
+
+    def with_names(self, *, every: bool = False) -> Prepared:
+        """With a name of its own for each column. A `*` may change, so it is renamed only if
+        `every` column is needed."""
+        names = [name for name, _ in self.columns or ()]
+        listed = every or (self.statement is not None and self.statement.outputs is not None)
+        if not listed or (all(names) and len(set(names)) == len(names)):
+            return self
+        unique = [
+            name if name and names.count(name) == 1 else f"{name or 'column'}_{number}"
+            for number, name in enumerate(names, 1)
+        ]
+        columns = (column for _, column in self.columns or ())
+        return replace(self.renamed(unique), columns=tuple(zip(unique, columns, strict=True)))
+
+    def renamed(self, names: Sequence[str]) -> Prepared:
+        """The same statement, its first columns under these names."""
+        listed = ", ".join(map(quote_ident, names))
+        before, after = "SELECT * FROM (", f") AS _q({listed})"
+        if self.changes_data:
+            before, after = f"WITH _q({listed}) AS (", ") SELECT * FROM _q"
+        query = self.query
+        if isinstance(query, ir.Sql):
+            return replace(self, query=ir.Sql((before, *query.parts, after)))
+        text = query.text
+        if self.statement is None or any(s.role == "raw" for s in self.statement.slots):
+            text = build.builtin("rtrim", text, build.text("; \t\r\n"))
+            after = f"\n{after}"
+        wrapped = concatenation([build.text(before), text, build.text(after)])
+        return replace(self, query=replace(query, text=wrapped))
+
+
+def prepare_one(c: Context, call: ast.Call) -> Prepared:
+    """The statement of a call that reads rows."""
+    first, *others = prepare(c, call)
+    if others:
+        raise c.refuse(
+            f"{call.name} takes one SQL statement",
+            call.args[0],
+            sqlstate=diagnostics.SYNTAX_ERROR,
+            hint="Run the others with perform.",
+        )
+    if not first.returns_rows:
+        raise c.refuse(
+            f"{call.name} needs a statement that returns rows",
+            call.args[0],
+            sqlstate=diagnostics.SYNTAX_ERROR,
+            hint="Add RETURNING, or run it with perform, which gives the number of rows.",
+        )
+    return first
+
+
+def prepare(c: Context, call: ast.Call, *, bare_call: bool = False) -> list[Prepared]:
+    if not call.args or any(isinstance(arg, ast.Splat) for arg in call.args):
+        raise c.refuse(
+            f"{call.name} takes SQL, and then a value for each of $1, $2 and so on",
+            sqlstate=diagnostics.UNDEFINED_METHOD,
+            hint='Pass a list as one Array, as in query("... WHERE id IN ($1)", ids).',
+        )
+    node, *rest = call.args
+    literal = literals.find(c, node)
+    if literal is None:
+        text, *binds = map(c.settle, operands.lower_all(c, call.args))
+        if not isinstance(text.literal, str):
+            return [_computed(c, node, text, binds)]
+        spelled = ast.Text(node.start, node.end, text.literal)
+        return _pinned(c, Literal((spelled,), ()), binds, call, bare_call)
+    if not all(isinstance(arg, (ast.Local, ast.Constant)) for arg in rest):
+        literal = literal._replace(operands=tuple(map(c.snapshot, literal.operands)))
+    binds = list(map(c.settle, operands.lower_all(c, rest)))
+    return _from_literal(c, literal, binds, call, bare_call)
+
+
+def _pinned(
+    c: Context, literal: Literal, binds: list[Value], call: ast.Call, bare_call: bool
+) -> list[Prepared]:
+    """For text that is written elsewhere, so that a refusal can only point at its name."""
+    try:
+        return _from_literal(c, literal, binds, call, bare_call)
+    except diagnostics.Diagnostic as refusal:
+        refusal.position = call.args[0].start
+        raise
+
+
+def _computed(c: Context, node: ast.Node, text: Value, binds: list[Value]) -> Prepared:
+    if source := taint.unquoted_source(c, node):
+        c.warn(
+            "text from a parameter or a row can become SQL here",
+            source,
+            "Write the SQL as one literal, bind the value as $1, or pass it through "
+            "quote_literal, quote_ident or raw.",
+        )
+    text = convert(c, text, types.STRING)
+    text = dispatch.not_nil(c, text, "TypeError", "no implicit conversion of nil into String")
+    using = tuple(_typed(operand_of(c, bind)) for bind in binds)
+    return Prepared(ir.Dynamic(c.settle(text).expr, using))
+
+
+def _typed(operand: Operand) -> ir.Expr:
+    return build.null(ir.TEXT) if operand.kind == "Nil" else operand.expr
+
+
+def _from_literal(
+    c: Context, literal: Literal, binds: list[Value], call: ast.Call, bare_call: bool
+) -> list[Prepared]:
+    holes = tuple(
+        literals.hole_for(len(literal.operands) + n, arg.start, bind)
+        for n, (arg, bind) in enumerate(zip(call.args[1:], binds, strict=True))
+    )
+    key = (call, literal.parts, holes)
+    statements = c.facts.cache.get(key)
+    if not isinstance(statements, tuple):
+        position = call.args[0].start
+        statements = read_statements(literal.parts, holes, position, bare_call=bare_call)
+        c.facts.cache[key] = statements
+    values = [*literal.operands, *binds]
+    if len(statements) > 1:
+        values = [c.snapshot(value) for value in values]
+    prepared = []
+    for number, statement in enumerate(statements):
+        c.catalog.poll()
+        for warning in statement.warnings:
+            c.warn(warning.message, warning.position, warning.hint or "")
+        if statement.kind == "transaction":
+            raise c.refuse(
+                "a transaction cannot be controlled through SQL here",
+                call.args[0],
+                hint="In a procedure, call commit or rollback. For a savepoint, use begin ... rescue.",
+            )
+        if statement.kind == "utility" and statement.keyword in ("CREATE", "ALTER"):
+            c.facts.learn("defines")
+        prepared.append(_Preparer(c, statement, values).prepare(lenient=number > 0))
+    return prepared
+
+
+class _Preparer:
+    def __init__(self, c: Context, statement: Statement, values: Sequence[Value]) -> None:
+        self.c = c
+        self.statement = statement
+        self.values = values
+        self.operands = {
+            slot: self._operand(slot)
+            for slot in statement.slots
+            if slot.role in ("value", "list", "string")
+        }
+
+    def _operand(self, slot: Slot) -> Operand:
+        if slot.role == "string":
+            return Operand(self._content(slot), ir.TEXT, "String", True)
+        value = self.values[slot.hole.operand]
+        return operand_of(self.c, value, as_list=slot.role == "list")
+
+    def _content(self, slot: Slot) -> ir.Expr:
+        """The text inside quotes, or of a name."""
+        pieces: list[ir.Expr] = []
+        for piece in slot.pieces:
+            if isinstance(piece, str):
+                pieces.append(build.text(piece))
+                continue
+            value = self.values[piece.operand]
+            if slot.role in ("name", "column") and (
+                piece.is_joined or value.kind in ("Array", "Tuple")
+            ):
+                raise not_a_list(piece.position)
+            text = dispatch.send(self.c, value, "to_s").expr
+            if slot.role == "string" and piece.wrapper in ("ident", "literal"):
+                text = build.builtin(f"quote_{piece.wrapper}", text)
+            pieces.append(text)
+        return concatenation(pieces)
+
+    def prepare(self, *, lenient: bool) -> Prepared:
+        statement = self.statement
+        resolved = self._resolve(lenient)
+        columns = self._columns(resolved)
+        if not statement.takes_parameters or not statement.is_static:
+            exact = resolved if statement.stand_in == statement.items else None
+            return Prepared(self._dynamic(exact), statement, columns)
+        if resolved is None and any(map(self._needs_its_place, statement.slots)):
+            return Prepared(self._dynamic(None), statement, columns)
+        exprs = iter(self._parameters(resolved))
+        parts = _merged(
+            item.text if isinstance(item, Word) else next(exprs) for item in statement.items
+        )
+        typed = tuple((name, column.type.sql) for name, column in columns or () if name and column)
+        names = [name for name, _ in typed]
+        known = len(set(names)) == len(columns or ()) > 0
+        copied = statement.copied
+        computed = () if copied is None else tuple(name for name in names if name not in copied)
+        query = ir.Sql(parts, typed if known else None, statement.plain, computed)
+        if resolved and resolved.columns is None:
+            statement = replace(statement, returns_rows=False)
+        return Prepared(query, statement, columns)
+
+    def _resolve(self, lenient: bool) -> Resolved | None:
+        items = self.statement.stand_in
+        if items is None:
+            return None
+        given = [self.operands[item] for item in items if isinstance(item, Slot)]
+        try:
+            return resolve(self.c.catalog, items, [operand.argument for operand in given])
+        except ServerError as error:
+            doubtful = any(o.is_untyped for o in given) and error.sqlstate not in _CERTAIN
+            early = lenient or "defines" in self.c.facts.flags or error.sqlstate in _NOT_THERE_YET
+            if early or doubtful or items != self.statement.items:
+                return None
+            raise self.c.refuse(
+                error.message, error.position, sqlstate=error.sqlstate, hint=error.hint
+            ) from None
+
+    def _columns(
+        self, resolved: Resolved | None
+    ) -> tuple[tuple[str | None, Column | None], ...] | None:
+        if resolved is not None:
+            vague = any(slot.shapes and o.is_untyped for slot, o in self.operands.items())
+            return resolved.columns and tuple(
+                (column.name, None if vague and not self._is_copied(column) else column)
+                for column in resolved.columns
+            )
+        if self.statement.outputs is None:
+            return None
+        return tuple(
+            (output.name, self._type_named(output.type)) for output in self.statement.outputs
+        )
+
+    def _is_copied(self, column: Column) -> bool:
+        copied = self.statement.copied
+        return copied is None or column.name in copied
+
+    def _type_named(self, spelling: str | None) -> Column | None:
+        try:
+            return self.c.catalog.type_named(spelling) if spelling else None
+        except ServerError:
+            return None
+
+    def _needs_its_place(self, slot: Slot) -> bool:
+        """Whether a value must go in as a constant, where nothing says which type it should have."""
+        operand = self.operands[slot]
+        adapts = operand.adapts and not operand.is_untyped and not slot.argument
+        return adapts and not isinstance(operand.expr, ir.Lit)
+
+    def _parameters(self, resolved: Resolved | None) -> list[ir.Expr]:
+        exprs = []
+        for number, slot in enumerate(self.statement.slots):
+            operand = self.operands[slot]
+            if resolved is None:
+                expr = _typed(operand)
+                if operand.adapts and isinstance(expr, ir.Lit) and not slot.argument:
+                    expr = ir.Lit(expr.value, None)
+                exprs.append(self._evaluated(expr, operand))
+            else:
+                exprs.append(
+                    self._evaluated(
+                        as_type(self.c, operand, resolved.types[number]),
+                        operand,
+                        resolved.types[number].sql,
+                    )
+                )
+        return exprs
+
+    def _evaluated(self, expr: ir.Expr, operand: Operand, type: str | None = None) -> ir.Expr:
+        """Evaluate before the statement all but a cast, since the planner would do so early."""
+        if operand.is_untyped:
+            inner = expr.args[0] if isinstance(expr, ir.Call) and expr.name == "any_list" else expr
+            return expr if build.is_cheap(inner) else self.c.cheap(expr, types.UNTYPED_SQL)
+        if isinstance(expr, ir.Cast) and build.is_cheap(expr.operand):
+            return expr
+        return self.c.cheap(expr, expr.type if isinstance(expr, ir.Cast) else type or operand.type)
+
+    def _dynamic(self, resolved: Resolved | None) -> ir.Dynamic:
+        statement = self.statement
+        typed = iter(self._parameters(resolved) if resolved else ())
+        pieces: list[ir.Expr] = []
+        using: list[ir.Expr] = []
+        for item in statement.items:
+            if isinstance(item, Word):
+                pieces.append(build.text(item.text))
+            elif item not in self.operands:
+                pieces.append(self._spliced(item))
+            elif resolved is None and self._is_constant(item):
+                pieces.append(as_constant(self.operands[item], bare=item.constant))
+            else:
+                using.append(next(typed) if resolved else _typed(self.operands[item]))
+                pieces.append(build.text(f"${len(using)}"))
+        return ir.Dynamic(concatenation(pieces), tuple(using))
+
+    def _is_constant(self, slot: Slot) -> bool:
+        operand = self.operands[slot]
+        if slot.constant or not self.statement.takes_parameters:
+            return True
+        if operand.kind == "Integer":
+            return slot.argument or operand.type != ir.INTEGER
+        return operand.adapts and not operand.is_untyped and not slot.argument
+
+    def _spliced(self, slot: Slot) -> ir.Expr:
+        text = self._content(slot)
+        by_position = slot.role == "column" and self.values[slot.hole.operand].kind == "Integer"
+        if slot.role == "raw" or by_position:
+            return text
+        return ir.Call("pg_catalog", "quote_ident", (text,), type=ir.TEXT)
+
+
+def _merged(parts: Iterator[str | ir.Expr]) -> tuple[str | ir.Expr, ...]:
+    groups = groupby(parts, key=lambda part: isinstance(part, str))
+    return tuple(
+        part
+        for is_text, group in groups
+        for part in (["".join(map(str, group))] if is_text else group)
+    )

@@ -1,0 +1,188 @@
+"""Whether text from a parameter or a row can reach SQL that is computed at run time.
+
+It follows locals by name, whatever the order of their assignments.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from plx_py.analysis.types import Type
+from plx_py.lowering.context import Context
+from plx_py.syntax import ast
+
+_CHANGES = ("<<", "concat", "insert", "prepend", "replace", "clear", "[]=", "push", "append")
+_SAFE_FUNCTIONS = (
+    "raw",
+    "ident",
+    "quote_ident",
+    "quote_literal",
+    "quote_nullable",
+    "Integer",
+    "Float",
+)
+_SAFE_METHODS = ("to_i", "to_f", "to_d", "size", "length", "count", "index", "round", "strftime")
+_SOURCES = ("query", "fetch_one", "fetch_one!", "fetch_value", "fetch_from", "args")
+_RUNNERS = (*_SOURCES[:4], "perform", "execute", "return_query", "open_cursor")
+_LOOKUPS = ("[]", "fetch", "dig", "first", "last", "find", "select", "reject", "&")
+_HARMLESS = ("Integer", "Float", "BigDecimal", "Boolean", "Date", "Time", "Nil", "Range", "Enum")
+
+
+class _Flows:
+    """What each local is given, and which locals are changed in place."""
+
+    def __init__(self, program: ast.Program) -> None:
+        self.sources: dict[str, list[ast.Node]] = defaultdict(list)
+        self.changed: set[str] = set()
+        nodes = list(_walk(program))
+        self.reads = Counter(n.name for n in nodes if isinstance(n, (ast.Local, ast.Const)))
+        self.runs: Counter[str] = Counter()
+        self.methods = {node.name: node.block for node in nodes if isinstance(node, ast.Def)}
+        for node in nodes:
+            if isinstance(node, (ast.Assign, ast.OpAssign, ast.For)):
+                self._give(node.target, node.source if isinstance(node, ast.For) else node.value)
+            elif isinstance(node, ast.Call):
+                self._call(node)
+
+    def _give(self, target: ast.Node, value: ast.Node) -> None:
+        if isinstance(target, ast.Call) and target.receiver:
+            target = target.receiver
+            self.changed.update(_names(target))
+        for name in _names(target):
+            self.sources[name].append(value)
+
+    def _call(self, call: ast.Call) -> None:
+        if call.receiver is None and call.name in _RUNNERS and call.args:
+            self.runs.update(n.name for n in call.args[:1] if isinstance(n, (ast.Local, ast.Const)))
+        root = call.receiver
+        while isinstance(root, ast.Call) and root.name in _CHANGES:
+            root = root.receiver
+        if isinstance(root, ast.Local) and (call.name in _CHANGES or call.name.endswith("!")):
+            self.changed.add(root.name)
+            self.sources[root.name] += call.args
+        if isinstance(call.block, ast.Block) and call.receiver:
+            counted = call.name in ("each_with_index", "with_index")
+            for param in call.block.params[: -1 if counted else None]:
+                self._give(param, call.receiver)
+        if call.receiver is None and call.name in self.methods:
+            for param, arg in zip(self.methods[call.name].params, call.args, strict=False):
+                self._give(param, arg)
+
+
+def _children(node: object) -> Iterator[ast.Node]:
+    for field in vars(node).values() if isinstance(node, ast.Node) else node:  # type: ignore[attr-defined]
+        if isinstance(field, ast.Node):
+            yield field
+        elif isinstance(field, tuple):
+            yield from _children(field)
+
+
+def _walk(root: ast.Node) -> Iterator[ast.Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += _children(node)
+
+
+def _names(target: ast.Node) -> list[str]:
+    return [n.name for n in _walk(target) if isinstance(n, (ast.Local, ast.Param, ast.Const))]
+
+
+def _flows(c: Context) -> _Flows:
+    flows = c.facts.cache.get(_Flows)
+    if not isinstance(flows, _Flows):
+        flows = c.facts.cache[_Flows] = _Flows(c.unit.program)
+    return flows
+
+
+def is_changed(c: Context, name: str) -> bool:
+    """Whether any local of this name is changed in place."""
+    return name in _flows(c).changed
+
+
+def is_only_run(c: Context, name: str) -> bool:
+    """Whether a local is assigned in one place, and read only as a statement to run."""
+    flows = _flows(c)
+    alone = len(flows.sources[name]) == 1
+    return alone and flows.reads[name] == flows.runs[name] + 1
+
+
+def _type_of(c: Context, name: str) -> Type | None:
+    variable = c.frame.scope.find(name)
+    state = c.env.get(variable) if variable else None
+    if variable is None or state is None:
+        return None
+    return variable.declared or next(iter(state.defs)).root().type
+
+
+def _is_harmless(c: Context, node: ast.Node) -> bool:
+    """Whether its type, where that is at hand, can hold no SQL."""
+    if isinstance(node, ast.Local):
+        type = _type_of(c, node.name)
+    elif isinstance(node, ast.Call) and isinstance(node.receiver, ast.Local):
+        row = _type_of(c, node.receiver.name)
+        type = row.args[row.keys.index(node.name)] if row and node.name in row.keys else None
+    else:
+        return False
+    while type and type.kind in ("Array", "Set"):
+        type = type.element
+    return type is not None and type.kind in _HARMLESS
+
+
+def _feeds(node: ast.Node, flows: _Flows) -> list[ast.Node]:
+    """The nodes whose text may be part of this one's value."""
+    match node:
+        case ast.Local() | ast.Const():
+            return flows.sources.get(node.name, [])
+        case ast.Seq():
+            return list(node.statements[-1:])
+        case ast.If():
+            return [branch for branch in (node.then, node.otherwise) if branch]
+        case ast.Case():
+            return [*(w.body for w in node.whens), *([node.otherwise] if node.otherwise else [])]
+        case ast.Call():
+            return _feeds_call(node, flows)
+    return list(_children(node))
+
+
+def _feeds_call(call: ast.Call, flows: _Flows) -> list[ast.Node]:
+    if call.receiver is None and call.name in flows.methods:
+        return [flows.methods[call.name].body]
+    if call.name in (_SAFE_METHODS if call.receiver else _SAFE_FUNCTIONS) or call.name[-1] == "?":
+        return []
+    first = call.args[0] if call.args else None
+    if call.name == "format" and call.receiver and isinstance(first, ast.Str):
+        if all(isinstance(part, ast.Text) and "%s" not in part.value for part in first.parts):
+            return []
+    if call.receiver and call.name in _LOOKUPS:
+        return [call.receiver, *call.args[1:]] if call.name == "fetch" else [call.receiver]
+    if isinstance(call.block, ast.Block) and call.name in ("map", "flat_map", "filter_map"):
+        return [call.block.body]
+    return list(_children(call))
+
+
+def unquoted_source(c: Context, text: ast.Node) -> ast.Node | None:
+    """A parameter or a query whose text may stand unquoted in this SQL."""
+    flows = _flows(c)
+    parameters = {
+        parameter.name
+        for parameter in c.unit.signature.parameters
+        if parameter.mode not in ("out", "table")
+    }
+    seen: set[ast.Node] = set()
+    pending = [text]
+    while pending:
+        node = pending.pop()
+        if node in seen or _is_harmless(c, node):
+            continue
+        seen.add(node)
+        if isinstance(node, ast.Local) and node.name in parameters:
+            return node
+        if isinstance(node, ast.Const) and node.name in ("NEW", "OLD"):
+            return node
+        if isinstance(node, ast.Call) and node.receiver is None and node.name in _SOURCES:
+            return node
+        pending += _feeds(node, flows)
+    return None

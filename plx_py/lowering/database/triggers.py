@@ -1,0 +1,101 @@
+"""NEW, OLD and the TG_ names, and what a trigger returns."""
+
+from __future__ import annotations
+
+from plx_py import diagnostics, ir
+from plx_py.analysis import types
+from plx_py.analysis.flow import Variable
+from plx_py.analysis.types import Type
+from plx_py.catalog import SqlType
+from plx_py.lowering import boundary, build, variables
+from plx_py.lowering.context import Context
+from plx_py.lowering.database import records
+from plx_py.lowering.values import Value
+
+_NAME = "pg_catalog.name"
+_TEXT_ARRAY = f"{ir.TEXT}[]"
+_TABLE = "trigger table"
+_ROWS = {name: ir.Ref(ir.Var(name, ir.RECORD, "special")) for name in ("NEW", "OLD")}
+_OF_TRIGGERS = {
+    **dict.fromkeys(("TG_OP", "TG_WHEN", "TG_LEVEL"), ir.TEXT),
+    **dict.fromkeys(("TG_NAME", "TG_TABLE_NAME", "TG_TABLE_SCHEMA", "TG_RELNAME"), _NAME),
+    "TG_RELID": "pg_catalog.oid",
+    "TG_NARGS": ir.INTEGER,
+    "TG_ARGV": _TEXT_ARRAY,
+}
+_OF_EVENTS = dict.fromkeys(("TG_EVENT", "TG_TAG"), ir.TEXT)
+
+
+def begin(c: Context) -> None:
+    on_rows = c.unit.signature.returns.builtin == "trigger"
+    table = c.facts.cache.get(_TABLE)
+    fields = tuple((f.name, f.type) for f in table.fields) if isinstance(table, SqlType) else None
+    for name, record in _ROWS.items() if on_rows else ():
+        variable = _constant(c, name)
+        variable.declared = records.open_type(fields)
+        variable.storage[variable.declared.slots] = (record,)
+        variables.bind(c, variable, Value(variable.declared, (record,)))
+    for name, sql in (_OF_TRIGGERS if on_rows else _OF_EVENTS).items():
+        variable = _constant(c, name)
+        if name in c.unit.source:
+            value = c.settle(_special(name, sql)) if sql == _TEXT_ARRAY else _special(name, sql)
+            value.stable = True
+            variables.bind(c, variable, value)
+
+
+def _constant(c: Context, name: str) -> Variable:
+    variable = c.unit.constants.get(name)
+    if variable is None:
+        variable = c.unit.constants[name] = Variable(name, authored=True)
+    variable.constant = variable.alive = True
+    return variable
+
+
+def _special(name: str, sql: str) -> Value:
+    expr: ir.Expr = ir.Ref(ir.Var(name, sql, "special"))
+    type: Type = types.STRING
+    if sql == _TEXT_ARRAY:
+        # It is NULL without arguments, and counts from 0; a slice counts from 1.
+        expr = build.coalesce(ir.Slice(expr, None, None), ir.Lit("{}", sql))
+        type = types.array(types.STRING)
+    elif sql == ir.INTEGER:
+        type = types.SIZE
+    elif name == "TG_RELID":
+        expr, type = ir.Cast(expr, ir.BIGINT), types.NATURAL
+    elif sql == _NAME:
+        expr = ir.Cast(expr, ir.TEXT)
+    return Value(type, (expr,))
+
+
+def annotate(c: Context, table: SqlType) -> None:
+    if table.kind != "composite":
+        raise c.refuse(
+            "NEW and OLD are rows",
+            sqlstate=diagnostics.TYPE_MISMATCH,
+            hint="Name the trigger's table, as in: NEW #:: orders",
+        )
+    if c.facts.cache.setdefault(_TABLE, table) != table:
+        raise c.refuse(
+            "NEW and OLD already have another type",
+            sqlstate=diagnostics.TYPE_MISMATCH,
+            hint="One annotation types both. Leave it out to serve several tables.",
+        )
+    c.facts.learn(_TABLE)
+
+
+def result(c: Context, value: Value) -> ir.Expr:
+    if value.kind == "Nil":
+        return ir.Lit(None, None)
+    table = c.facts.cache.get(_TABLE)
+    if value.kind in ("Row", "Struct") and isinstance(table, SqlType):
+        return boundary.to_sql(c, value, table)
+    if value.kind == "Composite":
+        return value.expr
+    if value.kind in types.ROWS and (found := records.record_of(c, value)):
+        return found[0]
+    raise c.refuse(
+        f"a trigger function cannot return {value.type.class_name}",
+        sqlstate=diagnostics.TYPE_MISMATCH,
+        hint="End it with NEW or OLD to go on with that row, or with nil. "
+        "In a BEFORE trigger, nil skips the row.",
+    )

@@ -1,0 +1,178 @@
+"""Methods of an untyped value: one branch for each class that has the method.
+
+The planner folds the tests of the class away, so only one branch is left at run time.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from plx_py import diagnostics, ir
+from plx_py.analysis import errors, types
+from plx_py.analysis.types import Type
+from plx_py.lowering import branches, build, dispatch, inline, variables
+from plx_py.lowering.context import Context
+from plx_py.lowering.convert import convert
+from plx_py.lowering.values import NIL, Value, is_nil, scalar
+from plx_py.methods.table import Send, responds, table, tables_of
+from plx_py.methods.untyped import class_of, classed, helper
+
+_TYPES = {
+    "String": types.STRING,
+    "Integer": types.INTEGER,
+    "Float": types.FLOAT,
+    "BigDecimal": types.DECIMAL,
+    "Date": types.DATE,
+    "Time": types.TIME,
+    "Duration": types.DURATION,
+    "Json": types.JSON.not_nil,
+}
+_CLASSES = {"String": ("String", "Object"), "Json": ("JSON", "Array")}
+_COLLECTIONS = (types.array(types.JSON), types.hash_of(types.STRING, types.JSON))
+_MOMENTS = ("Date", "Time")
+_LIKELIEST = {
+    **dict.fromkeys(("year", "month", "day", "hour", "min", "second"), _MOMENTS),
+    **dict.fromkeys(("round", "floor", "ceil", "step", "upto", "downto", "*"), types.NUMBERS),
+    **dict.fromkeys(("size", "length", "<<", "[]", "+", "%"), ("String", "Json")),
+    **dict.fromkeys(("sum", "[]=", "-", "count"), ("Json",)),
+    **dict.fromkeys(("&", "|", "^", ">>"), ("Integer",)),
+    **dict.fromkeys(("ago", "since"), (*_MOMENTS, "Duration")),
+}
+"""Where classes that have little in common share a name, those that it is taken to mean."""
+
+
+def _answers(c: Context, type: Type, call: Send) -> bool:
+    tables = tables_of(type)
+    if dispatch.find(c, tables, call):
+        return True
+    return not call.block and bool(dispatch.find(c, tables, replace(call, block=inline.Block())))
+
+
+def _kinds(c: Context, call: Send) -> list[str]:
+    kinds = [
+        kind
+        for kind, type in _TYPES.items()
+        if any(_answers(c, t, call) for t in (_COLLECTIONS if kind == "Json" else (type,)))
+        or (kind == "Json" and call.name in ("[]", "[]=", "dig", "fetch", "key?", "each", "<<"))
+    ]
+    first = call.args[0].kind if call.args else None
+    if call.name == "[]" and first in ("String", "Symbol"):
+        return ["Json"]
+    if call.name == "<<" and first == "Integer":
+        return ["Integer", "Json"]
+    kinds = [kind for kind in kinds if kind in _LIKELIEST.get(call.name, kinds)] or kinds
+    return kinds[-1:] if call.block and "Json" in kinds else kinds[:1] if call.block else kinds
+
+
+def _as_kind(c: Context, call: Send, kind: str) -> Value:
+    receiver = call.receiver
+    typed = convert(c, receiver, _TYPES[kind])
+    if kind == "Json":
+        typed = typed.but(slots=(helper("any_collection", classed(receiver), type=ir.JSONB),))
+    typed.variable = None
+    return dispatch.dispatch(c, replace(call, receiver=typed))
+
+
+def by_class(c: Context, call: Send) -> Value | None:
+    """None leaves the call to Object."""
+    if call.name in table("Object").entries or call.name in ("to_json", "as_json"):
+        if call.name not in table("Object").entries:
+            return dispatch.dispatch(
+                c, replace(call, receiver=convert(c, call.receiver, types.JSON))
+            )
+        return None
+    kinds = _kinds(c, call)
+    if not kinds:
+        raise _refusal(c, call)
+    if len(kinds) > 1 or call.receiver.type.nil:
+        call = dispatch.settled(c, call)
+    receiver = call.receiver
+    present = replace(call, receiver=receiver.but(receiver.type.not_nil))
+    if receiver.type.nil and responds(types.NIL, call.name):
+        return branches.choose(
+            c,
+            branches.nil_cond(c, receiver),
+            lambda: dispatch.dispatch(c, replace(call, receiver=NIL)),
+            lambda: _branch(c, present, kinds),
+            void=call.void,
+        )
+    if receiver.type.nil:
+        c.fail_if(is_nil(receiver), "NoMethodError", errors.no_method_on_nil(call.name))
+        variables.narrow(c.env, receiver.variable)
+    return _branch(c, present, kinds)
+
+
+def _has_kind(receiver: Value, *kinds: str) -> ir.Expr:
+    names = [name for kind in kinds for name in _CLASSES.get(kind, (kind,))]
+    return build.either(*(ir.Op("=", class_of(receiver), build.text(name)) for name in names))
+
+
+def _branch(c: Context, call: Send, kinds: list[str]) -> Value:
+    receiver = call.receiver
+    if kinds in (["String"], ["Json"]):
+        return _as_kind(c, call, kinds[0])  # The conversion checks the class.
+    message = ir.Op(
+        "||",
+        build.text(f"undefined method `{call.name}' for "),
+        helper("any_class_name", classed(receiver), type=ir.TEXT),
+    )
+    c.fail_if(build.negate(_has_kind(receiver, *kinds)), "NoMethodError", message)
+    if len(kinds) == 1:
+        return _as_kind(c, call, kinds[0])
+    results = [
+        branches.choose(
+            c,
+            branches.cond(c, _has_kind(receiver, kind)),
+            partial(_as_kind, c, call, kind),
+            lambda: NIL,
+            void=call.void,
+        )
+        for kind in kinds
+    ]
+    return NIL if call.void else _combined(c, call, dict(zip(kinds, results, strict=True)))
+
+
+def _combined(c: Context, call: Send, results: dict[str, Value]) -> Value:
+    """The one result that is there, the others being nil."""
+    values = [value for value in results.values() if value.kind != "Nil"]
+    if not values:
+        return NIL
+    if len({value.kind for value in values}) > 1 and all(v.kind in _TYPES for v in values):
+        # The classes of the results differ, so the result has no type at CREATE either.
+        picks = [
+            results[kind]
+            if kind in results and results[kind].slots
+            else Value(type, (build.null(type.sql),))
+            for kind, type in _TYPES.items()
+        ]
+        if all(pick.kind == kind for pick, kind in zip(picks, _TYPES, strict=True)):
+            exprs = (
+                convert(c, pick, type).expr
+                for pick, type in zip(picks, _TYPES.values(), strict=True)
+            )
+            return scalar(types.UNTYPED, helper("any_pick", classed(call.receiver), *exprs))
+    type: Type | None = types.NEVER
+    for value in values:
+        type = type and types.join(type, value.type)
+    if type is None:
+        raise _refusal(c, call)
+    if type.sql:
+        exprs = (convert(c, value, type).expr for value in values)
+        either = build.coalesce(*exprs) if len(values) > 1 else values[0].expr
+        certain = type.kind == "Boolean"
+        return scalar(type.not_nil if certain else type, either)
+    names = {f"v{number}": value for number, value in enumerate(values)}
+    return inline.ruby(c, " || ".join(names), names)
+
+
+def _refusal(c: Context, call: Send) -> diagnostics.Diagnostic:
+    every = (t for type in (*_TYPES.values(), *_COLLECTIONS) for t in tables_of(type))
+    names = {name for each in every for name in each.entries if not name.startswith("__")}
+    near = None if call.name in names else diagnostics.did_you_mean(call.name, names)
+    return c.refuse(
+        f'cannot call "{call.name}" on a value whose type is known only at the call',
+        call.node.at if call.node else None,
+        sqlstate=diagnostics.UNKNOWN_TYPE,
+        hint=near or "State the type in a line of its own, as in: NEW #:: orders",
+    )

@@ -1,0 +1,63 @@
+"""The calls that run SQL. Their lowerings are imported when a body first uses one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from plx_py.lowering.context import Context
+from plx_py.lowering.dispatch import dispatch, send
+from plx_py.lowering.values import Value
+from plx_py.methods.table import Send, macro, table
+
+KERNEL, QUERY = table("Kernel"), table("Query")
+_MACROS = {
+    "query": "commands.query",
+    "fetch_one fetch_one!": "commands.fetch_one",
+    "fetch_value": "commands.fetch_value",
+    "perform execute": "commands.perform",
+    "return_query": "commands.return_query",
+    "commit rollback": "commands.end_transaction",
+    "found? row_count": "status.status",
+    "open_cursor": "cursors.open_cursor",
+    "fetch_from": "cursors.fetch_from",
+    "move_cursor": "cursors.move_cursor",
+    "close_cursor": "cursors.close_cursor",
+    "call": "functions.call_procedure",
+}
+
+
+def _deferred(path: str) -> Any:
+    module, _, name = path.partition(".")
+
+    def lowering(*args: object) -> object:
+        return getattr(import_module(f"plx_py.lowering.database.{module}"), name)(*args)
+
+    return lowering
+
+
+for _names, _path in _MACROS.items():
+    macro(_names)(_deferred(_path))
+
+KERNEL.ruby("raw", "(Any text)", "text.to_s")
+KERNEL.ruby("ident", "(Any name)", '__sql("String", "quote_ident($0)", name.to_s)')
+
+QUERY.python("each", "() {}")(_deferred("streams.each"))
+QUERY.python("to_a", "()")(_deferred("streams.to_a"))
+QUERY.ruby("size length", "()", "n = 0; each { |row| n += 1 }; n")
+QUERY.ruby("empty? blank?", "()", "each { |row| return false }; true")
+
+
+@QUERY.views
+def _as_array(c: Context, call: Send) -> Value:
+    return send(c, call.receiver, "to_a")
+
+
+@QUERY.intercepts
+def _run_first(c: Context, call: Send) -> Value | None:
+    """Object's methods would keep the query, or leave it without running it."""
+    own = call.name in QUERY.entries or call.name in table("Enumerable").entries
+    if call.receiver.kind != "Query" or own or call.name in ("present?", "to_json"):
+        return None
+    return dispatch(c, replace(call, receiver=_as_array(c, call)))
