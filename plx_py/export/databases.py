@@ -11,9 +11,8 @@ from typing import Any
 import psycopg
 from psycopg import pq, sql
 
-from plx_py.catalog import Signature
-from plx_py.catalog.remote import Remote
-from plx_py.catalog.server import ServerCatalog
+from plx_py.catalog import Catalog, Signature
+from plx_py.catalog.remote import connection_catalog
 from plx_py.diagnostics import Diagnostic
 from plx_py.export import helpers
 from plx_py.export.routines import Routine
@@ -30,6 +29,9 @@ _IRRELEVANT = re.compile(
     r"\w+ (database|system|tablespace|subscription|publication|event trigger|default privileges"
     r"|role|group|owned|large object|user(?! mapping))\b"
 )
+# A dump of a database that has run an export. All the helpers are here already.
+_HELPER = re.compile(r"create (schema plruby|(function|aggregate|type) plruby \.) ")
+_ATTACHMENT = re.compile(r"\w+ (or replace |unique |constraint )*(trigger|index|policy) ")
 _DEFINES = re.compile(r"(?i)\b(create|alter|drop)\b")
 _MISSING_ROLE = re.compile(r'role "(.+)" does not exist')
 _STUB = "BEGIN END"
@@ -54,8 +56,8 @@ class Database(ABC):
     def validate(self, routine: Routine, code: str) -> None:
         """Have the server check compiled code, if it can."""
 
-    def catalog(self) -> ServerCatalog:
-        return ServerCatalog(Remote(self.connection))
+    def catalog(self) -> Catalog:
+        return connection_catalog(self.connection)
 
     def signature(self, routine: Routine) -> Signature:
         schema = self._value("SELECT pg_catalog.current_schema()")
@@ -169,60 +171,41 @@ def _defines(statement: Statement, text: str) -> bool:
         return "into" in words
     if head.startswith("alter ") and words[-3:-1] == ["owner", "to"] and "," not in words:
         return False
-    return _DEFINITION.match(head) is not None and not _IRRELEVANT.match(head)
+    return bool(_DEFINITION.match(head)) and not (_IRRELEVANT.match(head) or _HELPER.match(head))
 
 
 class Live(Database):
     """Somebody's database. Everything happens in one read-only transaction."""
 
-    missing_hint = "With --dsn it has to exist already. Without, the script's definitions are run."
+    missing_hint = "It is neither in the database nor defined earlier in the script."
 
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         super().__init__(connection)
-        self._script_routines: list[Signature] = []
+        self._has_definitions = False
+        self._new_routines: set[str] = set()
+        self._words: set[str] = set()
         self.execute("BEGIN READ ONLY")
+        self.schemas: list[str] = self._value("SELECT pg_catalog.current_schemas(false)")
+
+    @property
+    def is_enough(self) -> bool:
+        """Whether the Ruby so far cannot have needed anything that only the script defines."""
+        return not self._has_definitions and self._new_routines.isdisjoint(self._words)
 
     def follow(self, statement: Statement, rendered: Rendered) -> bool:
         if matters := _SETTING.match(statement.head) is not None:
             self.attempt(rendered)
+        elif _defines(statement, rendered.sql) and not _ATTACHMENT.match(statement.head):
+            self._has_definitions = True
         return matters
 
     def declare(self, routine: Routine, signature: Signature, *, replace: bool) -> None:
-        if not routine.is_block:
-            self._script_routines.append(signature)
+        self._words.update(re.findall(r"\w+", routine.body.lower()))
+        if routine.is_block or signature in self.catalog().routines(
+            signature.schema, signature.name
+        ):
+            return
+        self._new_routines.update(re.findall(r"\w+", signature.name.lower()))
 
     def validate(self, routine: Routine, code: str) -> None:
         """The server checks a body only as it stores it."""
-
-    def catalog(self) -> ServerCatalog:
-        path = self._value("SELECT pg_catalog.to_json(pg_catalog.current_schemas(true))")
-        return _Overlay(Remote(self.connection), self._script_routines, path)
-
-
-class _Overlay(ServerCatalog):
-    """A live database's catalog, as if it had the script's Ruby routines too."""
-
-    def __init__(self, source: Remote, declared: list[Signature], path: list[str]) -> None:
-        super().__init__(source)
-        self._script_routines = declared
-        self._path = path
-
-    def _visible(self, schema: str | None) -> list[Signature]:
-        schemas = self._path if schema is None else [schema]
-        return [signature for signature in self._script_routines if signature.schema in schemas]
-
-    def routines(self, schema: str | None, name: str) -> tuple[Signature, ...]:
-        own = [signature for signature in self._visible(schema) if signature.name == name]
-        latest = {_identity(each): each for each in (*super().routines(schema, name), *own)}
-        return tuple(latest.values())
-
-    def routine_names(self, schema: str | None) -> tuple[str, ...]:
-        return (*super().routine_names(schema), *(each.name for each in self._visible(schema)))
-
-    def has_schema(self, name: str) -> bool:
-        return bool(self._visible(name)) or super().has_schema(name)
-
-
-def _identity(signature: Signature) -> tuple[object, ...]:
-    inputs = (p.type.oid for p in signature.parameters if p.mode not in ("out", "table"))
-    return (signature.schema, *inputs)

@@ -40,6 +40,8 @@ class Problem:
             number, column = text.count("\n", 0, start) + 1, said.position - start
             line = text[start : end if end >= 0 else None]
             lines = [f"{self.file.name}:{number}:{column + 1}: {heading}", *_excerpt(line, column)]
+            if "\xa0" in line:
+                lines.append("note: This line has a no-break space (U+00A0), which is no space.")
         notes = (("detail", said.detail), ("hint", said.hint))
         return "\n".join([*lines, *(f"{label}: {note}" for label, note in notes if note)])
 

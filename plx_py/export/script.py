@@ -38,6 +38,8 @@ _ESCAPED_REST = re.compile(rf"(?s)\\.|{_PLAIN_REST.pattern}")
 _NAME_REST = re.compile(r'""|(")')
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _END_OF_DATA = re.compile(r"(?m)^\\\.\r?$")
+# The end of the file ends COPY data too, but these show that it was meant to end before.
+_NEAR_END_OF_DATA = r"(?im)^[ \t]*\\\.[ \t]*$|language\s+plruby"
 _SENDS = re.compile(r"\\(?:g|gx|gset|gexec|gdesc|crosstabview|watch|r|reset)(?![a-z])")
 _COPY_COMMAND = re.compile(r"(?i)\\copy\s.*\bfrom\s+stdin\b")
 
@@ -173,6 +175,9 @@ class _Splitter:
 
     def _skip_data(self) -> str:
         end = _END_OF_DATA.search(self.text, self.position)
+        if not end and (near := re.compile(_NEAR_END_OF_DATA).search(self.text, self.position)):
+            hint = "End it with a line that holds only \\. and no spaces."
+            raise self._unterminated("COPY data", near.start(), hint)
         self.position = end.end() if end else len(self.text)
         return "" if end else "\\.\n"
 
@@ -216,11 +221,11 @@ class _Splitter:
                 return edge.end()
         raise self._unterminated("/* comment", start)
 
-    def _unterminated(self, what: str, position: int) -> UnreadableError:
+    def _unterminated(self, what: str, position: int, hint: str = "") -> UnreadableError:
         said = Diagnostic(
             f"unterminated {what}",
             position,
             sqlstate=SYNTAX_ERROR,
-            hint="It is still open at the end of the file. The mistake may be before it.",
+            hint=hint or "It is still open at the end of the file. The mistake may be before it.",
         )
         return UnreadableError(self.file, said)

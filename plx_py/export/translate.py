@@ -26,6 +26,7 @@ _NEEDS_EXTENSION = re.compile(
     r"(if (not )?exists )?\"?plruby\"? (?!,)"
 )
 _CHECKS_BODIES = re.compile(r"(re)?set (?:local |session )?check_function_bodies (?:\S+ '?(\w+))?")
+_DUPLICATE = ("42P06", "42P07", "42701", "42710", "42723")
 _MISSING = ("42P01", "42703", "42704", "42883", "3F000")
 
 
@@ -70,12 +71,15 @@ class Translation:
         # Once something could not be defined, later failures may be only its consequences.
         self._incomplete = False
         self._copied = 0
+        # A schema may be of a database that has run the scripts before.
+        self._may_repeat = False
 
     def run(self, schemas: Sequence[File], scripts: Sequence[File]) -> str:
         """The `scripts` as one script without Ruby. It is of no use if a problem is an error."""
         for file in schemas:
             self._follow_file(file, written=False)
             self._end_session()
+        self._may_repeat = bool(schemas)
         for file in scripts:
             self._follow_file(file, written=True)
         self._end_session()
@@ -150,6 +154,8 @@ class Translation:
         except Diagnostic as refusal:
             if statement.head.startswith("drop ") and refusal.sqlstate != SYNTAX_ERROR:
                 return
+            if self._may_repeat and refusal.sqlstate in _DUPLICATE:
+                return
             # The scratch server has no data, and may be older or have fewer extensions.
             excused = (
                 not certain
@@ -195,7 +201,8 @@ class Translation:
         try:
             signature = self._database.signature(routine)
             # The branches of an \if may well define the same function.
-            self._database.declare(routine, signature, replace=self._psql.open_conditions > 0)
+            replace = self._may_repeat or self._psql.open_conditions > 0
+            self._database.declare(routine, signature, replace=replace)
         except Diagnostic as refusal:
             if refusal.sqlstate in _MISSING:
                 refusal.hint = refusal.hint or self._database.missing_hint

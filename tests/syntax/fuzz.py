@@ -2,16 +2,17 @@
 
     pip install atheris
     python -m tests.syntax.fuzz parser -max_total_time=1200
-    python -m tests.syntax.fuzz compiler -max_total_time=1200
+    ./dev run python -m tests.syntax.fuzz compiler -max_total_time=1200
 
 It goes on after an internal error, and prints each one once with the body that caused it.
 """
 
+import os
 import sys
 import tempfile
 import tomllib
 import traceback
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import atheris
@@ -25,23 +26,21 @@ with atheris.instrument_imports(include=["plx_py"]):
     from plx_py.stack import deep_recursion
     from plx_py.syntax.parser import parse
 
-from plx_py.deploy.throwaway import throwaway_server
-from plx_py.export import helpers
 from tests.syntax.differential import SAMPLES
 
 CASES = Path(__file__).parents[1] / "cases"
 
 
-def parser_target(_stack):
+def parser_target():
     seeds = [part for sample in SAMPLES for part in (sample, *sample.split("; "))]
     return seeds, lambda source: parse(source, ["a", "b"])
 
 
-def compiler_target(stack):
+def compiler_target():
     """A body's first line, a comment, picks the signature of one of the test cases."""
-    server = stack.enter_context(throwaway_server(extension=False))
-    connection = psycopg.connect(server.dsn, autocommit=True)
-    connection.execute(helpers.everything() + "SET check_function_bodies = off")
+    assert "PLRUBY_SERVER_LOG" in os.environ, "This creates tables: run it under ./dev run."
+    connection = psycopg.connect(autocommit=True)
+    connection.execute("SET check_function_bodies = off")
     seeds, signatures = [], {}
     for path in sorted(CASES.glob("*.toml")):
         for case in tomllib.loads(path.read_text(encoding="utf-8"))["case"]:
@@ -83,9 +82,8 @@ def guarded(check):
 
 if __name__ == "__main__":
     target = {"parser": parser_target, "compiler": compiler_target}[sys.argv.pop(1)]
-    with ExitStack() as stack:
-        corpus = stack.enter_context(tempfile.TemporaryDirectory())
-        seeds, check = target(stack)
+    with tempfile.TemporaryDirectory() as corpus:
+        seeds, check = target()
         for number, seed in enumerate(seeds):
             Path(corpus, str(number)).write_text(seed, encoding="utf-8")
         atheris.Setup([*sys.argv, "-max_len=600", "-timeout=60", corpus], guarded(check))
