@@ -7,6 +7,7 @@ from plx_py.analysis import types
 from plx_py.catalog import ServerError
 from plx_py.lowering import build, dispatch
 from plx_py.lowering.context import Context
+from plx_py.lowering.convert import convert
 from plx_py.lowering.template import sql
 from plx_py.lowering.values import Value, boolean, compound, literal, scalar
 from plx_py.methods.table import Send, constant, table
@@ -57,10 +58,14 @@ def _change_case(c: Context, call: Send) -> Value:
     return dispatch.fill(c, template, types.STRING, call.receiver)
 
 
-STRING.sql("casecmp", "(String other) -> Integer", "plruby.str_casecmp($0, $1)::bigint")
-STRING.sql(
-    "casecmp?", "(String other) -> Boolean", 'plruby.str_fold($0) COLLATE "C" = plruby.str_fold($1)'
-)
+@STRING.python("casecmp casecmp?", "(String? other)")
+def _compare_case(c: Context, call: Send) -> Value:
+    type, template = types.INT4, "plruby.str_casecmp($0, $1)"
+    if call.name == "casecmp?":
+        type, template = types.BOOLEAN, 'plruby.str_fold($0) COLLATE "C" = plruby.str_fold($1)'
+    other = convert(c, call.args[0], types.STRING)
+    return dispatch.fill(c, template, type.but(nil=other.type.nil), call.receiver, other)
+
 
 STRING.sql("chomp", '(String? suffix = "\\n") -> String', "plruby.str_chomp($0, $1)")
 STRING.sql("delete_prefix", "(String prefix) -> String", "plruby.str_delete_prefix($0, $1)")
@@ -135,7 +140,7 @@ def _normalize(c: Context, call: Send) -> Value:
 _BY_CHARACTER = """length size [] []= slice at from to first last chr chop reverse insert index
     rindex ljust rjust center tr tr_s delete count truncate truncate_words split upcase_first
     downcase_first partition rpartition"""
-_REPEAT_RECEIVER = """downcase upcase capitalize swapcase casecmp? [] slice split squish chomp chop
+_REPEAT_RECEIVER = """downcase upcase capitalize swapcase [] slice split squish chomp chop
     delete_prefix delete_suffix ljust rjust center tr delete count truncate to_i blank? present?
     first last chars rindex ord underscore bytesize *"""
 

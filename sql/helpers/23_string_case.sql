@@ -40,6 +40,6 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_casecmp(a text, b text) RETURNS integer
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT GREATEST(-1, LEAST(1,
-    pg_catalog.bttextcmp(pg_catalog.lower(a COLLATE "C"), pg_catalog.lower(b COLLATE "C"))))
+  SELECT pg_catalog.sign(pg_catalog.bttextcmp(
+    pg_catalog.lower(a COLLATE "C"), pg_catalog.lower(b COLLATE "C")))::integer
 $$;

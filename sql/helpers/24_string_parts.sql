@@ -257,15 +257,15 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_repeat(s text, n bigint) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT pg_catalog.repeat(
-    CASE WHEN n < 0 THEN plruby.fail(s, 'ArgumentError', 'negative argument') ELSE s END,
-    plruby.str_offset(n))
+  SELECT CASE WHEN n < 0 THEN plruby.fail(s || n::pg_catalog.text, 'ArgumentError', 'negative argument')
+              ELSE pg_catalog.repeat(s, plruby.str_offset(n)) END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_ljust(s text, width bigint, pad text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE
-    WHEN pg_catalog.octet_length(pad) = 0 THEN plruby.fail(s, 'ArgumentError', 'zero width padding')
+    WHEN pg_catalog.octet_length(pad) = 0
+      THEN plruby.fail(s || pad, 'ArgumentError', 'zero width padding')
     ELSE pg_catalog.rpad(s, GREATEST(plruby.str_offset(width), pg_catalog.length(s)), pad)
   END
 $$;
@@ -273,7 +273,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_rjust(s text, width bigint, pad text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE
-    WHEN pg_catalog.octet_length(pad) = 0 THEN plruby.fail(s, 'ArgumentError', 'zero width padding')
+    WHEN pg_catalog.octet_length(pad) = 0
+      THEN plruby.fail(s || pad, 'ArgumentError', 'zero width padding')
     ELSE pg_catalog.lpad(s, GREATEST(plruby.str_offset(width), pg_catalog.length(s)), pad)
   END
 $$;

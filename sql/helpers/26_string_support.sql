@@ -144,12 +144,12 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_first(s text, n bigint) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN n < 0 THEN plruby.fail(s, 'ArgumentError', 'negative limit')
+  SELECT CASE WHEN n < 0 THEN plruby.fail(s || n::pg_catalog.text, 'ArgumentError', 'negative limit')
               ELSE pg_catalog.left(s, plruby.str_offset(n)) END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_last(s text, n bigint) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN n < 0 THEN plruby.fail(s, 'ArgumentError', 'negative limit')
+  SELECT CASE WHEN n < 0 THEN plruby.fail(s || n::pg_catalog.text, 'ArgumentError', 'negative limit')
               ELSE pg_catalog.right(s, plruby.str_offset(n)) END
 $$;

@@ -63,6 +63,7 @@ SHAPES = {
     "Class": ["Integer", "String", "Array", "Numeric"],
     "JsonClass": ["<Json>.class"],
     "ErrorClass": ["KeyError.new(<String>).class"],
+    "URI": ['URI.parse("https://u:p@a.test:8443/b/c?d=1#e")', 'URI("/a?b")', "URI(<String>)"],
     "Proc": ["->(x) { x.to_s }"],
     "Error": ["ArgumentError.new(<String>)"],
 }
@@ -87,6 +88,11 @@ ONLY_IN_SQL = {
 }
 """Ruby has no values of these kinds to compare with."""
 
+_BY_NAME = {
+    ("Symbol", "option"): [":ascii", ":fold"],
+    ("Symbol", "form"): [":nfc", ":nfd", ":nfkc"],
+    ("String", "algorithm"): ['"SHA256"', '"sha1"', '"MD5"'],
+}
 _BLOCKS = [
     *("{ |x| x }", "{ |x| x.to_s }", "{ |x| x.to_s.size }", "{ |x| x.to_s.size.odd? }"),
     *("{ |x| [x, 1] }", "{ |x| x == <E> }", "{ |x| seen << x.inspect; seen.size > 1 }"),
@@ -136,12 +142,12 @@ def entries():
 
 
 class Draw:
-    """One program. Its values are parameters or, one time in five, literals."""
+    """One program. None, some or all of its values are literals, and the rest parameters."""
 
     def __init__(self, random, entry, name):
         self.random, self.entry, self.name = random, entry, name
         self.element = random.choice(["Integer"] * 4 + ["String"] * 4 + [*SCALARS])
-        self.literals = random.random() < 0.2
+        self.literals = random.choice([0, 0, 0, 0.5, 0.5, 1])
         self.parameters, self.sources, self.kinds = {}, [], set()
 
     def program(self, rows):
@@ -155,6 +161,8 @@ class Draw:
             lines.append(f"it = {self._operand(kind)}")
         call = self._call("" if owner == "Kernel" else owner if constant else "it.")
         lines.append(f"got = {call}")
+        if constant and self.name in ("digest", "bytes", "random_bytes"):
+            lines.append('got = got.unpack1("H*")')
         if _DURATION.search(" ".join(lines)):
             lines.append("got = got.is_a?(ActiveSupport::Duration) ? got.to_f : got")
         shown = ["got", *(["it"] * (kind in _CHANGEABLE))]
@@ -178,9 +186,11 @@ class Draw:
         return 1e-14 if "BigDecimal" in self.kinds or {"Float", "Integer"} <= self.kinds else 0
 
     def _call(self, prefix):
-        args = []
+        args, ended = [], False
         for param in self.entry.params:
-            if param.default is not None and self.random.random() < 0.4:
+            left_out = param.default is not None and self.random.random() < 0.4
+            ended = ended or (left_out and not param.keyword)
+            if left_out if param.keyword else ended and param.default is not None:
                 continue
             for _ in range(self.random.randint(0, 2) if param.rest else 1):
                 args.append(f"{param.name}: " * param.keyword + self._argument(param))
@@ -196,6 +206,8 @@ class Draw:
         kinds = [kind for kind in param.kinds if kind not in ONLY_IN_SQL]
         if param.default not in (None, "nil") and self.random.random() < 0.2:
             return param.default
+        if (named := (*kinds, param.name)) in _BY_NAME and self.random.random() < 0.8:
+            return self.random.choice(_BY_NAME[named])
         if param.element in SCALARS:
             return self._fill(f"<{param.element}[]>")
         own = self.entry.owner
@@ -226,7 +238,7 @@ class Draw:
             among = self.random.sample(pool, min(4, len(pool)))
             return [one(among) for _ in range(self.random.choice([0, 1, 2, 3, 3, 4, 6]))]
 
-        if self.literals and kind not in ("Json", "Time"):
+        if self.random.random() < self.literals and kind not in ("Json", "Time"):
             return f"({ruby_literal(several() if many else one(nils=0))})"
         name = f"p{len(self.parameters)}"
         self.parameters[name] = type + "[]" * many

@@ -43,7 +43,7 @@ CASES = [
         """s.size  s.empty?  s.reverse  s.chars  s.chr  s[i]  s[i,n]  s[i..n]  s[i...n]  s[i..]
         s[..n]  s[t]  s.index(t)  s.index(t,i)  s.rindex(t)  s.rindex(t,i)  s.partition(t)
         s.rpartition(t)  s.include?(t)  s.start_with?(t)  s.end_with?(t,"é")  s.split(t)
-        s.start_with?(*t.chars)  s.split(t,i)  s.delete_prefix(t)  s.delete_suffix(t)  s*i
+        s.start_with?(*t.chars)  s.split(t,i)  s.delete_prefix(t)  s.delete_suffix(t)  s*i  "-"*i
         s.ljust(n,t)  s.rjust(n,t)  s.center(n+3,t)  s.first(i)  s.last(i)  s.from(i)  s.to(i)
         s.truncate(n,omission:t)  s.truncate(n,separator:t)  s.truncate(n,separator:/A/)
         s.remove(t,"A")  s.each_char.with_index.to_a  s.to_sym[i,n]  (s[i]=t;s)  (s[i,n]=t;s)
@@ -80,6 +80,29 @@ CASES = [
         """CGI.escapeHTML(s)  CGI.unescapeHTML(s)  CGI.escape(s)  CGI.unescape(s)  ERB::Util.u(s)
         URI.encode_www_form_component(s)  URI.decode_www_form_component(s)
         URI.encode_www_form(q:s,r:t)""",
+    ),
+    (
+        [
+            "/",
+            "//",
+            "a.b",
+            "@",
+            ":",
+            ":80",
+            "?",
+            "#",
+            "%41",
+            "%",
+            "=",
+            "&",
+            " ",
+            "\\",
+            "[::1]",
+            "é",
+        ],
+        """URI("https://"+s).then{[_1.userinfo,_1.hostname,_1.port,_1.request_uri,_1.fragment]}
+        URI.parse(s).then{[_1.scheme,_1.host,_1.path,_1.query,_1.is_a?(URI::HTTP),_1.to_s]}
+        URI.parse("A:"+s).then{[_1.scheme,_1.opaque,_1.to_s]}  URI.decode_www_form(s)""",
     ),
     (
         "ab..//",
