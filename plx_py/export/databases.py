@@ -32,6 +32,7 @@ _IRRELEVANT = re.compile(
 # A dump of a database that has run an export. All the helpers are here already.
 _HELPER = re.compile(r"create (schema plruby|(function|aggregate|type) plruby \.) ")
 _ATTACHMENT = re.compile(r"\w+ (or replace |unique |constraint )*(trigger|index|policy) ")
+_TABLE = re.compile(r"create ((global|local|temp|temporary|unlogged) )*(table|materialized view) ")
 _DEFINES = re.compile(r"(?i)\b(create|alter|drop)\b")
 _MISSING_ROLE = re.compile(r'role "(.+)" does not exist')
 _STUB = "BEGIN END"
@@ -53,8 +54,8 @@ class Database(ABC):
         """Make a routine known before it is compiled, so that it can call itself."""
 
     @abstractmethod
-    def validate(self, routine: Routine, code: str) -> None:
-        """Have the server check compiled code, if it can."""
+    def define(self, routine: Routine, code: str) -> None:
+        """Give the server the compiled code, to check and for later definitions to use."""
 
     def catalog(self) -> Catalog:
         return connection_catalog(self.connection)
@@ -74,13 +75,12 @@ class Database(ABC):
     @contextmanager
     def searching(self, path: str | None) -> Iterator[None]:
         """Use a search_path for a while. None is the default."""
-        with self.connection.transaction(force_rollback=True):
-            if path:
-                query = "SELECT pg_catalog.set_config('search_path', %s, true)"
-                self.connection.execute(query, [path])
-            else:
-                self.execute("SET LOCAL search_path TO DEFAULT")
+        choose = "SELECT pg_catalog.set_config('search_path', %s, true)"
+        with self.connection.transaction():
+            before = self._value("SHOW search_path")
+            self.connection.execute(choose, [path])
             yield
+            self.connection.execute(choose, [before])
 
     def execute(self, text: str) -> None:
         self.connection.execute(text.encode())
@@ -130,6 +130,9 @@ class Scratch(Database):
                 self.execute("ROLLBACK")
                 return False
         elif _SETTING.match(head) or _defines(statement, rendered.sql):
+            words = [token.word for token in statement.tokens if not token.depth]
+            if _TABLE.match(head) and "as" in words and words[-1] != "data":
+                rendered = rendered._replace(sql=f"{rendered.sql} WITH NO DATA")
             self._run(rendered)
         else:
             return False
@@ -139,15 +142,15 @@ class Scratch(Database):
         if not routine.is_block:
             self._run(routine.definition(_STUB, replace=replace))
 
-    def validate(self, routine: Routine, code: str) -> None:
-        if not routine.is_block:
-            with self.connection.transaction(force_rollback=True):
-                self.execute("SET LOCAL check_function_bodies = on")
-                try:
-                    self.attempt(routine.definition(code, replace=True))
-                except Diagnostic as refusal:
-                    refusal.position = None
-                    raise
+    def define(self, routine: Routine, code: str) -> None:
+        if routine.is_block:
+            if _DEFINES.search(routine.body):
+                self.attempt(routine.definition(code))
+            return
+        with self.connection.transaction():
+            self.execute("SET LOCAL check_function_bodies = on")
+            self.attempt(routine.definition(code, replace=True))
+            self.execute("SET LOCAL check_function_bodies = off")
 
     def _run(self, rendered: Rendered) -> None:
         """Scripts take the roles of their cluster for granted, so make those that they name."""
@@ -201,11 +204,12 @@ class Live(Database):
 
     def declare(self, routine: Routine, signature: Signature, *, replace: bool) -> None:
         self._words.update(re.findall(r"\w+", routine.body.lower()))
+        self._has_definitions |= routine.is_block and _DEFINES.search(routine.body) is not None
         if routine.is_block or signature in self.catalog().routines(
             signature.schema, signature.name
         ):
             return
         self._new_routines.update(re.findall(r"\w+", signature.name.lower()))
 
-    def validate(self, routine: Routine, code: str) -> None:
-        """The server checks a body only as it stores it."""
+    def define(self, routine: Routine, code: str) -> None:
+        """Nothing is stored, so the server checks nothing."""

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import psycopg
+
 from plx_py.catalog import ServerError, Signature
 from plx_py.compiler import compile_body
 from plx_py.diagnostics import SYNTAX_ERROR, Diagnostic
@@ -26,6 +28,7 @@ _NEEDS_EXTENSION = re.compile(
     r"(if (not )?exists )?\"?plruby\"? (?!,)"
 )
 _CHECKS_BODIES = re.compile(r"(re)?set (?:local |session )?check_function_bodies (?:\S+ '?(\w+))?")
+_GOES_ON = "Compiling goes on without what this statement defines."
 _DUPLICATE = ("42P06", "42P07", "42701", "42710", "42723")
 _MISSING = ("42P01", "42703", "42704", "42883", "3F000")
 
@@ -161,12 +164,12 @@ class Translation:
                 not certain
                 or statement.head.startswith(("create extension ", "do "))
                 or (refusal.sqlstate == SYNTAX_ERROR and not rendered.syntax_error())
-                or refusal.sqlstate in ("0A000", "58P01")
+                or refusal.sqlstate in ("0A000", "2F005", "58P01")
                 or (self._incomplete and refusal.sqlstate != SYNTAX_ERROR)
             )
             if excused or not written:
                 self._incomplete = True
-                refusal.hint = "Compiling goes on without what this statement defines."
+                refusal.hint = _GOES_ON
             elif refusal.sqlstate in _MISSING:
                 refusal.hint = refusal.hint or self._database.missing_hint
             self.problems.append(Problem(statement.file, refusal, written and not excused))
@@ -212,8 +215,7 @@ class Translation:
         self._copy(statement.file, statement.start)
         self._copied = statement.tokens[-1].end
         section = self._sections[-1]
-        path = routine.search_path() or self._database.search_path()
-        job = _Job(routine, signature, path, section, len(section.pieces))
+        job = _Job(routine, signature, self._database.search_path(), section, len(section.pieces))
         self._write("")
         # A dump defines functions before the tables and the functions that they use.
         if self._checks_bodies or routine.is_block:
@@ -226,21 +228,41 @@ class Translation:
         self._progress(statement.file, statement.start)
         body = stored.Body(routine.body)
         try:
-            with self._database.searching(job.search_path), deep_recursion():
+            with (
+                self._database.searching(routine.search_path() or job.search_path),
+                deep_recursion(),
+            ):
                 body = stored.read(routine.body)
                 compiled = compile_body(body.source, job.signature, self._database.catalog())
                 listing = print_listing(compiled.function, body.source)
-                self._database.validate(routine, listing)
         except Diagnostic as refusal:
             self._report(routine, body, refusal, is_error=True)
         except ServerError as error:
             said = Diagnostic(error.message, sqlstate=error.sqlstate, hint=error.hint)
+            self._report(routine, body, said, is_error=True)
+        except psycopg.Error:
+            raise
+        except Exception as error:  # A fault of ours in one routine should not hide the others.
+            hint = "This is a bug in plruby. Please report it, with this statement."
+            said = Diagnostic(f"internal error: {error!r}", hint=hint)
             self._report(routine, body, said, is_error=True)
         else:
             for warning in compiled.warnings:
                 self._report(routine, body, warning, is_error=False)
             job.section.helpers |= helpers.references(compiled.code)
             job.section.pieces[job.index] = statement.render(routine.changes(listing)).sql
+            self._define(job, listing)
+
+    def _define(self, job: _Job, code: str) -> None:
+        statement = job.routine.statement
+        try:
+            with self._database.searching(job.search_path):
+                self._database.define(job.routine, code)
+        except Diagnostic as refusal:
+            refusal.position = statement.start
+            if job.routine.is_block:
+                self._incomplete, refusal.hint = True, _GOES_ON
+            self.problems.append(Problem(statement.file, refusal, not job.routine.is_block))
 
     def _report(
         self, routine: Routine, body: stored.Body, said: Diagnostic, *, is_error: bool

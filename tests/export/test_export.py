@@ -268,6 +268,16 @@ def test_a_live_database_whose_schema_cannot_be_copied(users, new_database, tmp_
     assert "warning: what the script defines is not taken" in capsys.readouterr().out
 
 
+def test_later_definitions_may_use_ruby(translate):
+    script = f"""{FLOOR.replace("LANGUAGE", "IMMUTABLE LANGUAGE")}
+        DO LANGUAGE plruby $$ perform("CREATE TABLE t (n int)") $$;
+        ALTER TABLE t ADD half text DEFAULT f(1, 2);
+        CREATE TABLE u AS SELECT half, f(1, 0) FROM t;
+        CREATE FUNCTION g(r u) RETURNS text LANGUAGE plruby AS 'r.half.strip + r.f';
+    """
+    assert translate(script)[1] == []
+
+
 def test_a_schema_may_hold_the_script_already(translate):
     script = f"CREATE TABLE t (n int);{FLOOR}"
     assert translate(script, schema=script) == translate(script)
