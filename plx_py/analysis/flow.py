@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from plx_py.lowering.values import Place, Value
 
 
+_FEW_DEFS = 8
+"""Past this many, a variable's state names the webs of its assignments and not each one."""
+
+
 class Scope:
     """The locals of a body or block. A name that is not in `variables` is the parent's."""
 
@@ -74,6 +78,7 @@ class Def:
         self.alias: bool | None = None
         self.aliased = False
         self.flips = 0
+        self.site: tuple[int, object] | None = None
         self.skipped = False
         self.source: Variable | None = None
 
@@ -142,11 +147,12 @@ def merge_states(variable: Variable, a: State | None, b: State | None) -> State:
     if a.only_nil or b.only_nil:
         # An alias of an element is nil while its index is NULL.
         place = a.place or b.place
-        place = place if place and place.index is not None else None
+        place = place if place and place.first_index is not None else None
     if place is None and (a.place or b.place) and stale is None:
         stale = Stale(variable, tuple(d for d in a.defs | b.defs if d.aliased))
+    defs = a.defs | b.defs
     return State(
-        a.defs | b.defs,
+        defs if len(defs) <= _FEW_DEFS else frozenset(d.root() for d in defs),
         a.nil or b.nil,
         a.shares | b.shares if b.shares else a.shares,
         place,

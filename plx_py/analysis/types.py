@@ -147,12 +147,13 @@ class Type:
 
 _INTERNED: WeakValueDictionary[Hashable, Type] = WeakValueDictionary()
 _MUTABLE = {"String", "Array", "Tuple", "Hash", "Struct", "Set", "Json", "Row", "Composite"}
-_MUTABLE.add("OpenRow")
+_MUTABLE |= {"OpenRow", "Untyped"}
 _CLASS_NAMES = {
     "Nil": "nil",
     "Never": "nothing",
     "Boolean": "true or false",
     "Tuple": "Array",
+    "ZonedTime": "Time",
     "Struct": "Hash",
     "Json": "JSON",
     "Row": "a row",

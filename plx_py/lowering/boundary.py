@@ -40,6 +40,9 @@ def from_sql(expr: ir.Expr, type: SqlType, *, column: bool = False) -> Value:
     if type.sql != slot:
         expr = ir.Cast(expr, slot)
     if ruby.kind == "Json":
+        if isinstance(expr, ir.Ref):
+            # The empty path gives a decompressed copy, which every later look-up then reads.
+            expr = ir.Op("#>", expr, ir.Lit("{}", f"{ir.TEXT}[]"), type=ir.JSONB)
         expr = ir.Form("NULLIF", (expr, _JSON_NULL))
     elif ruby.kind == "Array":
         expr = build.helper("list", expr)

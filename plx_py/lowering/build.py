@@ -40,6 +40,12 @@ def helper(name: str, *args: ir.Expr) -> ir.Call:
     return ir.Call("plruby", name, args)
 
 
+def classed(expr: ir.Expr) -> ir.Expr:
+    """An untyped value in the one SQL type that stands for its Ruby class."""
+    done = isinstance(expr, ir.Call) and expr.schema == "plruby" and expr.name != "any_from_json"
+    return expr if done else helper("any_value", expr)
+
+
 def cast(expr: ir.Expr, type: str) -> ir.Expr:
     if isinstance(expr, ir.Lit):
         widens = expr.type == ir.INTEGER and type in (ir.BIGINT, ir.NUMERIC)

@@ -144,6 +144,11 @@ class Context:
                 hint="Move a method that is called from many places into a function of its own.",
             )
 
+    @property
+    def here(self) -> tuple[int, ast.Node]:
+        """The node being lowered, and which inlined copy of it this is."""
+        return self._path, self._node
+
     def site(self) -> Hashable:
         """A key for this point of the walk, the same in every round."""
         key = (self._path, self._node)
@@ -236,7 +241,7 @@ class Context:
         if target == value:
             return
         if isinstance(target, ir.Field) and _holds_untyped(target):
-            target, value = target.base, ir.Form("ROW", (value,))
+            target, value = target.base, ir.Form("ROW", (build.classed(value),))
         root = target
         while isinstance(root, (ir.Field, ir.Index)):
             root = root.base

@@ -26,6 +26,7 @@ _FIXES = {
     "Float": "Convert it with .to_f.",
     "BigDecimal": "Convert it with .to_d.",
     "Date": "Convert it with .to_date.",
+    "Duration": "For a number of seconds, such as one Time minus another, add .seconds.",
     "Boolean": "Test it, as with !value.nil?.",
 }
 

@@ -13,7 +13,6 @@ from plx_py.analysis.types import Mixed, Type
 from plx_py.lowering import assignment, branches, build, inline, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
-from plx_py.lowering.inline import Block
 from plx_py.lowering.template import template
 from plx_py.lowering.values import NIL, Value, compound, is_nil, members, scalar
 from plx_py.methods.table import (
@@ -53,7 +52,7 @@ def send(
     receiver: Value,
     name: str,
     *args: Value,
-    block: Block | None = None,
+    block: inline.Block | None = None,
     void: bool = False,
 ) -> Value:
     """Call a Ruby method from the compiler's own code."""
@@ -112,7 +111,7 @@ def _check_opaque(c: Context, call: Send) -> None:
 def settled(c: Context, call: Send) -> Send:
     """The call with its operands evaluated, in order."""
     receiver = c.settle(call.receiver)
-    return replace(call, receiver=receiver, args=[c.settle(arg) for arg in call.args])
+    return call.on(receiver, [c.settle(arg) for arg in call.args])
 
 
 def not_nil(c: Context, value: Value, error: str, message: str) -> Value:
@@ -123,7 +122,7 @@ def not_nil(c: Context, value: Value, error: str, message: str) -> Value:
     if not value.type.nil:
         return value
     value = c.settle(value)
-    if len(value.slots) == 1 and value.kind not in ("Composite", "Untyped", "Class", "Proc"):
+    if len(value.slots) == 1 and value.kind not in (*types.ROWS, "Untyped", "Class", "Proc"):
         checked = value.but(value.type.not_nil, (ir.Guard(value.expr, error, message),))
     else:
         text = errors.no_method_on_nil(message) if error == "NoMethodError" else message
@@ -149,17 +148,15 @@ def _split_on_nil(c: Context, call: Send) -> Value:
 
 
 def find(c: Context, tables: Sequence[Table], call: Send) -> Match | None:
+    """The first entry that takes the arguments as they are, or else once they are converted."""
     entries = [entry for owner in tables for entry in owner.entries.get(call.name, ())]
-    shaped = [
-        Match(entry, pairs)
-        for entry in entries
-        if entry.takes_block == (call.block is not None)
-        and (pairs := _pair_up(c, entry, call)) is not None
-    ]
     for coercing in (False, True):
-        for match in shaped:
-            if all(value is None or _accepts(p, value.type, coercing) for p, value in match.pairs):
-                return match
+        for entry in entries:
+            if entry.takes_block == (call.block is None):
+                continue
+            pairs = _pair_up(c, entry, call)
+            if pairs is not None and all(not v or _accepts(p, v.type, coercing) for p, v in pairs):
+                return Match(entry, pairs)
     return None
 
 
@@ -237,8 +234,20 @@ def _nil_argument(entry: Entry, param: Param) -> tuple[str, str]:
     return "TypeError", f"no implicit conversion of nil into {param.kinds[0]}"
 
 
+def _is_ready(call: Send, match: Match) -> bool:
+    """Whether the operands need no default, check or conversion, as those of most operators."""
+    for param, value in match.pairs:
+        if value is None or param.keyword or param.element:
+            return False
+        if param.kinds and (value.type.nil or value.kind not in param.kinds):
+            return False
+    return match.entry.nil or not call.receiver.type.nil
+
+
 def apply(c: Context, call: Send, match: Match) -> Value:
     entry = match.entry
+    if entry.lazy and entry.python is not None and _is_ready(call, match):
+        return entry.python(c, call)
     params = [param for param, _ in match.pairs]
     operands = [call.receiver]
     operands += [value or c.lower(_default(p.default or "nil")) for p, value in match.pairs]
@@ -266,7 +275,7 @@ def apply(c: Context, call: Send, match: Match) -> Value:
     if entry.sql is not None:
         return _apply_template(c, entry, operands)
     if entry.python is not None:
-        return entry.python(c, replace(call, receiver=operands[0], args=operands[1:]))
+        return entry.python(c, call.on(operands[0], operands[1:]))
     assert entry.ruby is not None
     values = {} if entry.owner == "Kernel" else {"self": operands[0]}
     for param in entry.params:
@@ -318,7 +327,7 @@ def _position(call: Send) -> int | None:
 def _without_entry(c: Context, call: Send, tables: list[Table]) -> Value:
     receiver = call.receiver
     tables = [*tables, table("Object")]
-    if call.block is None and find(c, tables[:-1], replace(call, block=Block())):
+    if call.block is None and find(c, tables[:-1], replace(call, block=inline.Block())):
         call = settled(c, call)
         call.receiver = c.settle(not_nil(c, call.receiver, "NoMethodError", call.name))
         return enumerator(call)

@@ -16,7 +16,7 @@ from plx_py.lowering.values import NIL, Value
 
 @dataclass(eq=False)
 class Target:
-    """A place to jump to. `ensures` counts the `ensure` clauses that are open there.
+    """A place to jump to. `ensures` and `live` count the `ensure` clauses and variables there.
 
     With `arrive`, the jump ends in that code, wherever it is, in place of leaving a block. A jump
     that is written without a value goes to `bare`, if that is set.
@@ -25,6 +25,7 @@ class Target:
     label: ir.Label
     site: Hashable
     ensures: int
+    live: int
     void: bool
     arrive: Callable[[Value], NoReturn] | None = None
     bare: Target | None = None
@@ -42,7 +43,7 @@ class Ensure:
 
 
 def new_target(c: Context, name: str, *, void: bool) -> Target:
-    return Target(ir.Label(name), c.site(), len(c.ensures), void)
+    return Target(ir.Label(name), c.site(), len(c.ensures), len(c.live), void)
 
 
 def with_target(
@@ -98,6 +99,7 @@ def go(c: Context, target: Target) -> NoReturn:
         target = ensure.exit
     elif target.arrive is not None:
         target.arrive(variables.read(c, target.result) if target.result else NIL)
-    target.env = flow.merge(target.env, dict(c.env))
+    outliving = c.env.keys() - c.live[target.live :]
+    target.env = flow.merge(target.env, {variable: c.env[variable] for variable in outliving})
     c.emit(ir.Exit(c.line, target.label))
     raise Unreachable

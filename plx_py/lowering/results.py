@@ -98,10 +98,14 @@ def _output(c: Context, value: Value, type: SqlType) -> Value:
 
 
 def _is_row_for(value: Value, column: Parameter) -> bool:
-    return value.kind == "Row" and ruby_type(column.type).kind not in ("Composite", "Json")
+    return value.kind in ("Row", "OpenRow") and ruby_type(column.type).kind not in (
+        "Composite",
+        "Json",
+    )
 
 
 def _spread(c: Context, value: Value, names: list[str]) -> list[Value]:
+    value = database.as_row(c, value)
     if value.kind in ("Tuple", "Row", "Struct"):
         return [part or NIL for part in boundary.by_name(c, value, names, "the result")]
     if value.kind in ("Hash", "Json", "OpenRow", "Composite"):
@@ -124,22 +128,29 @@ def _spread(c: Context, value: Value, names: list[str]) -> list[Value]:
 
 @macro("emit return_next")
 def _emit(c: Context, node: ast.Call, void: bool) -> Value:
-    signature = c.unit.signature
-    if not signature.returns_set:
+    check_returns_set(c, node.name)
+    args = operands.lower_all(c, node.args)
+    emit(c, args[0] if len(args) == 1 else tuple_of(*args) if args else None)
+    return NIL
+
+
+def check_returns_set(c: Context, name: str) -> None:
+    if not c.unit.signature.returns_set:
         raise c.refuse(
-            f"{node.name} is only allowed in a set-returning function",
+            f"{name} is only allowed in a set-returning function",
             sqlstate=diagnostics.INVALID_DEFINITION,
             hint="Declare it RETURNS SETOF ... or RETURNS TABLE(...).",
         )
-    args = operands.lower_all(c, node.args)
-    value = args[0] if len(args) == 1 else tuple_of(*args) if args else None
+
+
+def emit(c: Context, value: Value | None) -> None:
+    """Add a row to the result; with None, the one that the OUT parameters hold."""
     if outputs(c):
         _emit_outputs(c, value)
     elif value is None:
-        raise c.refuse(f"{node.name} needs a value", sqlstate=diagnostics.SYNTAX_ERROR)
+        raise c.refuse("emit needs a value", sqlstate=diagnostics.SYNTAX_ERROR)
     else:
-        c.emit(ir.ReturnNext(c.line, _as_result(c, value, signature.returns)))
-    return NIL
+        c.emit(ir.ReturnNext(c.line, _as_result(c, value, c.unit.signature.returns)))
 
 
 def _emit_outputs(c: Context, value: Value | None) -> None:

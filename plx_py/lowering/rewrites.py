@@ -160,6 +160,9 @@ def setter_and_reader(node: ast.Assign) -> ast.Node:
     """`a[i] = b` whose value is used, or whose receiver may be nil after `&.`."""
 
     def make(target: ast.Node) -> ast.Node:
-        return seq(ast.Assign(node.start, node.end, target, node.value), target)
+        start, end = node.start, node.end
+        value = ast.Local(start, end, "%value")
+        result = ast.Call(start, end, None, "__assigned", (target, value), start)
+        return Let(value.name, node.value, seq(ast.Assign(start, end, target, value), result))
 
     return _with_operands_held(node.target, make, locals_too=_may_assign(node.value))

@@ -51,7 +51,7 @@ class Place(NamedTuple):
         return tuple(step.key for step in self.steps)
 
     @property
-    def index(self) -> ir.Expr | None:
+    def first_index(self) -> ir.Expr | None:
         """The first index on the way, if there is one."""
         return next((step.index for step in self.steps if step.index is not None), None)
 
@@ -216,7 +216,9 @@ def is_nil(value: Value) -> ir.Expr:
     if not value.type.nil or not value.slots:
         return build.TRUE if value.type.nil else build.FALSE
     slot = value.slots[value.type.presence]
-    if value.kind in ("Composite", "Untyped"):
+    if value.kind == "Untyped":
+        slot = build.classed(slot)
+    if value.kind in ("Composite", "Untyped") or value.type.sql == ir.RECORD:
         # IS NULL is also true of a row whose fields are all NULL.
         return ir.Op("IS NOT DISTINCT FROM", slot, ir.Lit(None, None))
     return ir.Unary("IS NULL", slot)

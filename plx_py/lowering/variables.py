@@ -20,7 +20,6 @@ from plx_py.lowering.context import Change, Context, Unreachable, new_slot
 from plx_py.lowering.convert import convert
 from plx_py.lowering.values import NIL, Place, Step, Value, descend
 
-_FEW_DEFS = 8
 _DEEPEST_TYPE = 12
 
 
@@ -117,8 +116,6 @@ def stored(c: Context, variable: Variable, state: State) -> Value:
         type = c.facts.rely(web, exactly=True)
         if web.clash and variable.authored:
             raise no_common_type(c, f'"{variable.name}"', web.clash)
-        if len(state.defs) > _FEW_DEFS:
-            c.env[variable] = state._replace(defs=frozenset((web,)))
     if variable.unset in state.defs and (variable.reset or types.UNTYPED_SQL in type.slots):
         c.facts.learn(("unset", variable))
     type = type.or_nil if state.nil else type.not_nil
@@ -142,7 +139,7 @@ def read(c: Context, variable: Variable) -> Value:
         if not state.place.root.alive:
             rethink(c, variable, Stale(variable, tuple(state.defs)))
         value = read_place(c, state.place)
-        if state.nil and (index := state.place.index) is not None:
+        if state.nil and (index := state.place.first_index) is not None:
             present = ir.Unary("IS NOT NULL", index)
             value = value.but(value.type.or_nil, tuple(build.case(present, s) for s in value.slots))
     elif state.value is not None and state.value.stable:
@@ -169,20 +166,27 @@ def read_place(c: Context, place: Place) -> Value:
     return value
 
 
+def type_at(c: Context, place: Place) -> Type:
+    found: list[Value] = []
+    c.statements(lambda: found.append(read_place(c, place)))
+    return found[0].type
+
+
 def bind(c: Context, variable: Variable, value: Value, *, alias: bool = False) -> None:
     """Assign a variable. `alias` prefers naming the value's place to copying it."""
     site = (c.site(), variable)
     assignment = c.facts.defs.get(site)
     if assignment is None:
         assignment = c.facts.defs[site] = Def()
+        assignment.site = c.here
     place = value.place
     if place and (place.root is variable or not place.root.alive or variable.declared):
         place = None
     assignment.source = place.root if place else None
     if assignment.alias is not None:
         alias = assignment.alias
-    elif alias and place and not place.steps:
-        alias = read(c, place.root).type.layout is value.type.layout
+    elif alias and place:
+        alias = type_at(c, place).layout is value.type.layout
     assignment.aliased = alias and place is not None
     shares = value.shares
     if place and alias:

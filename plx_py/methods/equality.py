@@ -85,7 +85,8 @@ def _may_be_nan(value: Value) -> bool:
 def _operator(c: Context, op: str, a: Value, b: Value) -> ir.Expr:
     """`a op b` on alike scalars: NULL for nil, and otherwise never."""
     left, right = a.expr, b.expr
-    written = [e.value for e in (left, right) if isinstance(e, ir.Lit) and e.value is not None]
+    known = ((v.known or v).expr if v.kind in _TEXTS else v.expr for v in (a, b))
+    written = [e.value for e in known if isinstance(e, ir.Lit) and e.value is not None]
     if len(written) == 2 and a.kind in (*_TEXTS, "Integer", "Boolean"):
         return literal(bool(_FOLDS[op](*written))).expr
     if a.kind in _TEXTS:

@@ -175,7 +175,7 @@ def _field(c: Context, call: Send) -> Value:
 ERROR.python(" ".join(FIELDS).replace(" message", ""), "()")(_field)
 
 
-@ERROR.python("message to_s full_message", "()")
+@ERROR.python("message to_s", "()")
 def _message(c: Context, call: Send) -> Value:
     return fill(c, "plruby.error_message($0, $1)", types.STRING, *members(c, call.receiver)[:2])
 
@@ -194,8 +194,10 @@ def _is_a(c: Context, call: Send) -> Value:
     return boolean(build.either(*(ir.Op("~~", state, pattern) for pattern in patterns)))
 
 
-ERROR.ruby("inspect", "()", '"#<#{self.class}: #{message}>"')
-ERROR.refuse("backtrace cause", "The server reports the Ruby line in the error's CONTEXT.")
+ERROR.ruby("inspect", "()", 'message.empty? ? self.class.name : "#<#{self.class}: #{message}>"')
+ERROR.refuse(
+    "backtrace cause full_message", "The server reports the Ruby line in the error's CONTEXT."
+)
 ERROR_CLASS.sql("name to_s inspect", "() -> String", "plruby.error_class($0)")
 
 

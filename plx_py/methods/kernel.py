@@ -101,6 +101,18 @@ def _throw(c: Context, call: Send) -> Value:
     jumps.jump(c, target, call.args[1])
 
 
+@macro("__assigned")
+def _assigned(c: Context, node: ast.Call, void: bool) -> Value:
+    """The value of `a[i] = b`. A collection is read back, so that a change to it lands in `a`."""
+    target, value = node.args[0], c.lower(node.args[1])
+    assert isinstance(target, ast.Call) and target.receiver is not None
+    if value.kind not in ("Array", "Tuple", "Hash", "Struct", "Set") or len(target.args) > 1:
+        return value
+    receiver, *keys = operands.lower_all(c, (target.receiver, *target.args))
+    sliced = any(key.kind == "Range" for key in keys)
+    return value if sliced or receiver.kind in types.ROWS else c.lower(target)
+
+
 @macro("__no_match")
 def _no_match(c: Context, node: ast.Call, void: bool) -> Value:
     value = c.lower(node.args[0])

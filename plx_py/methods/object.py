@@ -81,20 +81,24 @@ def _respond_to(c: Context, call: Send) -> Value:
     return literal(responds(viewed(type), name) or name in OBJECT.entries)
 
 
-@OBJECT.python("dup clone deep_dup +@", "()", nil=True, lazy=True)
+@OBJECT.python("dup clone deep_dup", "()", nil=True, lazy=True)
 def _dup(c: Context, call: Send) -> Value:
     value = call.receiver
     if call.name == "deep_dup":
         return Value(value.type, value.slots)
     frozen = value.shares & sharing.FROZEN
-    if call.name == "+@" and not frozen:
-        return value
     shares = frozenset(share for share in value.shares if share[0])
     if value.kind != "String":
         whole = [(theirs, other) for mine, other, theirs in value.shares if other and not mine]
         keys = value.type.keys or (sharing.ANY,)
         shares |= {((key,), other, (*theirs, key)) for theirs, other in whole for key in keys}
     return Value(value.type, value.slots, shares | frozen if call.name == "clone" else shares)
+
+
+@table("String").python("+@", "()")
+def _unfrozen(c: Context, call: Send) -> Value:
+    value = call.receiver
+    return Value(value.type, value.slots) if value.shares >= sharing.FROZEN else value
 
 
 @OBJECT.python("freeze", "()", nil=True, lazy=True)

@@ -47,6 +47,11 @@ class Send:
     keywords: bool = False
     splat: bool = False
 
+    def on(self, receiver: Value, args: list[Value]) -> Send:
+        """The same call with other operands."""
+        rest = (self.block, self.void, self.node, self.keywords, self.splat)
+        return Send(self.name, receiver, args, *rest)
+
     @property
     def yields(self) -> Block:
         """The block of an entry that takes one."""

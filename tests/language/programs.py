@@ -43,7 +43,8 @@ FORMS = {
     ],
     "list": [
         "[<int>, <int>]", "(<list> + <list>)", "<list>.dup", "<list>.reverse", "<list>.compact",
-        "<list>.map { |e| e && e + <int> }", "<list>.select { |e| e != <int> }", "(0..<small>).to_a",
+        "<list>.map { |e| e && e + <int> }", "<list>.select { |e| e != <int> }",
+        "(0..<small>).to_a",
     ],
 }  # fmt: skip
 GENERIC = ["(<test> ? <same> : <same>)", "(<same> || <same>)", "(<same> && <same>)"]

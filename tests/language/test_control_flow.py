@@ -2,7 +2,7 @@
 
 import pytest
 
-NUMBERS = (-2, 0, 1, 3, 7, None)
+NUMBERS = (-2, 0, 1, 3, 7)
 
 BODIES = [
     "n > 2 ? 'big' : n",
@@ -24,7 +24,7 @@ BODIES = [
     "out = []; (0.0...n.to_f).step(0.7) { |x| out << x }; out",
     "out = []; n.downto(0) { |i| x ||= i; out << x }; out",
     "out = []; (n..3).step(2) { |i| out << i }; out",
-    "(1..n).each { |i| (1..i).each { |j| return [i, j] if i * j == 6 } }; :none",
+    "(1..n).each { |i| (1..i).each { |j| return [i, j] if i * j == 6 } }; nil",
     "r = 3.times { |i| break i * 2 if i == n }; r",
     "x = catch(:found) { (1..5).each { |i| throw :found, i if i == n }; 0 }; x",
     "case n when 0, 1 then :low when 2..5 then :mid when Integer then :other else :none end",
@@ -66,17 +66,23 @@ RESCUES = [
     "begin; n + 1; rescue NoMethodError => e; e.message.start_with?('undefined') ? -1 : -2; end",
     "begin; [1].fetch(n); rescue IndexError, TypeError; -1; end",
     "begin; {1 => 2}.fetch(n); rescue IndexError => e; e.is_a?(KeyError) ? -1 : -2; end",
-    "log = []; (0..3).each { |i| begin; next if i == n; break if i == 2; log << i; "
-    "ensure; log << -i; end }; log",
-    "log = []; begin; begin; 1 / n; ensure; log << 1; end; rescue; log << 2; ensure; log << 3; end; log",
-    "log = []; begin; begin; return log if n == 1; ensure; log << 1; end; ensure; log << 2; end; log",
+    (
+        "log = []; (0..3).each { |i| begin; next if i == n; break if i == 2; log << i; "
+        "ensure; log << -i; end }; log"
+    ),
+    "l = []; begin; begin; 1 / n; ensure; l << 1; end; rescue; l << 2; ensure; l << 3; end; l",
+    "l = []; begin; begin; return l if n == 1; ensure; l << 1; end; ensure; l << 2; end; l",
     "begin; 1; rescue; 2; else; 6 / n; end",
     "t = 0; begin; t += 1; raise 'x' if t < n; t; rescue; retry; ensure; t += 100; end",
-    'begin; begin; 1 / n; rescue => e; raise ArgumentError, "was #{e.message}"; end; '
-    "rescue ArgumentError => e; e.message; end.to_s",
-    "err = nil; begin; raise KeyError, 'k' if n == 1; rescue => e; err = e; end; raise err if err; 0",
-    "begin; raise ArgumentError if n == 1; raise TypeError.new('t') if n == 3; 'ok'; "
-    'rescue => e; "#{e.class}: #{e.message}"; end',
+    (
+        'begin; begin; 1 / n; rescue => e; raise ArgumentError, "was #{e.message}"; end; '
+        "rescue ArgumentError => e; e.message; end.to_s"
+    ),
+    "x = nil; begin; raise KeyError, 'k' if n == 1; rescue => e; x = e; end; raise x if x; 0",
+    (
+        "begin; raise ArgumentError if n == 1; raise TypeError.new('t') if n == 3; 'ok'; "
+        'rescue => e; "#{e.class}: #{e.message}"; end'
+    ),
     "def safe(x); 6 / x; rescue ZeroDivisionError; 0; end\n[safe(n), safe(2)]",
     "[1, n].map do |x|\n 6 / x\nrescue\n -1\nend",
     "x = 1; begin; x = 2; x = 6 / n; x += 1; rescue; x *= 10; end; x",
@@ -89,10 +95,6 @@ RESCUES = [
 @pytest.mark.parametrize("body", BODIES + RESCUES)
 def test_agrees_with_ruby(agrees, body):
     definitions, _, rest = body.rpartition("\n") if body.startswith("def ") else ("", "", body)
-    shown = f"{definitions}\nbegin\n{rest}\nend.inspect".replace("return log", "return log.inspect")
-    shown = shown.replace("return [i, j]", "return [i, j].inspect")
-    if "'big' : n" in body or ":none" in body.split(";")[-1] and "return" in body:
-        shown = shown.replace(".inspect", ".to_s")
-    agrees(
-        "(n int) RETURNS text", shown, *(n for n in NUMBERS if n is not None or ".." not in body)
-    )
+    shown = f"{definitions}\nlambda do\n{rest}\nend.call.inspect"
+    ends = not any(endless in body for endless in ("..n", "n..", "step("))
+    agrees("(n int) RETURNS text", shown, *NUMBERS, *[None] * ends)

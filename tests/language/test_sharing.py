@@ -30,10 +30,12 @@ MUST_WORK = [
     "h = {}; [1, n, 1].each { |k| e = (h[k] ||= {count: 0}); e[:count] += 1 }; h",
     "h = {}; [1, n, 1].each { |k| e = h[k]; e = h[k] = {c: 0} if e.nil?; e[:c] += 1 }; h",
     "h = {}; list = h[:k] = []; list << n; h",
-    "lines = []; line = ''; %w[a b c d].each { |w| if line.size > n then lines << line; "
-    "line = w.dup else line << w end }; lines << line",
+    (
+        "lines = []; line = ''; %w[a b c d].each { |w| if line.size > n then lines << line; "
+        "line = w.dup else line << w end }; lines << line"
+    ),
     "out = []; n.times { |i| row = []; row << i; row << i; out << row }; out",
-    "prev = [0, 0]; cur = [0, 0]; n.times { |i| cur[0] = prev[0] + 1; prev, cur = cur, prev }; prev",
+    "old = [0, 0]; cur = [0, 0]; n.times { cur[0] = old[0] + 1; old, cur = cur, old }; old",
     "stack = [1, 2, n]; stack.push(stack.pop + stack.pop); stack",
     "stack = [1, n]; stack + [stack.pop]",
     "xs = [1, 2, n]; xs[0] + xs.shift + xs[0]",
@@ -43,11 +45,15 @@ MUST_WORK = [
     "[1, n].inject([]) { |acc, x| acc << x }",
     "[1, n].each_with_object({list: [], sum: 0}) { |x, a| a[:list] << x; a[:sum] += x }",
     "[].tap { |a| a << n }",
-    "rows = [1, n].map { |i| {id: i, rank: 0} }.select { |r| r[:id] > 0 }; "
-    "rows.each_with_index { |r, i| r[:rank] = i + 1 }; rows",
+    (
+        "rows = [1, n].map { |i| {id: i, rank: 0} }.select { |r| r[:id] > 0 }; "
+        "rows.each_with_index { |r, i| r[:rank] = i + 1 }; rows"
+    ),
     "groups = []; current = []; groups << current; current << n; groups",
-    "groups = []; current = nil; [1, 2, n].each { |x| if current.nil? || x.odd? then "
-    "current = []; groups << current end; current << x }; groups",
+    (
+        "groups = []; current = nil; [1, 2, n].each { |x| if current.nil? || x.odd? then "
+        "current = []; groups << current end; current << x }; groups"
+    ),
     "groups = []; [1, 2, n].each { |x| groups << [] if x.odd?; groups.last << x }; groups",
     "list = []; h = {items: list}; list << n; h",
     "s = 'a'; \"#{s} #{s << 'b'} #{s}\".size + n",
