@@ -21,8 +21,9 @@ def optimize_function(
     """Make the code readable and, if `full`, fast. `poll` is called often, to allow a cancel."""
     body = _clean_up(function.body, poll)
     if any(isinstance(stmt, walk.LOOPS) for stmt in walk.statements(body)):
-        body = _clean_up(body, poll)
-        body = walk_arrays(_speed_up(replace(function, body=body), poll) if full else body)
+        body = walk_arrays(body)
+        if full:
+            body = _speed_up(replace(function, body=_clean_up(body, poll)), poll)
     return replace(function, body=_clean_up(_unmarked(body), poll))
 
 

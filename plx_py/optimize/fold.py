@@ -70,6 +70,10 @@ def is_null(expr: ir.Expr) -> bool:
     return type(expr) is ir.Lit and expr.value is None
 
 
+def is_widening(expr: ir.Expr) -> bool:
+    return type(expr) is ir.Cast and expr.type == ir.BIGINT and type_of(expr.operand) == ir.INTEGER
+
+
 def never_null(expr: ir.Expr, known: Known = nothing_known) -> bool:
     match expr:
         case ir.Ref() | ir.Field():
@@ -154,6 +158,8 @@ def fold(expr: ir.Expr, known: Known = nothing_known) -> ir.Expr:
             return _is(expr, known)
         case ir.Cast():
             return _cast(expr)
+        case ir.Index(base, ir.Cast(operand) as index) if is_widening(index):
+            return ir.Index(base, operand)
         case ir.Form(keyword="COALESCE"):
             return _same_type(expr, _coalesce(expr, known))
         case ir.Case():
@@ -208,9 +214,7 @@ def _without_widening(op: ir.Op) -> ir.Op:
     """Beside a bigint, or in a comparison, an integer needs no cast."""
 
     def narrow(expr: ir.Expr, other: ir.Expr) -> ir.Expr:
-        if type(expr) is not ir.Cast or expr.type != ir.BIGINT:
-            return expr
-        if type_of(expr.operand) != ir.INTEGER or type_of(other) not in INTEGERS:
+        if type(expr) is not ir.Cast or not is_widening(expr) or type_of(other) not in INTEGERS:
             return expr
         wide = type_of(other) == ir.BIGINT and type(other) is not ir.Lit
         return expr.operand if wide or op.op in COMPARISONS else expr

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from plx_py import ir, walk
 from plx_py.optimize.effects import eager_operands, falls_through, may_raise, raises_itself
-from plx_py.optimize.fold import as_test, converted, fold, is_null, negated, never_null
+from plx_py.optimize.fold import as_test, converted, fold, is_null, is_widening, negated, never_null
 from plx_py.sqltypes import COMPARISONS, is_scalar, type_of
 
 _Place = ir.Var | tuple[ir.Var, str]
@@ -27,8 +27,8 @@ def propagate_within(body: ir.Body, poll: Callable[[], None]) -> ir.Body:
 
 
 def _place(expr: ir.Expr) -> _Place | None:
-    if type(expr) is ir.Read:
-        expr = expr.operand
+    if type(expr) is ir.Read or is_widening(expr):
+        expr = walk.children(expr)[0]
     if type(expr) is ir.Ref:
         return None if expr.var.kind == "special" else expr.var
     if type(expr) is ir.Field and type(expr.base) is ir.Ref:
@@ -230,11 +230,11 @@ class _Propagation:
             self._learn(self.present, var, None)
         if type(held) is ir.Lit:
             self._learn(self.values, var, held)
-        elif held is value and source and _owner(source) is not var and var.type != ir.RECORD:
-            if isinstance(source, ir.Var):
+        elif held and source and _owner(source) is not var and var.type != ir.RECORD:
+            if type(held) is ir.Ref:
                 self._learn(self.values, var, held)
-                self._pass_name(var, source)
-            elif var.kind == "temp":
+                self._pass_name(var, held.var)
+            elif var.kind == "temp" and _place(held):
                 self._learn(self.values, var, held)
 
     def _pass_name(self, var: ir.Var, source: ir.Var) -> None:

@@ -73,7 +73,7 @@ def test_the_optimiser_changes_no_result(db, ruby):
         with db.scratch():
             try:
                 found = list(differences(db, ruby, body))
-                code = db.value("SELECT plruby.explain('turned_on')")
+                code = db.value("SELECT prosrc FROM pg_proc WHERE proname = 'turned_on'")
             except psycopg.Error as error:
                 found, code = [str(error)], ""
         fused += "AS _row" in code
