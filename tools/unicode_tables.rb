@@ -5,7 +5,7 @@
 CODES = (1..0x10FFFF).reject { |code| code.between?(0xD800, 0xDFFF) }
 CHARS = CODES.map { |code| code.chr("UTF-8") }
 
-def wrap(items) = items.join(", ").gsub(/(.{1,92})(?: |\z)/, "\n    \\1")
+def wrap(items) = items.join(", ").gsub(/(.{1,90})(?: |\z)/, "\n    \\1")
 
 def integers(items) = "'{#{wrap(items.map { |item| item || "NULL" })}}'::integer[]"
 
@@ -37,8 +37,8 @@ def mapping(name, ascii)
         code := plruby.str_code(chars[i]);#{"\n    CONTINUE WHEN code < 128;" if ascii != "s"}
         chars[i] := COALESCE(plruby.str_from_code(code + (#{integers(table.flat_map { _1.drop(1) })}
           )[2 * pg_catalog.width_bucket(code, firsts) - 1 + code % 2]),
-          plruby.str_from_utf8(pg_catalog.decode('{#{wrap(long)}}'::pg_catalog.jsonb
-          ->> code::pg_catalog.text, 'hex')));
+          plruby.str_from_utf8(pg_catalog.decode('{#{wrap(long)}}'
+          ::pg_catalog.jsonb ->> code::pg_catalog.text, 'hex')));
       END LOOP;
       RETURN pg_catalog.array_to_string(chars, '');
     END

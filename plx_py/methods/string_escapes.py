@@ -1,4 +1,4 @@
-"""Escaping for HTML and URLs, and File's methods that treat a path as text."""
+"""Escaping for HTML and URLs, query strings, and File's methods that treat a path as text."""
 
 from __future__ import annotations
 
@@ -55,3 +55,30 @@ FILE.refuse(
     "open read readlines write exist? file? directory? size delete realpath foreach new",
     "A function has no access to files; File's methods here only treat a path as text.",
 )
+
+_KEY = "(String|Symbol key)"
+table("Object").ruby("to_param", "()", "to_s")
+table("Object").ruby("to_query", _KEY, '"#{CGI.escape(key.to_s)}=#{CGI.escape(to_s)}"', nil=True)
+for _kind in ("Nil", "Boolean", "String"):
+    table(_kind).ruby("to_param", "()", "self")
+for _kind in ("Array", "Tuple"):
+    table(_kind).ruby("to_param", "()", 'map(&:to_param).join("/")')
+    table(_kind).ruby(
+        "to_query",
+        _KEY,
+        'empty? ? nil.to_query("#{key}[]") : map { _1.to_query("#{key}[]") }.join("&")',
+    )
+for _kind in ("Hash", "Struct"):
+    table(_kind).ruby(
+        "to_query to_param",
+        "(String|Symbol namespace = nil)",
+        """
+        pairs = []
+        each do |key, value|
+          next if (value.is_a?(Hash) || value.is_a?(Array)) && value.empty?
+          pairs << value.to_query(namespace ? "#{namespace}[#{key}]" : key.to_s)
+        end
+        (namespace.to_s.include?("[]") ? pairs : pairs.sort).join("&")
+        """,
+    )
+table("Json").sql("to_query", "(String|Symbol key = nil) -> String", "plruby.str_to_query($0, $1)")

@@ -84,8 +84,6 @@ STRING.ruby("deconstantize", "()", 'rpartition("::")[0]')
 STRING.ruby(
     "foreign_key", "(Boolean separate = true)", 'demodulize.underscore + (separate ? "_id" : "id")'
 )
-STRING.ruby("to_param", "()", "self")
-STRING.ruby("to_query", "(String|Symbol key)", '"#{CGI.escape(key.to_s)}=#{CGI.escape(self)}"')
 
 table("ActiveSupport::Inflector.").sql(
     "transliterate", "(String text) -> String", "plruby.str_transliterate($0)"

@@ -8,7 +8,7 @@ SYMBOL = table("Symbol")
 
 SYMBOL.ruby("to_sym intern", "()", "self")
 SYMBOL.ruby("name", "()", "to_s.freeze")
-SYMBOL.ruby("id2name to_param", "()", "to_s")
+SYMBOL.ruby("id2name", "()", "to_s")
 SYMBOL.ruby("length size", "()", "to_s.size")
 SYMBOL.ruby("empty?", "()", "to_s.empty?")
 SYMBOL.ruby("succ next", "()", "to_s.succ.to_sym")

@@ -38,7 +38,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_converted_ord(s text) RETURNS integer
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  bytes pg_catalog.bytea := pg_catalog.convert_to(pg_catalog.left(plruby.str_decoded(s), 1), 'UTF8');
+  bytes pg_catalog.bytea :=
+    pg_catalog.convert_to(pg_catalog.left(plruby.str_decoded(s), 1), 'UTF8');
   size integer := pg_catalog.length(bytes);
   code integer := pg_catalog.get_byte(bytes, 0) & CASE size WHEN 1 THEN 127 ELSE 127 >> size END;
 BEGIN
@@ -55,7 +56,8 @@ BEGIN
   RETURN plruby.str_from_utf8(pg_catalog.decode(CASE
     WHEN code < 128 THEN pg_catalog.lpad(pg_catalog.to_hex(code), 2, '0')
     WHEN code < 2048 THEN pg_catalog.to_hex(192 + code / 64)
-    WHEN code < 65536 THEN pg_catalog.to_hex(224 + code / 4096) || pg_catalog.to_hex(128 + code / 64 % 64)
+    WHEN code < 65536
+      THEN pg_catalog.to_hex(224 + code / 4096) || pg_catalog.to_hex(128 + code / 64 % 64)
     ELSE pg_catalog.to_hex(240 + code / 262144) || pg_catalog.to_hex(128 + code / 4096 % 64)
       || pg_catalog.to_hex(128 + code / 64 % 64)
   END || CASE WHEN code < 128 THEN '' ELSE pg_catalog.to_hex(128 + code % 64) END, 'hex'));

@@ -59,7 +59,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_to_i_base(s text, base bigint) RETURNS bigint
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  rest pg_catalog.text COLLATE "C" := pg_catalog.lower(pg_catalog.ltrim(s, E' \t\n\013\f\r') COLLATE "C");
+  rest pg_catalog.text COLLATE "C" :=
+    pg_catalog.lower(pg_catalog.ltrim(s, E' \t\n\013\f\r') COLLATE "C");
   sign integer := CASE WHEN pg_catalog.left(rest, 1) = '-' THEN -1 ELSE 1 END;
   prefixed integer;
   digit integer;
@@ -72,7 +73,8 @@ BEGIN
   prefixed := CASE pg_catalog.left(rest, 2)
     WHEN '0x' THEN 16 WHEN '0b' THEN 2 WHEN '0o' THEN 8 WHEN '0d' THEN 10 END;
   IF base <= 0 THEN
-    base := COALESCE(prefixed, CASE WHEN pg_catalog.left(rest, 1) = '0' OR base < 0 THEN 8 ELSE 10 END);
+    base := COALESCE(prefixed, CASE WHEN pg_catalog.left(rest, 1) = '0' OR base < 0 THEN 8
+      ELSE 10 END);
   END IF;
   IF prefixed = base THEN
     rest := pg_catalog.substr(rest, 3);
@@ -81,11 +83,13 @@ BEGIN
     IF after_digit AND pg_catalog.left(rest, 1) = '_' THEN
       rest := pg_catalog.substr(rest, 2);
     END IF;
-    digit := pg_catalog.strpos('0123456789abcdefghijklmnopqrstuvwxyz', pg_catalog.left(rest, 1)) - 1;
+    digit := pg_catalog.strpos('0123456789abcdefghijklmnopqrstuvwxyz', pg_catalog.left(rest, 1))
+      - 1;
     EXIT WHEN rest = '' OR digit < 0 OR digit >= base;
     total := total * base + sign * digit;
     after_digit := true;
-    rest := CASE WHEN total = 0 AND pg_catalog.left(rest, 2) = '00' THEN '0' || pg_catalog.ltrim(rest, '0')
+    rest := CASE WHEN total = 0 AND pg_catalog.left(rest, 2) = '00'
+      THEN '0' || pg_catalog.ltrim(rest, '0')
                  ELSE pg_catalog.substr(rest, 2) END;
   END LOOP;
   RETURN total;
@@ -94,7 +98,8 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_to_i(s text) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN pg_catalog.octet_length(s) > 0 AND pg_catalog.octet_length(pg_catalog.ltrim(s, '0123456789')) = 0
+  SELECT CASE WHEN pg_catalog.octet_length(s) > 0
+    AND pg_catalog.octet_length(pg_catalog.ltrim(s, '0123456789')) = 0
     THEN s::bigint ELSE plruby.str_to_i_base(s, 10) END
 $$;
 
@@ -121,7 +126,8 @@ BEGIN
   ELSIF number ~ '^[-+]?0[xX]' THEN
     RETURN 0;
   END IF;
-  number := pg_catalog.replace(pg_catalog.substring(number, '^[-+]?(?:' || digits || '(?:[.]' || digits || ')?|[.]'
+  number := pg_catalog.replace(
+    pg_catalog.substring(number, '^[-+]?(?:' || digits || '(?:[.]' || digits || ')?|[.]'
     || digits || ')(?:[eE][-+]?' || digits || ')?'), '_', '');
   IF number ~ '[eE]-0*[0-9]{3}' THEN
     -- The server raises where a number is too small to tell from zero.

@@ -21,7 +21,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_capitalize(s text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN plruby.str_ascii_only(s)
-    THEN pg_catalog.upper(pg_catalog.left(s, 1) COLLATE "C") || pg_catalog.lower(pg_catalog.substr(s, 2) COLLATE "C")
+    THEN pg_catalog.upper(pg_catalog.left(s, 1) COLLATE "C")
+      || pg_catalog.lower(pg_catalog.substr(s, 2) COLLATE "C")
     ELSE plruby.str_unicode_titlecase(pg_catalog.left(s, 1))
       || plruby.str_unicode_downcase(pg_catalog.substr(s, 2)) END
 $$;

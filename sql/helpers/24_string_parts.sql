@@ -66,7 +66,8 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     WHEN n < 0 THEN NULLIF(pg_catalog.left(s COLLATE "C", (i & 0)::integer), '')
     WHEN i = 0 THEN pg_catalog.left(s, plruby.str_offset(n))
     WHEN pg_catalog.abs(plruby.str_offset(i)) > pg_catalog.length(s) THEN NULL
-    WHEN i > 0 THEN pg_catalog.substr(s, plruby.str_offset(i) + 1, plruby.str_offset(GREATEST(n, 0)))
+    WHEN i > 0 THEN pg_catalog.substr(s, plruby.str_offset(i) + 1,
+      plruby.str_offset(GREATEST(n, 0)))
     ELSE pg_catalog.left(pg_catalog.right(s, -plruby.str_offset(i)), plruby.str_offset(n))
   END
 $$;
@@ -103,7 +104,8 @@ DECLARE
   bytes pg_catalog.bytea := pg_catalog.convert_to(s, 'UTF8');
   place integer := plruby.str_offset(i) + CASE WHEN i < 0 THEN pg_catalog.length(bytes) ELSE 0 END;
 BEGIN
-  RETURN CASE WHEN place >= 0 AND place < pg_catalog.length(bytes) THEN pg_catalog.get_byte(bytes, place) END;
+  RETURN CASE WHEN place >= 0 AND place < pg_catalog.length(bytes)
+    THEN pg_catalog.get_byte(bytes, place) END;
 END
 $$;
 
@@ -118,7 +120,8 @@ BEGIN
   ELSIF start NOT BETWEEN 0 AND pg_catalog.length(s) THEN
     RETURN plruby.fail(s, 'IndexError', 'index ' || i || ' out of string');
   END IF;
-  RETURN pg_catalog.left(s, start) || part || pg_catalog.substr(s, start + plruby.str_offset(n) + 1);
+  RETURN pg_catalog.left(s, start) || part
+    || pg_catalog.substr(s, start + plruby.str_offset(n) + 1);
 END
 $$;
 
@@ -154,7 +157,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_rindex_from(s text, part text, start bigint) RETURNS integer
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  place integer := plruby.str_offset(start) + CASE WHEN start < 0 THEN pg_catalog.length(s) ELSE 0 END;
+  place integer := plruby.str_offset(start) + CASE WHEN start < 0 THEN pg_catalog.length(s)
+    ELSE 0 END;
   head pg_catalog.text := pg_catalog.left(s, place + pg_catalog.length(part));
 BEGIN
   RETURN CASE WHEN place >= 0 THEN plruby.str_rindex(head, part) END;
@@ -240,7 +244,8 @@ CREATE OR REPLACE FUNCTION plruby.str_lines(s text, separator text, chomp boolea
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   ending pg_catalog.text COLLATE "C" := separator;
-  lines pg_catalog.text[] COLLATE "C" := pg_catalog.string_to_array(CASE WHEN chomp AND ending = E'\n'
+  lines pg_catalog.text[] COLLATE "C" :=
+    pg_catalog.string_to_array(CASE WHEN chomp AND ending = E'\n'
     THEN pg_catalog.replace(s COLLATE "C", E'\r\n', E'\n') ELSE s END, ending);
   size integer := pg_catalog.cardinality(lines);
 BEGIN
@@ -257,7 +262,8 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_repeat(s text, n bigint) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN n < 0 THEN plruby.fail(s || n::pg_catalog.text, 'ArgumentError', 'negative argument')
+  SELECT CASE WHEN n < 0
+    THEN plruby.fail(s || n::pg_catalog.text, 'ArgumentError', 'negative argument')
               ELSE pg_catalog.repeat(s, plruby.str_offset(n)) END
 $$;
 
@@ -281,6 +287,7 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_center(s text, width bigint, pad text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT pg_catalog.rpad(plruby.str_rjust(s, (plruby.str_offset(width) + pg_catalog.length(s)) / 2, pad),
+  SELECT pg_catalog.rpad(
+    plruby.str_rjust(s, (plruby.str_offset(width) + pg_catalog.length(s)) / 2, pad),
     GREATEST(plruby.str_offset(width), pg_catalog.length(s)), pad)
 $$;

@@ -1,4 +1,5 @@
--- tr, delete, count and squeeze, whose arguments list characters as in "a-z" and "^aeiou"; and succ.
+-- tr, delete, count and squeeze, whose arguments list characters as in "a-z" and "^aeiou"; and
+-- succ.
 --
 -- The planner evaluates the functions of a constant list once, which leaves one built-in call.
 
@@ -41,7 +42,8 @@ DECLARE
   chars pg_catalog.text[] := '{}';
 BEGIN
   IF list COLLATE "C" ~ E'(.)-\\1' THEN
-    -- Ruby counts such a range as two places, and at the end of a list goes on to the next character.
+    -- Ruby counts such a range as two places, and at the end of a list goes on to the next
+    -- character.
     RETURN plruby.fail(list, 'ArgumentError', 'a range of one character in "' || list || '"');
   END IF;
   FOR i IN 1 .. pg_catalog.cardinality(ranges) BY 2 LOOP
@@ -126,7 +128,8 @@ LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   chars pg_catalog.text := plruby.str_set_chars(target);
 BEGIN
-  RETURN pg_catalog.rpad(chars, pg_catalog.length(plruby.str_set_chars(list)), pg_catalog.right(chars, 1));
+  RETURN pg_catalog.rpad(chars, pg_catalog.length(plruby.str_set_chars(list)),
+    pg_catalog.right(chars, 1));
 END
 $$;
 
@@ -137,7 +140,8 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     WHEN pg_catalog.length(list) = 1 AND pg_catalog.length(target) <= 1
       THEN pg_catalog.replace(s COLLATE "C", list, target)
     WHEN plruby.str_set_negated(list)
-      THEN pg_catalog.regexp_replace(s COLLATE "C", plruby.str_set_pattern(ARRAY[list]), pg_catalog.replace(
+      THEN pg_catalog.regexp_replace(s COLLATE "C", plruby.str_set_pattern(ARRAY[list]),
+        pg_catalog.replace(
         pg_catalog.right(plruby.str_set_chars(target), 1) COLLATE "C", E'\\', E'\\\\'), 'g')
     ELSE pg_catalog.translate(s, pg_catalog.reverse(plruby.str_set_chars(list)),
       pg_catalog.reverse(plruby.str_tr_targets(list, target)))
@@ -189,7 +193,8 @@ BEGIN
   IF carried IS NOT NULL THEN
     chars[carried] := pg_catalog.translate(chars[carried], '0', '1') || chars[carried];
   ELSIF ch IS NOT NULL THEN
-    chars[pg_catalog.cardinality(chars)] := pg_catalog.chr(pg_catalog.ascii(pg_catalog.right(s, 1)) + 1);
+    chars[pg_catalog.cardinality(chars)] :=
+      pg_catalog.chr(pg_catalog.ascii(pg_catalog.right(s, 1)) + 1);
   END IF;
   RETURN pg_catalog.array_to_string(chars, '');
 END

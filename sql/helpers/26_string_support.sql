@@ -65,7 +65,8 @@ BEGIN
     place := NULLIF(pg_catalog.strpos(rest, gap), 0);
     EXIT WHEN place IS NULL;
     IF i = words THEN
-      RETURN pg_catalog.left(s, pg_catalog.length(s) - pg_catalog.length(rest) + place - 1) || omission;
+      RETURN pg_catalog.left(s, pg_catalog.length(s) - pg_catalog.length(rest) + place - 1)
+        || omission;
     END IF;
     rest := pg_catalog.substr(rest, place + pg_catalog.length(gap));
   END LOOP;
@@ -136,7 +137,8 @@ BEGIN
     RETURN plruby.fail(s, 'NotImplementedError',
       'the separator of parameterize must be empty or one ASCII character that is no letter');
   ELSIF glue <> '' THEN
-    slug := pg_catalog.array_to_string(pg_catalog.array_remove(pg_catalog.string_to_array(slug, glue), ''), glue);
+    slug := pg_catalog.array_to_string(
+      pg_catalog.array_remove(pg_catalog.string_to_array(slug, glue), ''), glue);
   END IF;
   RETURN CASE WHEN keep_case THEN slug ELSE pg_catalog.lower(slug) END;
 END
@@ -144,12 +146,14 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_first(s text, n bigint) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN n < 0 THEN plruby.fail(s || n::pg_catalog.text, 'ArgumentError', 'negative limit')
+  SELECT CASE WHEN n < 0
+    THEN plruby.fail(s || n::pg_catalog.text, 'ArgumentError', 'negative limit')
               ELSE pg_catalog.left(s, plruby.str_offset(n)) END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_last(s text, n bigint) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN n < 0 THEN plruby.fail(s || n::pg_catalog.text, 'ArgumentError', 'negative limit')
+  SELECT CASE WHEN n < 0
+    THEN plruby.fail(s || n::pg_catalog.text, 'ArgumentError', 'negative limit')
               ELSE pg_catalog.right(s, plruby.str_offset(n)) END
 $$;

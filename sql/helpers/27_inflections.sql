@@ -17,7 +17,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_underscore(s text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN s COLLATE "C" !~ '[-A-Z]|::' THEN s
-    ELSE plruby.str_downcase(pg_catalog.replace(pg_catalog.regexp_replace(pg_catalog.replace(s COLLATE "C", '::', '/'),
+    ELSE plruby.str_downcase(
+      pg_catalog.replace(pg_catalog.regexp_replace(pg_catalog.replace(s COLLATE "C", '::', '/'),
       '[A-Z](?=[A-Z][a-z])|[a-z0-9](?=[A-Z])', E'\\&_', 'g'), '-', '_')) END
 $$;
 
@@ -31,14 +32,17 @@ BEGIN
   IF upper_first THEN
     word := pg_catalog.upper(pg_catalog.left(word, 1)) || pg_catalog.substr(word, 2);
   ELSE
-    size := pg_catalog.length(pg_catalog.substring(word, E'^(?:(?![A-Za-z0-9_])[^\n]*\n)*[A-Za-z0-9_]'));
+    size := pg_catalog.length(
+      pg_catalog.substring(word, E'^(?:(?![A-Za-z0-9_])[^\n]*\n)*[A-Za-z0-9_]'));
     word := COALESCE(
-      pg_catalog.left(word, size - 1) || pg_catalog.lower(pg_catalog.substr(word, size, 1)) || pg_catalog.substr(word, size + 1), word);
+      pg_catalog.left(word, size - 1) || pg_catalog.lower(pg_catalog.substr(word, size, 1))
+        || pg_catalog.substr(word, size + 1), word);
   END IF;
   parts := pg_catalog.string_to_array(pg_catalog.replace(word, '/', '::_'), '_');
   FOR i IN 2 .. pg_catalog.cardinality(parts) LOOP
     size := GREATEST(1, pg_catalog.length(pg_catalog.substring(parts[i], '^[A-Za-z0-9]*')));
-    parts[i] := pg_catalog.upper(pg_catalog.left(parts[i], 1)) || pg_catalog.lower(pg_catalog.substr(parts[i], 2, size - 1))
+    parts[i] := pg_catalog.upper(pg_catalog.left(parts[i], 1))
+      || pg_catalog.lower(pg_catalog.substr(parts[i], 2, size - 1))
       || pg_catalog.substr(parts[i], size + 1);
   END LOOP;
   RETURN pg_catalog.array_to_string(parts, '');
@@ -54,7 +58,8 @@ BEGIN
     phrase := plruby.str_delete_suffix(phrase, '_id');
   END IF;
   phrase := pg_catalog.lower(pg_catalog.replace(phrase, '_', ' '));
-  RETURN CASE WHEN capitalize THEN pg_catalog.upper(pg_catalog.left(phrase, 1)) || pg_catalog.substr(phrase, 2)
+  RETURN CASE WHEN capitalize
+    THEN pg_catalog.upper(pg_catalog.left(phrase, 1)) || pg_catalog.substr(phrase, 2)
               ELSE phrase END;
 END
 $$;
@@ -101,7 +106,8 @@ BEGIN
     stem := CASE WHEN plruby.str_ends_with(small, forms[2]) THEN forms[2]
                  WHEN plruby.str_ends_with(small, forms[1]) THEN forms[1] END;
     IF stem IS NOT NULL THEN
-      RETURN pg_catalog.left(word, 1 - pg_catalog.length(stem)) || pg_catalog.substr(forms[1 + plural::integer], 2);
+      RETURN pg_catalog.left(word, 1 - pg_catalog.length(stem))
+        || pg_catalog.substr(forms[1 + plural::integer], 2);
     END IF;
   END LOOP;
   FOREACH forms SLICE 1 IN ARRAY rules LOOP

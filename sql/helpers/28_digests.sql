@@ -16,7 +16,8 @@ BEGIN
     a := state[1]; b := state[2]; c := state[3]; d := state[4]; e := state[5];
     FOR i IN 0 .. 79 LOOP
       IF i < 16 THEN
-        words[i] := ('x' || pg_catalog.encode(pg_catalog.substr(padded, start + 4 * i, 4), 'hex'))::pg_catalog.bit(32)::bigint;
+        words[i] := ('x' || pg_catalog.encode(pg_catalog.substr(padded, start + 4 * i, 4),
+          'hex'))::pg_catalog.bit(32)::bigint;
       ELSE
         word := words[i - 3] # words[i - 8] # words[i - 14] # words[i - 16];
         words[i] := ((word << 1) | (word >> 31)) & mask;
@@ -100,7 +101,8 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_base64_url(bytes bytea, padding boolean) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT pg_catalog.translate(plruby.str_base64(bytes), CASE WHEN padding THEN '+/' ELSE '+/=' END, '-_')
+  SELECT pg_catalog.translate(plruby.str_base64(bytes), CASE WHEN padding THEN '+/'
+    ELSE '+/=' END, '-_')
 $$;
 
 -- Ruby skips what is not Base64, and stops at the first "=" that could be padding.
@@ -135,7 +137,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_url_decode64(s text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT plruby.str_strict_decode64(pg_catalog.translate(s, '-_', '+/')
-    || pg_catalog.repeat('=', CASE WHEN plruby.str_ends_with(s, '=') THEN 0 ELSE -pg_catalog.length(s) & 3 END))
+    || pg_catalog.repeat('=', CASE WHEN plruby.str_ends_with(s, '=') THEN 0
+      ELSE -pg_catalog.length(s) & 3 END))
 $$;
 
 -- A random UUID is the server's only strong source. Its first 6 bytes have no fixed bits.
@@ -145,7 +148,8 @@ BEGIN
   IF size < 0 THEN
     RETURN plruby.fail(size, 'ArgumentError', 'negative string size (or size too big)');
   END IF;
-  RETURN pg_catalog.substr(pg_catalog.string_agg(pg_catalog.substr(pg_catalog.uuid_send(pg_catalog.gen_random_uuid()), 1, 6), ''), 1,
+  RETURN pg_catalog.substr(pg_catalog.string_agg(
+    pg_catalog.substr(pg_catalog.uuid_send(pg_catalog.gen_random_uuid()), 1, 6), ''), 1,
     size::integer) FROM pg_catalog.generate_series(0, size::integer / 6);
 END
 $$;
@@ -161,7 +165,8 @@ BEGIN
     RETURN plruby.fail(bound, 'ArgumentError', 'the bound of a random Integer must be positive');
   END IF;
   LOOP
-    drawn := ('x' || pg_catalog.encode(pg_catalog.sha256(pg_catalog.uuid_send(pg_catalog.gen_random_uuid())), 'hex'))
+    drawn := ('x' || pg_catalog.encode(
+      pg_catalog.sha256(pg_catalog.uuid_send(pg_catalog.gen_random_uuid())), 'hex'))
       ::pg_catalog.bit(63)::bigint;
     EXIT WHEN drawn < most - most % bound;
   END LOOP;
@@ -175,7 +180,8 @@ DECLARE
   chars pg_catalog.text[] := '{}';
 BEGIN
   FOR i IN 1 .. size LOOP
-    chars[i] := pg_catalog.substr(alphabet, plruby.str_random_below(pg_catalog.length(alphabet))::integer + 1, 1);
+    chars[i] := pg_catalog.substr(alphabet,
+      plruby.str_random_below(pg_catalog.length(alphabet))::integer + 1, 1);
   END LOOP;
   RETURN pg_catalog.array_to_string(chars, '');
 END

@@ -2,7 +2,8 @@
 
 CREATE OR REPLACE FUNCTION plruby.str_escape_html(s text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT pg_catalog.replace(pg_catalog.replace(pg_catalog.replace(pg_catalog.replace(pg_catalog.replace(
+  SELECT pg_catalog.replace(
+    pg_catalog.replace(pg_catalog.replace(pg_catalog.replace(pg_catalog.replace(
     s COLLATE "C", '&', '&amp;'), '<', '&lt;'), '>', '&gt;'), '"', '&quot;'), '''', '&#39;')
 $$;
 
@@ -19,13 +20,15 @@ BEGIN
     code := CASE
       WHEN entity ~ '^#[xX]' THEN plruby.str_to_i_base(pg_catalog.substr(entity, 3), 16)
       WHEN entity ~ '^#' THEN pg_catalog.substr(entity, 2)::bigint
-      ELSE ('{"amp": 38, "lt": 60, "gt": 62, "quot": 34, "apos": 39}'::pg_catalog.jsonb ->> entity)::bigint
+      ELSE ('{"amp": 38, "lt": 60, "gt": 62, "quot": 34, "apos": 39}'::pg_catalog.jsonb
+        ->> entity)::bigint
     END;
     -- Ruby passes over an "&" that comes right after the start of an entity.
     code := CASE WHEN NOT passed THEN code END;
     passed := NOT passed AND parts[i] ~ '^([aqlg]|#[0-9]*|#[xX][0-9a-fA-F]*)$';
     parts[i] := CASE WHEN code < 1114111
-      THEN plruby.str_from_code(code::integer) || pg_catalog.substr(parts[i], pg_catalog.length(entity) + 2)
+      THEN plruby.str_from_code(code::integer)
+        || pg_catalog.substr(parts[i], pg_catalog.length(entity) + 2)
       ELSE '&' || parts[i] END;
   END LOOP;
   RETURN pg_catalog.array_to_string(parts, '');
@@ -44,8 +47,10 @@ BEGIN
   FOREACH byte IN ARRAY plruby.str_bytes(s) LOOP
     parts := pg_catalog.array_append(parts, CASE
       WHEN byte = 32 THEN space
-      WHEN byte < 128 AND pg_catalog.strpos(plain, pg_catalog.chr(byte)) > 0 THEN pg_catalog.chr(byte)
-      ELSE '%' || pg_catalog.upper(pg_catalog.lpad(pg_catalog.to_hex(byte), 2, '0') COLLATE "C") END);
+      WHEN byte < 128 AND pg_catalog.strpos(plain, pg_catalog.chr(byte)) > 0
+        THEN pg_catalog.chr(byte)
+      ELSE '%' || pg_catalog.upper(
+        pg_catalog.lpad(pg_catalog.to_hex(byte), 2, '0') COLLATE "C") END);
   END LOOP;
   RETURN pg_catalog.array_to_string(parts, '');
 END
@@ -62,7 +67,8 @@ DECLARE
 BEGIN
   FOR i IN 1 .. pg_catalog.cardinality(parts) LOOP
     IF i > 1 AND parts[i] ~ '^[0-9a-fA-F]{2}' THEN
-      parts[i] := pg_catalog.left(parts[i], 2) || pg_catalog.encode(pg_catalog.convert_to(pg_catalog.substr(parts[i], 3), 'UTF8'), 'hex');
+      parts[i] := pg_catalog.left(parts[i], 2)
+        || pg_catalog.encode(pg_catalog.convert_to(pg_catalog.substr(parts[i], 3), 'UTF8'), 'hex');
     ELSIF i > 1 AND checked THEN
       RETURN plruby.fail(s, 'ArgumentError', 'invalid %-encoding (' || s || ')');
     ELSE
@@ -77,7 +83,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_basename(path text, suffix text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  base pg_catalog.text COLLATE "C" := pg_catalog.split_part(pg_catalog.rtrim(path, '/') COLLATE "C", '/', -1);
+  base pg_catalog.text COLLATE "C" :=
+    pg_catalog.split_part(pg_catalog.rtrim(path, '/') COLLATE "C", '/', -1);
   ending pg_catalog.text COLLATE "C" := suffix;
   place integer;
 BEGIN
@@ -101,7 +108,8 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_dirname(path text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT COALESCE(NULLIF(CASE WHEN pg_catalog.starts_with(path COLLATE "C", '/') THEN '/' ELSE '' END
+  SELECT COALESCE(NULLIF(CASE WHEN pg_catalog.starts_with(path COLLATE "C", '/') THEN '/'
+    ELSE '' END
     || pg_catalog.regexp_replace(pg_catalog.btrim(path, '/') COLLATE "C", '/*[^/]*$', ''), ''), '.')
 $$;
 

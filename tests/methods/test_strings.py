@@ -79,7 +79,7 @@ CASES = [
         [*"a~*_ +<\"'&é", "%41", "&lt;", "&#233;", "&amp;"],
         """CGI.escapeHTML(s)  CGI.unescapeHTML(s)  CGI.escape(s)  CGI.unescape(s)  ERB::Util.u(s)
         URI.encode_www_form_component(s)  URI.decode_www_form_component(s)
-        URI.encode_www_form(q:s,r:t)""",
+        URI.encode_www_form(q:s,r:[t,i])  {z:s,a:[i,n],m:{"k"=>f}}.to_query""",
     ),
     (
         [

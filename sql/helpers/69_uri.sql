@@ -1,4 +1,4 @@
--- URI.parse, whose result is an array of the URI's parts.
+-- URI.parse, whose result is an array of the URI's parts, and query strings.
 
 -- Whether the text between a host's brackets is an IPv6 address.
 CREATE OR REPLACE FUNCTION plruby.str_is_ipv6(address text) RETURNS boolean
@@ -8,7 +8,8 @@ DECLARE
   hex CONSTANT pg_catalog.text := '[0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*';
   plain pg_catalog.text COLLATE "C" := pg_catalog.regexp_replace(
     address COLLATE "C", ':(' || octet || '[.]){3}' || octet || '$', ':0:0');
-  size integer := pg_catalog.cardinality(pg_catalog.array_remove(pg_catalog.string_to_array(plain, ':'), ''));
+  size integer :=
+    pg_catalog.cardinality(pg_catalog.array_remove(pg_catalog.string_to_array(plain, ':'), ''));
 BEGIN
   RETURN size = 8 AND plain ~ ('^' || hex || '$')
     OR size < 8 AND plain ~ ('^(' || hex || ')?::(' || hex || ')?$');
@@ -62,15 +63,16 @@ BEGIN
     query := pg_catalog.replace(query, ch, plruby.str_percent_encode(ch, '', '%20'));
   END LOOP;
   RETURN ARRAY[scheme, NULLIF(authority[1], CASE WHEN authority[2] IS NULL THEN '' END),
-    authority[2], COALESCE(authority[3], authority[4]), NULLIF(authority[5], '')::bigint::pg_catalog.text,
+    authority[2], COALESCE(authority[3], authority[4]),
+      NULLIF(authority[5], '')::bigint::pg_catalog.text,
     parts[3], query, parts[5], NULL];
 END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_default_port(scheme text) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT ('{"http": 80, "https": 443, "ws": 80, "ftp": 21, "ldap": 389, "ldaps": 636}'::pg_catalog.jsonb
-    ->> scheme)::bigint
+  SELECT ('{"http": 80, "https": 443, "ws": 80, "ftp": 21, "ldap": 389, "ldaps": 636}'
+    ::pg_catalog.jsonb ->> scheme)::bigint
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_from_uri(parts text[]) RETURNS text
@@ -78,8 +80,34 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT COALESCE(parts[1] || ':', '') || COALESCE(parts[9],
     CASE WHEN parts[4] IS NOT NULL OR parts[1] COLLATE "C" = 'postgres' THEN '//' ELSE '' END
       || COALESCE(parts[2] || COALESCE(':' || parts[3], '') || '@', '') || COALESCE(parts[4], '')
-      || COALESCE(':' || NULLIF(parts[5]::bigint, plruby.str_default_port(parts[1]))::pg_catalog.text, '')
+      || COALESCE(':'
+        || NULLIF(parts[5]::bigint, plruby.str_default_port(parts[1]))::pg_catalog.text, '')
       || CASE WHEN parts[1] COLLATE "C" = 'ftp' THEN '/' ELSE '' END
       || parts[6] || COALESCE('?' || parts[7], ''))
     || COALESCE('#' || parts[8], '')
+$$;
+
+-- ActiveSupport's to_query, for a JSON value.
+CREATE OR REPLACE FUNCTION plruby.str_to_query(value jsonb, prefix text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+  IF pg_catalog.jsonb_typeof(value) = 'object' THEN
+    IF pg_catalog.strpos(prefix COLLATE "C", '[]') > 0
+      AND (SELECT pg_catalog.count(*) FROM pg_catalog.jsonb_object_keys(value)) > 1
+    THEN
+      RETURN plruby.fail(prefix, 'NotImplementedError',
+        'to_query needs the order of the keys of a Hash in an Array, which JSON does not keep');
+    END IF;
+    RETURN pg_catalog.array_to_string(ARRAY(
+      SELECT plruby.str_to_query(e.v, COALESCE(prefix || '[' || e.k || ']', e.k)) COLLATE "C"
+      FROM pg_catalog.jsonb_each($1) AS e(k, v) WHERE e.v NOT IN ('[]', '{}') ORDER BY 1), '&');
+  ELSIF prefix IS NULL THEN
+    RETURN plruby.fail(prefix, 'ArgumentError', 'wrong number of arguments (given 0, expected 1)');
+  ELSIF pg_catalog.jsonb_typeof(value) = 'array' THEN
+    RETURN pg_catalog.array_to_string(ARRAY(SELECT plruby.str_to_query(e.v, prefix || '[]')
+      FROM pg_catalog.jsonb_array_elements(COALESCE(NULLIF($1, '[]'), '[null]')) AS e(v)), '&');
+  END IF;
+  RETURN plruby.str_percent_encode(prefix, '-._~', '+') || '='
+    || plruby.str_percent_encode(plruby.json_to_s(NULLIF(value, 'null')), '-._~', '+');
+END
 $$;
