@@ -200,6 +200,8 @@ LOCAL_TIME = make("Time", ir.TIMESTAMP)
 DURATION = make("Duration", ir.INTERVAL)
 JSON = make("Json", ir.JSONB, nil=True)
 OPAQUE = JSON.but(mixed=Mixed.OPAQUE)
+KEPT_UNTYPED = make("Json", ir.JSONB, static="untyped", nil=True, mixed=Mixed.OPAQUE)
+"""An untyped value in a collection. If the body computes with one, storing it checks its class."""
 UNTYPED = make("Untyped", UNTYPED_SQL, nil=True)
 """Its `static` may be an expression of the same SQL type that is valid anywhere, as `NEW.id`."""
 
@@ -210,7 +212,7 @@ ROWS = ("Row", "Composite", "OpenRow")
 def _storable(element: Type) -> Type:
     """An element's type, with JSON for what no SQL array can be declared to hold."""
     if element.kind in ("Untyped", "OpenRow"):
-        return OPAQUE.but(nil=element.nil)
+        return (KEPT_UNTYPED if element.kind == "Untyped" else OPAQUE).but(nil=element.nil)
     if element.args and not element.sql:
         args = tuple(map(_storable, element.args))
         return element if args == element.args else element.but(args=args)
@@ -381,7 +383,11 @@ def _join_untyped(untyped: Type, other: Type) -> Type | None:
         return DECIMAL.but(mixed=Mixed.OPAQUE)
     if other.kind in ("Float", "BigDecimal"):
         return other.but(mixed=max(other.mixed, Mixed.YES))
-    return other if other.sql or other.kind == "Array" else None
+    if other.kind == "Array" and other.element.sql:
+        return other
+    if other.kind in ("Array", "Tuple", "Hash", "Struct") and _survives_json(other, True):
+        return JSON.but(mixed=Mixed.YES)
+    return other if other.sql else None
 
 
 def _join_numbers(a: Type, b: Type) -> Type:

@@ -60,6 +60,9 @@ def send(
 
 
 def dispatch(c: Context, call: Send) -> Value:
+    if call.receiver.type.static == types.KEPT_UNTYPED.static and call.name not in _OPAQUE_METHODS:
+        c.facts.learn(types.KEPT_UNTYPED)
+        call = replace(call, receiver=call.receiver.but(types.JSON.but(nil=call.receiver.type.nil)))
     receiver = call.receiver
     if receiver.kind == "Json" and receiver.type.mixed is Mixed.OPAQUE:
         _check_opaque(c, call)

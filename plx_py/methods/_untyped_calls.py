@@ -29,7 +29,7 @@ _TYPES = {
     "Json": types.JSON.not_nil,
 }
 _CLASSES = {"String": ("String", "Object"), "Json": ("JSON", "Array")}
-_COLLECTIONS = (types.array(types.JSON), types.hash_of(types.STRING, types.JSON))
+_COLLECTIONS = (types.JSON, types.array(types.JSON), types.hash_of(types.STRING, types.JSON))
 _MOMENTS = ("Date", "Time")
 _LIKELIEST = {
     **dict.fromkeys(("year", "month", "day", "hour", "min", "second"), _MOMENTS),
@@ -54,7 +54,6 @@ def _kinds(c: Context, call: Send) -> list[str]:
         kind
         for kind, type in _TYPES.items()
         if any(_answers(c, t, call) for t in (_COLLECTIONS if kind == "Json" else (type,)))
-        or (kind == "Json" and call.name in ("[]", "[]=", "dig", "fetch", "key?", "each", "<<"))
     ]
     first = call.args[0].kind if call.args else None
     if call.name == "[]" and first in ("String", "Symbol"):
@@ -74,6 +73,19 @@ def _as_kind(c: Context, call: Send, kind: str) -> Value:
     return dispatch.dispatch(c, replace(call, receiver=typed))
 
 
+def _tried(c: Context, call: Send, kind: str) -> Value:
+    """A class that turns out to refuse the call is left out in the next round."""
+    earlier = c.error
+    try:
+        return _as_kind(c, call, kind)
+    except diagnostics.Diagnostic:
+        c.facts.learn((call.node, call.name, kind))
+        raise
+    finally:
+        if c.error is not earlier:
+            c.facts.learn((call.node, call.name, kind))
+
+
 def by_class(c: Context, call: Send) -> Value | None:
     """None leaves the call to Object."""
     if call.name in table("Object").entries or call.name in ("to_json", "as_json"):
@@ -83,6 +95,7 @@ def by_class(c: Context, call: Send) -> Value | None:
             )
         return None
     kinds = _kinds(c, call)
+    kinds = [k for k in kinds if (call.node, call.name, k) not in c.facts.flags] or kinds[:1]
     if not kinds:
         raise _refusal(c, call)
     if len(kinds) > 1 or call.receiver.type.nil:
@@ -124,7 +137,7 @@ def _branch(c: Context, call: Send, kinds: list[str]) -> Value:
         branches.choose(
             c,
             branches.cond(c, _has_kind(receiver, kind)),
-            partial(_as_kind, c, call, kind),
+            partial(_tried, c, call, kind),
             lambda: NIL,
             void=call.void,
         )

@@ -244,16 +244,8 @@ def _open_to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
 @converts("OpenRow Json Hash", "Composite")
 def _by_name(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     """A row is converted by its columns' names, and a name that the type lacks raises."""
-    names = _names(value.type) if value.kind == "OpenRow" else None
-    if names is not None:
-        value = c.settle(value)
-        parts = [Field(name).read(c, value) for name in names]
-        slots = (
-            *(slot for part in parts for slot in part.slots),
-            *unless_nil(value, (build.TRUE,)),
-        )
-        type = types.row(tuple(names), tuple(part.type for part in parts))
-        return convert(c, Value(type.but(nil=value.type.nil), slots), to).slots
+    if (row := records.as_row(c, value)) is not value:
+        return convert(c, row, to).slots
     json = convert(c, value, types.JSON).expr
     return (
         ir.Call(

@@ -6,12 +6,16 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
+from plx_py import ir
+from plx_py.analysis.types import Type
+from plx_py.lowering import inline
 from plx_py.lowering.context import Context
+from plx_py.lowering.convert import convert, converts
 from plx_py.lowering.dispatch import dispatch, send
 from plx_py.lowering.values import Value
 from plx_py.methods.table import Send, macro, table
 
-KERNEL, QUERY = table("Kernel"), table("Query")
+KERNEL, QUERY, RECORDS = table("Kernel"), table("Query"), table("Records", "Enumerable")
 _MACROS = {
     "query": "commands.query",
     "fetch_one fetch_one!": "commands.fetch_one",
@@ -47,6 +51,26 @@ QUERY.python("each", "() {}")(_deferred("streams.each"))
 QUERY.python("to_a", "()")(_deferred("streams.to_a"))
 QUERY.ruby("size length", "()", "n = 0; each { |row| n += 1 }; n")
 QUERY.ruby("empty? blank?", "()", "each { |row| return false }; true")
+
+RECORDS.python("each", "() {}")(_deferred("streams.each_record"))
+RECORDS.python("__at", "(Integer index)")(_deferred("streams.record_at"))
+RECORDS.python("size length count", "()")(_deferred("streams.count_records"))
+RECORDS.ruby("empty? blank?", "()", "size == 0")
+RECORDS.ruby("to_a", "()", "self")
+RECORDS.ruby("last", "()", "self[-1]")
+RECORDS.ruby("[] at", "(Integer i)", "n = i < 0 ? i + size : i; __at(n + 1) if n >= 0 && n < size")
+RECORDS.ruby("to_json", "()", "map { |row| row.to_h }.to_json")
+
+
+@RECORDS.views
+def _as_hashes(c: Context, call: Send) -> Value:
+    return inline.ruby(c, "map { |row| row }", {"self": call.receiver})
+
+
+@converts("Records", "*")
+def _from_records(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
+    source = "rows&.map { |row| row.to_h }"
+    return convert(c, inline.ruby(c, source, {"rows": value}), to).slots
 
 
 @QUERY.views

@@ -198,6 +198,7 @@ UNTYPED.ruby(
     end
     """,
 )
+UNTYPED.ruby("clamp", "(Any low, Any high)", "self < low ? low : self > high ? high : self")
 UNTYPED.ruby("between?", "(Any low, Any high)", "self >= low && self <= high")
 UNTYPED.ruby(
     "__spread",
@@ -209,6 +210,9 @@ UNTYPED.ruby(
 @converts("Untyped", " ".join(_CHECKED))
 def _to_scalar(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     name, type = _CHECKED[to.kind]
+    computed_with = to.static is not None and types.KEPT_UNTYPED in c.facts.flags
+    if to.kind == "Json" and (computed_with or to.mixed is Mixed.YES):
+        name = "any_exact_json"
     checked = helper(name, classed(value), type=type)
     return (checked if type == to.sql else build.cast(checked, to.sql),)
 

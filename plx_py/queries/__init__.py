@@ -44,6 +44,8 @@ class Slot:
 
     `constant` marks a place where the grammar takes no parameter, `argument` one that tells the
     server little about its type, and `shapes` one that can change the type of a result column.
+    A variable in a slot that `titles` would give a result column its name, which ORDER BY and
+    GROUP BY would then find first.
     """
 
     role: Literal["value", "list", "string", "name", "column", "raw"]
@@ -52,6 +54,7 @@ class Slot:
     constant: bool = False
     argument: bool = False
     shapes: bool = True
+    titles: bool = False
 
     @property
     def hole(self) -> Hole:

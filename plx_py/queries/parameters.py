@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from plx_py.catalog import Catalog, Column, ServerError, SqlType
-from plx_py.queries import Items, Slot
+from plx_py.queries import Items, Slot, Word
 
 _INDETERMINATE = "42P18"
 _ABOUT_TYPES = ("42883", "42725", "42804", "42846", "42809", "42P08", _INDETERMINATE)
@@ -50,7 +50,12 @@ def resolve(catalog: Catalog, items: Items, arguments: Sequence[Argument]) -> Re
     failure = None
     for chosen in _choices(slots, arguments):
         try:
-            return _widened(catalog, text, chosen, arguments)
+            resolved = _widened(catalog, text, chosen, arguments)
+            if not any(slot.titles for slot in slots):
+                return resolved
+            exact = [type.sql for type in resolved.types]
+            columns = catalog.describe(_render(untitled(items))[0], exact).columns
+            return Resolved(columns, resolved.types)
         except ServerError as error:
             if error.sqlstate not in _ABOUT_TYPES:
                 failure = error
@@ -61,6 +66,17 @@ def resolve(catalog: Catalog, items: Items, arguments: Sequence[Argument]) -> Re
     start, position = max(place for place in places if place[0] <= (failure.position or 0))
     offset = 0 if failure.position is None else failure.position - start
     raise ServerError(failure.sqlstate, failure.message, failure.hint, position + offset)
+
+
+def untitled(items: Items) -> Items:
+    """The statement with no result column named after a variable."""
+    hidden: list[Word | Slot] = []
+    for item in items:
+        if isinstance(item, Slot) and item.titles:
+            hidden += [Word("COALESCE(", item.position), item, Word(")", item.position)]
+        else:
+            hidden.append(item)
+    return tuple(hidden)
 
 
 def _render(items: Items) -> tuple[str, list[tuple[int, int]]]:

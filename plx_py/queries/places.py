@@ -201,7 +201,16 @@ def _situated(slot: Slot, node: Node) -> Slot:
         or (each.parent and each.parent.kind in _WRITES and each.key != "returningClause")
         for each in node.ancestry()
     )
-    return replace(slot, argument=argument, shapes=shapes)
+    return replace(slot, argument=argument, shapes=shapes, titles=_titles(node))
+
+
+def _titles(node: Node) -> bool:
+    for each in node.ancestry():
+        if each.kind == "ResTarget":
+            return "name" not in each.fields
+        if each.key not in ("val", "arg", "defresult"):
+            break
+    return False
 
 
 def _is_code(probe: Probe, index: int) -> bool:

@@ -11,7 +11,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1::bigint $$;
 CREATE OR REPLACE FUNCTION plruby.any_value(bigint) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
 CREATE OR REPLACE FUNCTION plruby.any_value(real) RETURNS float8
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1::float $$;
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1::pg_catalog.text::float $$;
 CREATE OR REPLACE FUNCTION plruby.any_value(float8) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
 CREATE OR REPLACE FUNCTION plruby.any_value(numeric) RETURNS numeric
@@ -163,6 +163,12 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.any_json(jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
+CREATE OR REPLACE FUNCTION plruby.any_json(float8) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT plruby.json_of_float($1) $$;
+CREATE OR REPLACE FUNCTION plruby.any_json(bigint) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT pg_catalog.to_jsonb($1) $$;
+CREATE OR REPLACE FUNCTION plruby.any_json(numeric) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT pg_catalog.to_jsonb($1) $$;
 CREATE OR REPLACE FUNCTION plruby.any_json(anyelement) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT pg_catalog.to_jsonb($1) $$;
 

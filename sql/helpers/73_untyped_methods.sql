@@ -62,6 +62,7 @@ CREATE OR REPLACE FUNCTION plruby.any_collection(anyarray) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE
     WHEN plruby.any_class(plruby.any_value($1[1])) IN ('Integer', 'String', 'Boolean', 'JSON', 'Object')
+      OR $1 IS NULL
     THEN pg_catalog.to_jsonb($1)
     ELSE plruby.fail(pg_catalog.to_jsonb($1), 'NotImplementedError',
       'this array needs a type at CREATE; state it as in NEW #:: orders')
@@ -69,6 +70,19 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
 $$;
 CREATE OR REPLACE FUNCTION plruby.any_collection(anynonarray) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT plruby.any_wrong_type($1, NULL::pg_catalog.jsonb) $$;
+
+-- As any_json, for JSON that Ruby will go on computing with.
+CREATE OR REPLACE FUNCTION plruby.any_exact_json(anyarray) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT plruby.any_collection($1) $$;
+CREATE OR REPLACE FUNCTION plruby.any_exact_json(anynonarray) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE
+    WHEN plruby.any_class($1) NOT IN ('BigDecimal', 'Date', 'Time', 'Duration') OR $1 IS NULL
+    THEN plruby.any_json($1)
+    ELSE plruby.fail(plruby.any_json($1), 'NotImplementedError', 'a ' || plruby.any_class($1)
+      || ' of unknown type cannot be kept in a collection; convert it, as with .to_d, .to_date or .to_time')
+  END
+$$;
 
 -- The items of a JSON array, or the one value that is no array, as text.
 CREATE OR REPLACE FUNCTION plruby.any_texts(value jsonb) RETURNS text[]

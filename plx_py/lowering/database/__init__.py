@@ -1,6 +1,6 @@
 """Queries, SQL functions and triggers: what the core asks of them.
 
-The modules here are imported on first use, so a body without SQL does not pay for them.
+Most modules here are imported on first use, so a body without SQL does not pay for them.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 from plx_py import ir
 from plx_py.catalog import SqlType
 from plx_py.lowering.context import Context
+from plx_py.lowering.database import records
 from plx_py.lowering.values import Value
 from plx_py.syntax import ast
 
@@ -79,9 +80,12 @@ def whole_row(c: Context, value: Value, type: SqlType) -> ir.Expr | None:
     """A row's own record, if it can be returned or emitted as this type just as it is."""
     if value.kind not in ("Row", "OpenRow"):
         return None
-    from plx_py.lowering.database import records
-
     return records.whole(c, value, type)
+
+
+def as_row(c: Context, value: Value) -> Value:
+    """A row with a slot for each column, if it is one whose columns are known."""
+    return records.as_row(c, value)
 
 
 def hint_for(name: str) -> str | None:

@@ -66,6 +66,10 @@ def first_row(c: Context, prepared: Prepared, *, strict: bool, counted: bool = T
 
 def fetch_value(c: Context, call: ast.Call, void: bool) -> Value:
     prepared = prepare_one(c, call)
+    if prepared.statement and prepared.statement.keyword == "SHOW":
+        setting = ir.Var("setting", ir.TEXT)
+        note_count(c, _as_count(_fetch(c, prepared, setting, strict=True)))
+        return scalar(types.STRING, ir.Ref(setting))
     if prepared.columns == ():
         raise c.refuse(
             "the statement has no column", call.args[0], sqlstate=diagnostics.SYNTAX_ERROR

@@ -23,8 +23,8 @@ from plx_py.lowering.database.arguments import (
 from plx_py.lowering.database.literals import Literal
 from plx_py.lowering.expressions import concatenation
 from plx_py.lowering.values import Value
-from plx_py.queries import Slot, Statement, Word
-from plx_py.queries.parameters import Resolved, resolve
+from plx_py.queries import Items, Slot, Statement, Word
+from plx_py.queries.parameters import Resolved, resolve, untitled
 from plx_py.queries.statements import read_statements
 from plx_py.queries.tokens import not_a_list
 from plx_py.syntax import ast
@@ -64,12 +64,20 @@ class Prepared:
         columns = (column for _, column in self.columns or ())
         return replace(self.renamed(unique), columns=tuple(zip(unique, columns, strict=True)))
 
+    @property
+    def can_nest(self) -> bool:
+        """Whether it can stand inside another statement, as far as CREATE can tell."""
+        return self.statement is None or self.statement.kind in ("select", "change", "unknown")
+
     def renamed(self, names: Sequence[str]) -> Prepared:
         """The same statement, its first columns under these names."""
-        listed = ", ".join(map(quote_ident, names))
-        before, after = "SELECT * FROM (", f") AS _q({listed})"
+        return self.nested("*", f"_q({', '.join(map(quote_ident, names))})")
+
+    def nested(self, targets: str, alias: str = "_q") -> Prepared:
+        """A SELECT from this statement's rows."""
+        before, after = f"SELECT {targets} FROM (", f") AS {alias}"
         if self.changes_data:
-            before, after = f"WITH _q({listed}) AS (", ") SELECT * FROM _q"
+            before, after = f"WITH {alias} AS (", f") SELECT {targets} FROM _q"
         query = self.query
         if isinstance(query, ir.Sql):
             return replace(self, query=ir.Sql((before, *query.parts, after)))
@@ -225,12 +233,12 @@ class _Preparer:
         columns = self._columns(resolved)
         if not statement.takes_parameters or not statement.is_static:
             exact = resolved if statement.stand_in == statement.items else None
-            return Prepared(self._dynamic(exact), statement, columns)
+            return Prepared(self._dynamic(self._items(resolved), exact), statement, columns)
         if resolved is None and any(map(self._needs_its_place, statement.slots)):
-            return Prepared(self._dynamic(None), statement, columns)
+            return Prepared(self._dynamic(statement.items, None), statement, columns)
         exprs = iter(self._parameters(resolved))
         parts = _merged(
-            item.text if isinstance(item, Word) else next(exprs) for item in statement.items
+            item.text if isinstance(item, Word) else next(exprs) for item in self._items(resolved)
         )
         typed = tuple((name, column.type.sql) for name, column in columns or () if name and column)
         names = [name for name, _ in typed]
@@ -317,12 +325,17 @@ class _Preparer:
             return expr
         return self.c.cheap(expr, expr.type if isinstance(expr, ir.Cast) else type or operand.type)
 
-    def _dynamic(self, resolved: Resolved | None) -> ir.Dynamic:
+    def _items(self, resolved: Resolved | None) -> Items:
+        """A constant that is left for its place to type must stand there bare."""
         statement = self.statement
+        hides = resolved is not None or (statement.kind == "select" and statement.is_static)
+        return untitled(statement.items) if hides else statement.items
+
+    def _dynamic(self, items: Items, resolved: Resolved | None) -> ir.Dynamic:
         typed = iter(self._parameters(resolved) if resolved else ())
         pieces: list[ir.Expr] = []
         using: list[ir.Expr] = []
-        for item in statement.items:
+        for item in items:
             if isinstance(item, Word):
                 pieces.append(build.text(item.text))
             elif item not in self.operands:

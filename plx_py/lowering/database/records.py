@@ -68,6 +68,18 @@ def row_in(
     return row
 
 
+def as_row(c: Context, value: Value) -> Value:
+    """An OpenRow or a Composite whose columns are known, as a Row; anything else as it is."""
+    fields = fields_of(value.type) if value.kind in ("OpenRow", "Composite") else None
+    if fields is None:
+        return value
+    value = c.settle(value)
+    parts = [field(value.expr, *each) for each in fields]
+    type = types.row(tuple(name for name, _ in fields), tuple(part.type for part in parts))
+    slots = (*(slot for part in parts for slot in part.slots), *unless_nil(value, (build.TRUE,)))
+    return Value(type.but(nil=value.type.nil), slots)
+
+
 def record_of(c: Context, row: Value) -> tuple[ir.Expr, list[Column] | None] | None:
     """The record that holds a row as it is, NULL for nil, and its columns if they are typed."""
     if row.kind == "OpenRow":

@@ -11,7 +11,7 @@ from plx_py.lowering import build, inline, loops
 from plx_py.lowering.context import Context
 from plx_py.lowering.database import records, status
 from plx_py.lowering.database.prepare import Prepared
-from plx_py.lowering.values import Value, compound
+from plx_py.lowering.values import Value, compound, scalar
 from plx_py.methods.table import Send
 from plx_py.syntax import ast
 
@@ -48,9 +48,69 @@ def stream(
     rows.stable = True
     # The server cannot keep a statement that changes data open across a commit.
     interrupted = prepared.changes_data and COMMITS in c.facts.flags
-    if interrupted or ("stored", site) in c.facts.flags:
+    return _stored(c, rows) if interrupted or ("stored", site) in c.facts.flags else rows
+
+
+def _stored(c: Context, rows: Value) -> Value:
+    """An Array; or, since no variable can be declared an array of records, Records."""
+    source = _stream_of(c, rows)
+    prepared = source.prepared
+    typed = prepared.columns is not None and all(column for _, column in prepared.columns)
+    if typed or not prepared.can_nest:
         return inline.ruby(c, _TO_A, {"self": rows})
+    _note_walk(c, source)
+    held = ir.Var("rows", ir.RECORD)
+    gathered = prepared.nested("COALESCE(pg_catalog.array_agg(_q), '{}') AS items")
+    c.emit(ir.Run(c.line, gathered.query, (held,)))
+    kept = scalar(types.make("Records", ir.RECORD, static=prepared.columns), ir.Ref(held))
+    status.note_count(c, _size(kept))
+    return kept
+
+
+def _items(rows: Value) -> ir.Expr:
+    return ir.Field(rows.expr, "items")
+
+
+def _size(rows: Value) -> ir.Expr:
+    return build.builtin("cardinality", _items(rows))
+
+
+def count_records(c: Context, call: Send) -> Value:
+    return scalar(types.SIZE, _size(call.receiver))
+
+
+def each_record(c: Context, call: Send) -> Value:
+    rows, block, line = call.receiver, call.yields, c.line
+    record = ir.Var(_name_for(block), ir.RECORD)
+    loops.repeat(
+        c,
+        lambda: block.call(c, _row_of(c, rows, record), void=True),
+        lambda label, inner: ir.ForEach(line, label, record, _items(rows), inner),
+    )
     return rows
+
+
+def record_at(c: Context, call: Send) -> Value:
+    """The row at a SQL index that is within bounds."""
+    record = ir.Var("row", ir.RECORD)
+    c.assign(ir.Ref(record), ir.Index(_items(call.receiver), call.args[0].expr))
+    return _row_of(c, call.receiver, record)
+
+
+def _row_of(c: Context, rows: Value, record: ir.Var) -> Value:
+    columns = rows.type.static
+    return records.row_in(c, record, columns if isinstance(columns, tuple) else None)
+
+
+def _name_for(block: inline.Block) -> str:
+    params = block.node.params if isinstance(block, inline.Closure) else ()
+    return (params[0].name.lstrip("%") if len(params) == 1 else "") or "row"
+
+
+def _note_walk(c: Context, source: _Stream) -> None:
+    if source.walked or c.loops > source.loops:
+        c.facts.learn(("stored", source.site))
+    source.walked = True
 
 
 def _stream_of(c: Context, rows: Value) -> _Stream:
@@ -61,9 +121,7 @@ def _stream_of(c: Context, rows: Value) -> _Stream:
 
 def each(c: Context, call: Send) -> Value:
     source, block = _stream_of(c, call.receiver), call.yields
-    if source.walked or c.loops > source.loops:
-        c.facts.learn(("stored", source.site))
-    source.walked = True
+    _note_walk(c, source)
     columns = source.prepared.columns
 
     def visit(record: ir.Var) -> None:
@@ -74,16 +132,15 @@ def each(c: Context, call: Send) -> Value:
             item = records.row_in(c, record, columns)
         block.call(c, item, void=True)
 
-    params = block.node.params if isinstance(block, inline.Closure) else ()
-    name = params[0].name.lstrip("%") if len(params) == 1 and not source.scalars else ""
-    loop(c, source.prepared, name or "row", visit, counted=source.counted)
+    name = "row" if source.scalars else _name_for(block)
+    loop(c, source.prepared, name, visit, counted=source.counted)
     return call.receiver
 
 
 def to_a(c: Context, call: Send) -> Value:
     """Where nothing wants the rows, the query only has to have run."""
     if not call.void:
-        return inline.ruby(c, _TO_A, {"self": call.receiver})
+        return _stored(c, call.receiver)
     source = _stream_of(c, call.receiver)
     if not source.walked:
         loop(c, source.prepared, "row", lambda _: None, counted=source.counted)

@@ -1,0 +1,86 @@
+"""Values whose type is known only at the call answer as Ruby does."""
+
+from itertools import product
+
+import pytest
+
+NUMBERS = {
+    "smallint": ("-7", "-7"),
+    "int": ("2", "2"),
+    "bigint": ("5000000000", "5000000000"),
+    "real": ("0.1", "0.1"),
+    "float8": ("-2.5", "-2.5"),
+    "numeric": ("1.25", 'BigDecimal("1.25")'),
+}
+OTHERS = {
+    "text": ("' Ab '", '" Ab "'),
+    "varchar(9)": ("''", '""'),
+    "boolean": ("false", "false"),
+    "int[]": ("'{3,NULL,1}'", "[3, nil, 1]"),
+    "varchar[]": ("'{b,a}'", '["b", "a"]'),
+    "jsonb": ("""'{"k": [1]}'""", '{"k" => [1]}'),
+    "json": ("'null'", "nil"),
+    "int4": ("NULL", "nil"),
+}
+CODES = {"NoMethodError": "22004", "TypeError": "RB001", "ArgumentError": "22023"}
+
+
+def call(db, body, *arguments):
+    """The value, or the SQLSTATE of the error."""
+    statement = f"SELECT f({', '.join(f'({sql})::{type}' for type, sql in arguments)})"
+    try:
+        with db.scratch():
+            return db.value(statement)
+    except Exception as error:
+        return error.sqlstate
+
+
+@pytest.mark.parametrize("operator", ["+", "-", "*", "/", "%", "<", ">=", "==", "!=", "<=>"])
+def test_every_pair_of_number_types(db, ruby, operator):
+    body = f'r = a {operator} b; r.is_a?(BigDecimal) ? "decimal #{{r.round(6).to_f}}" : r.to_s'
+    db.create("(a anyelement, b anycompatible) RETURNS text", body)
+    for left, right in product(NUMBERS, repeat=2):
+        if (left, right, operator) == ("bigint", "bigint", "*"):
+            continue
+        (a, ruby_a), (b, ruby_b) = NUMBERS[left], NUMBERS[right]
+        expected = ruby.eval(f"require 'bigdecimal'; a = {ruby_a}; b = {ruby_b}; {body}")
+        assert call(db, body, (left, a), (right, b)) == expected, (left, right)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '"<#{a}>"',
+        "a.inspect",
+        '(a ? "yes" : "no")',
+        "[a.nil?, a.blank?, a.present?, !a].inspect",
+        '[a == 2, a == " Ab ", a == nil, a != false].inspect',
+        "(a + 1).to_s",
+        "(1 - a).to_s",
+        "(a > 0).to_s",
+        "(-a).abs.to_s",
+        "a.to_i.to_s",
+        "a.to_f.to_s",
+        "a.round.to_s",
+        "a.zero?.to_s",
+        "a.strip.upcase",
+        "a&.downcase.to_s",
+        "a.empty?.to_s",
+        "a.length.to_s",
+        '(a + "x")',
+        "[a.is_a?(String), a.is_a?(Numeric), a.is_a?(Array), a.is_a?(Hash)].inspect",
+        'case a when nil then "nil" when Integer then "int" when String then "s" else "other" end',
+        "a.to_json",
+    ],
+)
+def test_methods_by_class(db, rails, body):
+    db.create("(a anyelement) RETURNS text", body)
+    for type, (sql, literal) in (NUMBERS | OTHERS).items():
+        if type == "numeric" and any(word in body for word in ("to_s", "#{", "inspect", "json")):
+            continue  # It prints as the server prints it.
+        expected = rails.eval(f"a = {literal}; {body}")
+        got = call(db, body, (type, sql))
+        if hasattr(expected, "classes"):
+            assert got in CODES.values(), type
+        else:
+            assert got == expected, type
