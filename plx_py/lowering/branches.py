@@ -146,7 +146,7 @@ def _meeting_type(c: Context, a: Value, b: Value) -> types.Type:
     for untyped, other in ((a, b), (b, a)):
         plain = other.kind in ("Integer", "Boolean") and isinstance(other.expr, ir.Lit)
         if untyped.kind == "Untyped" and (plain or other.kind in ("Nil", "Untyped")):
-            return untyped.type.or_nil
+            return untyped.type.but(nil=a.type.nil or b.type.nil)
     joined = types.join(a.type, b.type)
     if joined is None:
         c.clash = (a.type, b.type)

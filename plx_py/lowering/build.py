@@ -42,7 +42,8 @@ def helper(name: str, *args: ir.Expr) -> ir.Call:
 
 def classed(expr: ir.Expr) -> ir.Expr:
     """An untyped value in the one SQL type that stands for its Ruby class."""
-    done = isinstance(expr, ir.Call) and expr.schema == "plruby" and expr.name != "any_from_json"
+    inner = expr.operand if isinstance(expr, ir.Guard) else expr
+    done = isinstance(inner, ir.Call) and inner.schema == "plruby" and inner.name != "any_from_json"
     return expr if done else helper("any_value", expr)
 
 

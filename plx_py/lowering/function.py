@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from functools import partial
+from importlib import import_module
 
 from plx_py import diagnostics, ir, methods
 from plx_py.analysis import types
@@ -12,7 +13,6 @@ from plx_py.analysis.flow import Scope, Variable
 from plx_py.analysis.sqltypes import ruby_type
 from plx_py.catalog import Catalog, Parameter, Signature
 from plx_py.diagnostics import Diagnostic
-from plx_py.lowering import annotations as _annotations  # noqa: F401 - these register the lowering of each node
 from plx_py.lowering import (
     boundary,
     database,
@@ -27,6 +27,10 @@ from plx_py.lowering.values import Value, scalar
 from plx_py.syntax.parser import parse
 
 _MOST_ROUNDS = 40
+
+# Each of these registers the lowering of its own nodes.
+for _module in ("annotations", "calls", "control", "exceptions", "expressions", "patterns"):
+    import_module(f"plx_py.lowering.{_module}")
 
 
 def lower_function(

@@ -12,6 +12,7 @@ from plx_py.lowering.context import Context, Unreachable
 from plx_py.lowering.dispatch import fill, send
 from plx_py.lowering.exceptions import FIELDS, error_type
 from plx_py.lowering.values import NIL, Value, boolean, compound, is_nil, literal, member, members
+from plx_py.methods.object import SOME_ERROR_CLASS
 from plx_py.methods.table import Send, macro, table
 from plx_py.syntax import ast
 
@@ -182,7 +183,7 @@ def _message(c: Context, call: Send) -> Value:
 
 @ERROR.python("class", "()")
 def _class(c: Context, call: Send) -> Value:
-    return Value(types.make("ErrorClass", ir.TEXT), member(c, call.receiver, 0).slots)
+    return Value(SOME_ERROR_CLASS, member(c, call.receiver, 0).slots)
 
 
 @ERROR.python("__is_a?", "(Class type)")
@@ -195,9 +196,7 @@ def _is_a(c: Context, call: Send) -> Value:
 
 
 ERROR.ruby("inspect", "()", 'message.empty? ? self.class.name : "#<#{self.class}: #{message}>"')
-ERROR.refuse(
-    "backtrace cause full_message", "The server reports the Ruby line in the error's CONTEXT."
-)
+ERROR.refuse("backtrace cause full_message", "The error's CONTEXT names the Ruby line.")
 ERROR_CLASS.sql("name to_s inspect", "() -> String", "plruby.error_class($0)")
 
 

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from plx_py.analysis import sharing, types
+from plx_py import ir
+from plx_py.analysis import errors, sharing, types
 from plx_py.lowering import branches, build, calls, inline, variables
 from plx_py.lowering.context import Context
-from plx_py.lowering.convert import convert
+from plx_py.lowering.convert import convert, converts, unless_nil
 from plx_py.lowering.dispatch import dispatch, not_nil
 from plx_py.lowering.values import Value, boolean, class_value, literal
 from plx_py.methods.table import Send, responds, table
 
 OBJECT, NOTHING, CLASS, PROC = map(table, ("Object", "Nil", "Class", "Proc"))
+
+_SOME_CLASS = types.make("SomeClass", ir.TEXT)
+"""A class that is chosen at run time, by its name."""
+SOME_ERROR_CLASS = types.make("ErrorClass", ir.TEXT)
+"""An error class that is chosen at run time, by its SQLSTATE."""
 
 CLASSES = {
     "Nil": ("NilClass",),
@@ -70,6 +76,26 @@ def _class(c: Context, call: Send) -> Value:
     if value.kind not in CLASSES:
         raise c.refuse(f"{value.type.class_name} has no class that CREATE knows", hint="Use is_a?.")
     return class_value(CLASSES[value.kind][0])
+
+
+def _either_class(a: types.Type, b: types.Type) -> types.Type:
+    if all(type.kind == "ErrorClass" or type.static in errors.CLASSES for type in (a, b)):
+        return a if a is b else SOME_ERROR_CLASS
+    return a if a is b else _SOME_CLASS
+
+
+@converts("Class", "SomeClass ErrorClass")
+def _by_name(c: Context, value: Value, to: types.Type) -> tuple[ir.Expr, ...]:
+    name = str(value.type.static)
+    text = errors.code_of(name) if to.kind == "ErrorClass" else name
+    return unless_nil(c.settle(value), (build.text(text),))
+
+
+for _other in ("Class", "SomeClass", "ErrorClass"):
+    types.JOINS[frozenset({"Class", _other})] = _either_class
+table("SomeClass").sql("name to_s inspect", "() -> String", "$0")
+table("SomeClass").ruby("==", "(Class|SomeClass other)", "name == other.name")
+table("Boolean").ruby("class", "()", "self ? TrueClass : FalseClass")
 
 
 @OBJECT.python("respond_to?", "(Symbol|String name)")

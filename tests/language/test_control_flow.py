@@ -45,9 +45,9 @@ BODIES = [
     "k = 1; f = -> { k += n }; f.(); f.call; k",
     "f = proc { |a, b| [a, b] }; f.call(n)",
     "add = ->(a) { a + 1 }; twice = ->(f, x) { f.(f.(x)) }; twice.(add, n)",
-    "case [n, 1] in [nil, _] then 'nil' in [Integer => a, b] if a > b then 'gt' in _ then 'le' end",
-    "case {a: n, b: 'x'} in {a: 0} then 'zero' in {a: Integer => v, b:} then b * v.abs end",
-    "case [1, 3, 7, 9] in [*, ^n, after, *] then after else 0 end",
+    "case [n, 1]; in [nil, _]; 'nil'; in [Integer => a, b] if a > b; 'gt'; in _; 'le'; end",
+    "case {a: n, b: 'x'}; in {a: 0}; 'zero'; in {a: Integer => v, b:}; b * v.abs; end",
+    "case [1, 3, 7, 9]; in [*, ^n, after, *] then after; else 0; end",
     "(n in 1 | 3) ? 'odd' : 'other'",
     "{total: n} => {total:}; total",
     '"#{n.nil? ? :none : n} #{n || "no"} #{1.5 if n}"',
@@ -62,6 +62,7 @@ BODIES = [
 ]
 
 RESCUES = [
+    "begin; raise(n == 1 ? KeyError : TypeError, 'x'); rescue IndexError => e; e.message; end",
     "begin; 6 / n; rescue ZeroDivisionError, TypeError => e; e.class.name; end.to_s",
     "begin; n + 1; rescue NoMethodError => e; e.message.start_with?('undefined') ? -1 : -2; end",
     "begin; [1].fetch(n); rescue IndexError, TypeError; -1; end",
@@ -71,9 +72,9 @@ RESCUES = [
         "ensure; log << -i; end }; log"
     ),
     "l = []; begin; begin; 1 / n; ensure; l << 1; end; rescue; l << 2; ensure; l << 3; end; l",
-    "l = []; begin; begin; return l if n == 1; ensure; l << 1; end; ensure; l << 2; end; l",
+    "l = []; begin; begin; return l.dup if n == 1; ensure; l << 1; end; ensure; l << 2; end; l",
     "begin; 1; rescue; 2; else; 6 / n; end",
-    "t = 0; begin; t += 1; raise 'x' if t < n; t; rescue; retry; ensure; t += 100; end",
+    "t = 0; begin; t += 1; raise 'x' if t < n.to_i; t; rescue; retry; ensure; t += 100; end",
     (
         'begin; begin; 1 / n; rescue => e; raise ArgumentError, "was #{e.message}"; end; '
         "rescue ArgumentError => e; e.message; end.to_s"

@@ -85,6 +85,8 @@ ONLY_IN_SQL = {
     "Enum",
     "Other",
     "Cursor",
+    "Records",
+    "SomeClass",
 }
 """Ruby has no values of these kinds to compare with."""
 
@@ -127,6 +129,10 @@ _TAKE_EXPONENTS = (
 _OPERATOR = re.compile(r"[^\w\[]+")
 
 
+def can_draw(kind):
+    return kind.endswith(".") or kind in ("Kernel", *SCALARS, *SHAPES, *MODULES)
+
+
 def entries():
     """Each public entry that Ruby can run too, with its names."""
     methods.load()
@@ -134,8 +140,8 @@ def entries():
     for table in list(TABLES.values()):
         for name, forms in table.entries.items():
             for entry in forms:
-                needed = [p.kinds for p in entry.params if p.kinds and p.default is None]
-                in_ruby = not any(ONLY_IN_SQL.issuperset(k) for k in [[table.name], *needed])
+                needed = [[table.name], *(p.kinds for p in entry.params if p.kinds)]
+                in_ruby = all(any(map(can_draw, kinds)) for kinds in needed)
                 if in_ruby and not name.startswith("__"):
                     names.setdefault(entry, []).append(name)
     return names
@@ -203,7 +209,7 @@ class Draw:
         return f"{prefix}{self.name}{listed}{block}"
 
     def _argument(self, param):
-        kinds = [kind for kind in param.kinds if kind not in ONLY_IN_SQL]
+        kinds = [kind for kind in param.kinds if can_draw(kind)]
         if param.default not in (None, "nil") and self.random.random() < 0.2:
             return param.default
         if (named := (*kinds, param.name)) in _BY_NAME and self.random.random() < 0.8:
