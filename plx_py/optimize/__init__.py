@@ -12,34 +12,26 @@ from plx_py.optimize.liveness import remove_dead
 from plx_py.optimize.propagate import propagate
 from plx_py.optimize.survey import Survey, reads_in
 
-_CLEAN_UP = (simplify_flow, propagate, remove_dead)
+Poll = Callable[[], None]
 
 
-def optimize_function(
-    function: ir.Function, poll: Callable[[], None], *, full: bool
-) -> ir.Function:
+def optimize_function(function: ir.Function, poll: Poll, *, full: bool) -> ir.Function:
     """Make the code readable and, if `full`, fast. `poll` is called often, to allow a cancel."""
-    body = _clean_up(function.body, poll)
+    body = _clean_up(simplify_flow(function.body, poll), poll)
     if any(isinstance(stmt, walk.LOOPS) for stmt in walk.statements(body)):
         body = walk_arrays(body)
         if full:
-            body = _speed_up(replace(function, body=_clean_up(body, poll)), poll)
+            body = _speed_up(replace(function, body=body), poll)
     return replace(function, body=_clean_up(_unmarked(body), poll))
 
 
-def _unmarked(body: ir.Body) -> ir.Body:
-    """Without the marks that keep a block whole for `loops_to_queries`."""
-    marked = (walk.map_bodies(stmt, _unmarked) for stmt in body)
-    return tuple([replace(s, adds=None) if type(s) is ir.Block else s for s in marked])
-
-
-def _clean_up(body: ir.Body, poll: Callable[[], None]) -> ir.Body:
-    for rewrite in _CLEAN_UP:
+def _clean_up(body: ir.Body, poll: Poll) -> ir.Body:
+    for rewrite in (propagate, remove_dead, simplify_flow):
         body = rewrite(body, poll)
     return body
 
 
-def _speed_up(function: ir.Function, poll: Callable[[], None]) -> ir.Body:
+def _speed_up(function: ir.Function, poll: Poll) -> ir.Body:
     # Only a function with a loop pays for these imports.
     from plx_py.optimize.chains import count_instead, fuse_chains
     from plx_py.optimize.hoist import hoist_invariants
@@ -49,8 +41,17 @@ def _speed_up(function: ir.Function, poll: Callable[[], None]) -> ir.Body:
     survey = Survey(function, poll, reads_in(function.body))
     body = count_instead(fuse_chains(function.body, survey), survey)
     if body != function.body:
-        body = _clean_up(_clean_up(body, poll), poll)
+        body = _clean_up(simplify_flow(body, poll), poll)
         survey = Survey(replace(function, body=body), poll, reads_in(body))
     for rewrite in (loops_to_queries, count_in_32_bits, chunk_strings, hoist_invariants):
         body = rewrite(body, survey)
     return body
+
+
+def _unmarked(body: ir.Body) -> ir.Body:
+    """Without the marks that keep a block whole for `loops_to_queries`."""
+    out: list[ir.Stmt] = []
+    for stmt in body:
+        stmt = walk.map_bodies(stmt, _unmarked)
+        out.append(replace(stmt, adds=None) if type(stmt) is ir.Block and stmt.adds else stmt)
+    return tuple(out)

@@ -170,6 +170,8 @@ def fold(expr: ir.Expr, known: Known = nothing_known) -> ir.Expr:
 def _same_type(old: ir.Expr, new: ir.Expr) -> ir.Expr:
     if new is old:
         return old
+    if type(old) is type(new) is ir.Case and len(results(old)) == len(results(new)):
+        return new
     wanted = type_of(old)
     return (wanted and converted(new, wanted)) or old
 
@@ -191,6 +193,8 @@ def _binary(op: ir.Op, known: Known) -> ir.Expr:
         if not is_scalar(type_of(left)):
             return op
         return _binary(ir.Op("=" if "NOT" in op.op else "<>", left, right), known)
+    if op.op in COMPARISONS and is_null(left) and type(right) is ir.Lit:
+        return ir.Lit(None, ir.BOOLEAN)
     if op.op == "||":
         return _concatenation(op)
     if op.op in ARITHMETIC or op.op in COMPARISONS:
@@ -242,6 +246,10 @@ def _not(expr: ir.Unary) -> ir.Expr:
         case ir.Unary(op=op, operand=inner) if op in _OPPOSITES:
             if "NULL" not in op or is_scalar(type_of(inner)):
                 return ir.Unary(_OPPOSITES[op], inner)
+        case ir.Op("AND" | "OR" as op, left, right):
+            sides = [_not(ir.Unary("NOT", side)) for side in (left, right)]
+            if not any(isinstance(side, ir.Unary) and side.op == "NOT" for side in sides):
+                return ir.Op("OR" if op == "AND" else "AND", sides[0], sides[1])
         case ir.Op(op=op, left=left, right=right, schema=None) if op in _OPPOSITES:
             if op in DISTINCTIONS or is_scalar(type_of(left)):
                 return ir.Op(_OPPOSITES[op], left, right)
@@ -292,10 +300,12 @@ def _case(case: ir.Case) -> ir.Expr:
     whens, otherwise = [], case.otherwise
     for test, value in case.whens:
         if type(test) is not ir.Lit:
-            whens.append((test, value))
+            whens.append((as_test(test), value))
         elif test.value:
             otherwise = value
             break
-    if len(whens) == len(case.whens):
+    if len(whens) == len(case.whens) and all(
+        new[0] is old[0] for new, old in zip(whens, case.whens, strict=True)
+    ):
         return case
     return ir.Case(tuple(whens), otherwise) if whens else otherwise or ir.Lit(None, None)

@@ -15,6 +15,8 @@ from plx_py.optimize.survey import appended, is_pure, reads_in
 from plx_py.sqltypes import INTEGERS, is_scalar, type_of
 
 ROW = "_row"
+_SMALL = 8
+"""Nodes in a value that is cheaper to compute twice than to give a column."""
 _LARGEST = 300
 """Nodes in one expression, once the values of variables stand in their places."""
 
@@ -210,7 +212,8 @@ class Pipeline:
 
     def _let(self, stmt: ir.Assign, var: ir.Var) -> None:
         expr = as_type(stmt.value, var.type)
-        costly = var in self._repeated and ir.Call in map(type, walk.nodes(expr))
+        nodes = walk.nodes(self.value(expr))
+        costly = var in self._repeated and (ir.Call in map(type, nodes) or len(nodes) > _SMALL)
         if may_raise(expr) or (costly and self._layered):
             (self._owed,) = self._evaluate(stmt.line, expr)
             self._values[var] = self._owed

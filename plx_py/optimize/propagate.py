@@ -36,6 +36,15 @@ def _place(expr: ir.Expr) -> _Place | None:
     return None
 
 
+def _takes_null(expr: ir.Expr) -> bool:
+    """Whether a NULL constant as an operand makes the planner drop nothing that could raise."""
+    if type(expr) is ir.Op:
+        return expr.op in COMPARISONS and type(expr.right) is ir.Lit
+    if type(expr) is ir.Unary:
+        return expr.op.startswith("IS")
+    return type(expr) is ir.Form and expr.keyword == "COALESCE"
+
+
 def _owner(place: _Place) -> ir.Var:
     return place[0] if isinstance(place, tuple) else place
 
@@ -135,9 +144,7 @@ class _Propagation:
         return new
 
     def _operands(self, expr: ir.Expr, constants: bool) -> ir.Expr:
-        nulls = (type(expr) is ir.Unary and expr.op.startswith("IS")) or (
-            type(expr) is ir.Form and expr.keyword == "COALESCE"
-        )
+        nulls = _takes_null(expr)
         if type(expr) is ir.Field:
             constants = False
         operands = walk.children(expr)

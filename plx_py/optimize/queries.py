@@ -10,7 +10,7 @@ from plx_py.optimize.aggregates import aggregate, merged
 from plx_py.optimize.effects import falls_through
 from plx_py.optimize.pipeline import ROW, Layer, Pipeline, Sink, Unfit, as_type, condition
 from plx_py.optimize.select import Items, Parts, Rows, listed, statement, subquery
-from plx_py.optimize.survey import Survey, assign, builtin, int4, is_pure, reads_in
+from plx_py.optimize.survey import Survey, assign, builtin, int4, is_pure, last_value, reads_in
 from plx_py.sqltypes import INTEGERS, type_of
 
 _FEWEST_ITEMS = 128
@@ -96,8 +96,14 @@ class _Fusion:
             new = self._aggregated(sinks, line)
         if self.source.size is None:
             return new
+        if any(sink.kind == "concat" for sink in sinks) or self._walks_literal():
+            raise Unfit  # The query would not be worth its text.
         many = ir.Op(">=", self.source.size, int4(_FEWEST_ITEMS))
         return [ir.If(loop.line, many, tuple(new), (loop,))]
+
+    def _walks_literal(self) -> bool:
+        arrays = walk.variables(*walk.expressions(self.loop))
+        return any(isinstance(last_value(self.before, var), ir.ArrayOf) for var in arrays)
 
     def _select(self, targets: Parts) -> Parts:
         return self.source.select(targets, self.pipeline.layers)

@@ -43,25 +43,23 @@ class Source(ABC):
     def _parts(self, extra: Sequence[Sequence[str | ir.Expr]]) -> Parts:
         """The innermost SELECT, with `extra` columns."""
 
-    def per_row(self, expr: ir.Expr, exposed: bool = False) -> ir.Expr:
-        """The expression, so written that the planner raises none of its errors beforehand.
+    def per_row(self, expr: ir.Expr) -> ir.Expr:
+        """The expression, so written that the planner evaluates none of it beforehand.
 
-        The planner takes variables as constants, so those that could raise travel as columns.
+        The planner takes variables as constants, and would then raise errors that no row meets,
+        or drop those beside a NULL. So variables travel with the rows, as columns.
         """
-        if isinstance(expr, ir.Ref) and exposed:
-            column = ir.Column(ROW, f"_given{len(self._carried) + 1}", expr.var.type)
-            return self._carried.setdefault(expr.var, column)
+        if isinstance(expr, ir.Ref):
+            stem = expr.var.name if expr.var.name.isascii() and expr.var.name.isalpha() else "given"
+            name = f"_{stem.lower()[:40]}_{len(self._carried) + 1}"
+            return self._carried.setdefault(expr.var, ir.Column(ROW, name, expr.var.type))
         if isinstance(expr, ir.Index | ir.Slice) and walk.variables(expr.base):
             raise Unfit  # Outside plpgsql, finding an item means walking the array.
         if isinstance(expr, ir.Field) and walk.variables(expr):
             raise Unfit  # The record may have no row yet.
-        if raises_itself(expr):
-            if not any(isinstance(node, ir.Column | ir.Ref) for node in walk.nodes(expr)):
-                raise Unfit
-            if isinstance(expr, ir.Op) and _beside_column(expr.left, expr.right):
-                return walk.rebuild(expr, lambda e: self.per_row(e, type(e) is not ir.Ref))
-            exposed = True
-        return walk.rebuild(expr, lambda operand: self.per_row(operand, exposed))
+        if raises_itself(expr) and not {ir.Column, ir.Ref} & set(map(type, walk.nodes(expr))):
+            raise Unfit
+        return walk.rebuild(expr, self.per_row)
 
     def _where(self, tests: Sequence[ir.Expr]) -> Parts:
         test = condition(tuple((test, True) for test in tests))
@@ -173,12 +171,6 @@ class Items(Source):
             self._unnest(self._array)
         columns = [(source, f" AS {column.name}") for column, source in self._sources.items()]
         return ["SELECT ", *listed([*columns, *extra]), _FENCE]
-
-
-def _beside_column(left: ir.Expr, right: ir.Expr) -> bool:
-    """Whether one operand is a variable, and the other depends on the row."""
-    other = right if isinstance(left, ir.Ref) else left
-    return any(isinstance(node, ir.Column) for node in walk.nodes(other))
 
 
 def statement(parts: Sequence[str | ir.Expr]) -> ir.Sql:

@@ -75,9 +75,15 @@ class Survey:
 
 def initial_value(before: Sequence[ir.Stmt], var: ir.Var) -> ir.Expr | None:
     """The constant that the variable holds after these statements, if they show it."""
+    value = last_value(before, var)
+    return None if value is None or walk.variables(value) else value
+
+
+def last_value(before: Sequence[ir.Stmt], var: ir.Var) -> ir.Expr | None:
+    """What these statements last assigned to the variable, if they show it."""
     for stmt in reversed(before[-_LOOK_BACK:]):
         if type(stmt) is ir.Assign and stmt.target == ir.Ref(var):
-            return None if walk.variables(stmt.value) else stmt.value
+            return stmt.value
         if var in walk.all_written((stmt,)):
             break
     return None
