@@ -73,17 +73,18 @@ def _as_kind(c: Context, call: Send, kind: str) -> Value:
     return dispatch.dispatch(c, replace(call, receiver=typed))
 
 
-def _tried(c: Context, call: Send, kind: str) -> Value:
+def _tried(c: Context, call: Send, kind: str, found: list[Type]) -> Value:
     """A class that turns out to refuse the call is left out in the next round."""
     earlier = c.error
     try:
-        return _as_kind(c, call, kind)
+        result = _as_kind(c, call, kind)
     except diagnostics.Diagnostic:
         c.facts.learn((call.node, call.name, kind))
         raise
-    finally:
-        if c.error is not earlier:
-            c.facts.learn((call.node, call.name, kind))
+    if c.error is not earlier:
+        c.facts.learn((call.node, call.name, kind))
+    found.append(result.type)
+    return result
 
 
 def by_class(c: Context, call: Send) -> Value | None:
@@ -110,7 +111,10 @@ def by_class(c: Context, call: Send) -> Value | None:
             lambda: _branch(c, present, kinds),
             void=call.void,
         )
-    if receiver.type.nil:
+    if receiver.type.nil and kinds == ["String"]:
+        guarded = ir.Guard(classed(receiver), "NoMethodError", call.name)
+        present.receiver = present.receiver.but(slots=(guarded,))
+    elif receiver.type.nil:
         c.fail_if(is_nil(receiver), "NoMethodError", errors.no_method_on_nil(call.name))
         variables.narrow(c.env, receiver.variable)
     return _branch(c, present, kinds)
@@ -133,17 +137,17 @@ def _branch(c: Context, call: Send, kinds: list[str]) -> Value:
     c.fail_if(build.negate(_has_kind(receiver, *kinds)), "NoMethodError", message)
     if len(kinds) == 1:
         return _as_kind(c, call, kinds[0])
-    results = [
-        branches.choose(
-            c,
-            branches.cond(c, _has_kind(receiver, kind)),
-            partial(_tried, c, call, kind),
-            lambda: NIL,
-            void=call.void,
-        )
-        for kind in kinds
-    ]
-    return NIL if call.void else _combined(c, call, dict(zip(kinds, results, strict=True)))
+    found: list[Type] = []
+    results = {}
+    for kind in kinds:
+        applies = branches.cond(c, _has_kind(receiver, kind))
+        tried = partial(_tried, c, call, kind, found)
+        results[kind] = branches.choose(c, applies, tried, lambda: NIL, void=call.void)
+    if call.void:
+        return NIL
+    result = _combined(c, call, results)
+    certain = found and not any(type.nil for type in found)
+    return result.but(result.type.not_nil) if certain else result
 
 
 def _combined(c: Context, call: Send, results: dict[str, Value]) -> Value:
@@ -172,9 +176,7 @@ def _combined(c: Context, call: Send, results: dict[str, Value]) -> Value:
         raise _refusal(c, call)
     if type.sql:
         exprs = (convert(c, value, type).expr for value in values)
-        either = build.coalesce(*exprs) if len(values) > 1 else values[0].expr
-        certain = type.kind == "Boolean"
-        return scalar(type.not_nil if certain else type, either)
+        return scalar(type.or_nil, build.coalesce(*exprs) if len(values) > 1 else next(exprs))
     names = {f"v{number}": value for number, value in enumerate(values)}
     return inline.ruby(c, " || ".join(names), names)
 

@@ -18,7 +18,17 @@ from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert, converts, unless_nil
 from plx_py.lowering.database import records
 from plx_py.lowering.mutation import mutating
-from plx_py.lowering.values import Member, Step, Value, boolean, descend, is_nil, scalar, tuple_of
+from plx_py.lowering.values import (
+    NIL,
+    Member,
+    Step,
+    Value,
+    boolean,
+    descend,
+    is_nil,
+    scalar,
+    tuple_of,
+)
 from plx_py.methods.table import Send, responds, table
 
 ROWS = table("AnyRow")
@@ -120,7 +130,7 @@ def _write(c: Context, call: Send, name: str, value: Value) -> Value:
         wanted = step.read(c, target).type
         step.write(c, target, convert(c, value, wanted) if row.kind == "Row" else value)
     variables.narrow(c.env, row.variable)
-    return value
+    return NIL if call.void else value
 
 
 def _as_member(c: Context, value: Value, column: Type) -> Value:

@@ -71,7 +71,10 @@ Items = tuple[Word | Slot, ...]
 
 @dataclass(frozen=True, slots=True)
 class Output:
-    """What the text alone says of a result column: its name, and its type's spelling."""
+    """What the text alone says of a result column: its name, and its type's spelling.
+
+    The name is "" for an expression that has none, and None if it is interpolated.
+    """
 
     name: str | None
     type: str | None

@@ -159,8 +159,8 @@ def _outputs(targets: list[Node]) -> tuple[Output, ...] | None:
         (value,) = target.children("val")
         if any(node.kind == "A_Star" for node in _expansion(value)):
             return None
-        name = target.fields.get("name") or _column_name(value)
-        outputs.append(Output(None if not name or MARK in name else name, _column_type(value)))
+        name = target.fields.get("name") or _column_name(value) or ""
+        outputs.append(Output(None if MARK in name else name, _column_type(value)))
     return tuple(outputs) or None
 
 

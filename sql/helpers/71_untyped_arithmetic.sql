@@ -40,6 +40,8 @@ CREATE OR REPLACE FUNCTION plruby.any_add(timestamp, interval) RETURNS timestamp
 LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT ($1::timestamp with time zone + $2)::timestamp $$;
 CREATE OR REPLACE FUNCTION plruby.any_add(interval, interval) RETURNS interval
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 + $2 $$;
+CREATE OR REPLACE FUNCTION plruby.any_add(anyarray, anycompatiblenonarray) RETURNS anyarray
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.any_mismatch($1, '+', $2) $$;
 CREATE OR REPLACE FUNCTION plruby.any_add(anynonarray, anycompatible) RETURNS anynonarray
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.any_mismatch($1, '+', $2) $$;
 

@@ -167,5 +167,5 @@ def test_a_dynamic_table_leaves_only_what_the_text_says():
         ("count", "bigint"),
         ("day", '"date"'),
         ("b", None),
-        (None, None),
+        ("", None),
     ]

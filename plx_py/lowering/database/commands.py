@@ -75,7 +75,7 @@ def fetch_value(c: Context, call: ast.Call, void: bool) -> Value:
             "the statement has no column", call.args[0], sqlstate=diagnostics.SYNTAX_ERROR
         )
     name, column = prepared.columns[0] if prepared.columns else (None, None)
-    if name is None:
+    if not name:
         name = "value"
         prepared = prepared.renamed([name])
     record = ir.Var("row", ir.RECORD)

@@ -54,6 +54,8 @@ class Prepared:
         """With a name of its own for each column. A `*` may change, so it is renamed only if
         `every` column is needed."""
         names = [name for name, _ in self.columns or ()]
+        if None in names and not every:
+            return replace(self, columns=None)
         listed = every or (self.statement is not None and self.statement.outputs is not None)
         if not listed or (all(names) and len(set(names)) == len(names)):
             return self
