@@ -9,7 +9,7 @@ from plx_py.analysis import types
 from plx_py.lowering import build
 from plx_py.lowering.values import scalar
 from plx_py.methods.table import constant, table
-from plx_py.methods.time_calendar import WEEKDAYS, on_wall
+from plx_py.methods.time_calendar import WEEKDAYS, define_change, on_wall
 from plx_py.methods.time_values import DATE
 
 CLASS = table("Date.")
@@ -24,9 +24,9 @@ for _name, _epoch in (("jd", 2440588), ("mjd", 40587), ("ld", 141428)):
 DATE.ruby("past?", "()", "self < Date.today")
 DATE.ruby("future?", "()", "self > Date.today")
 
-DATE.ruby(
-    "change",
-    "(Integer year: nil, Integer month: nil, Integer day: nil)",
+define_change(
+    DATE,
+    ("year", "month", "day"),
     "Date.new(year || self.year, month || self.month, day || self.day)",
 )
 DATE.ruby(
@@ -86,15 +86,19 @@ CLASS.ruby(
     '!__sql("Date?", "plruby.date_civil($0, $1, $2)", year, month, day).nil?',
 )
 CLASS.sql("leap? gregorian_leap?", "(Integer year) -> Boolean", "plruby.date_leap($0)")
-CLASS.sql("jd", "(Integer day) -> Date", "'epoch'::date + ($0 - 2440588)::int")
+_GREGORIAN = """
+    raise NotImplementedError, "Ruby's calendar is Julian before 1583" if date.year < 1583
+    date
+"""
+CLASS.ruby("jd", "(Integer day)", f"date = Date.new(1970) + (day - 2440588){_GREGORIAN}")
 CLASS.ruby(
     "ordinal",
     "(Integer year, Integer day = 1)",
     """
     date = day < 0 ? Date.new(year + 1) + day : Date.new(year) + (day - 1)
     raise Date::Error, "invalid date" if date.year != year
-    date
-    """,
+    """
+    + _GREGORIAN,
 )
 CLASS.ruby(
     "commercial",
@@ -103,8 +107,8 @@ CLASS.ruby(
     opening = Date.new(week < 0 ? year + 1 : year, 1, 4).beginning_of_week
     date = opening + ((week < 0 ? week : week - 1) * 7 + (day < 0 ? day + 7 : day - 1))
     raise Date::Error, "invalid date" if date.cwyear != year || day == 0 || day.abs > 7
-    date
-    """,
+    """
+    + _GREGORIAN,
 )
 CLASS.refuse("valid_ordinal? valid_commercial? valid_jd?", "Build the date and rescue Date::Error.")
 CLASS.refuse("beginning_of_week beginning_of_week=", "Name the day: beginning_of_week(:sunday).")

@@ -57,19 +57,22 @@ DECIMAL.ruby(
 )
 for _name, _operator in (("add", "+"), ("sub", "-"), ("mult", "*")):
     DECIMAL.ruby(
-        _name, "(Number other, Integer digits)", f"(self {_operator} other).__significant(digits)"
+        _name,
+        "(Integer|BigDecimal other, Integer digits)",
+        f"(self {_operator} other).__significant(digits)",
     )
 # Zeros after the point make the server work to that many places.
 _SPARE = '__sql("BigDecimal", "round($0, scale($0) + $1::int)", self, {})'
 DECIMAL.ruby(
     "div",
-    "(Number other, Integer digits)",
+    "(Integer|BigDecimal other, Integer digits)",
     f"({_SPARE.format('digits + 20 + other.to_d.exponent.abs')} / other).__significant(digits)",
 )
 DECIMAL.ruby(
     "sqrt",
     "(Integer digits)",
     f"""
+    raise ArgumentError, "negative precision" if digits < 0
     raise FloatDomainError, "sqrt of negative value" if self < 0
     __sql("BigDecimal", "trim_scale(sqrt($0))", {_SPARE.format("digits + 16")})
     """,

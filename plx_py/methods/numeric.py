@@ -76,7 +76,7 @@ _by_kind(
     crossed = rest != 0 && (a < 0 && b > 0 || a > 0 && b < 0)
     crossed ? (b.finite? ? rest - b : a) : rest
     """,
-    """__sql("BigDecimal", "$0 % COALESCE(NULLIF($1, 0), 'NaN')", a, b)""",
+    """__sql("BigDecimal", "$0 % $1", a, b)""",
 )
 
 for _power, _unit in enumerate(("", "kilo", "mega", "giga", "tera", "peta", "exa")):
@@ -147,6 +147,7 @@ _strict(
     "BigDecimal",
     "plruby.dec_parse($0, true)",
     """
+    raise ArgumentError, "negative precision" if digits && digits < 0
     if value.is_a?(Float)
       raise ArgumentError, "can't omit precision for a Float." if digits.nil?
       raise ArgumentError, "precision too large." if digits > 16

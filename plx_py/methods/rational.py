@@ -63,6 +63,8 @@ def _operator(c: Context, call: Send) -> Value | None:
     kinds = {left.kind, right.kind}
     if not kinds <= {"Rational", "Nil", "Json", "Untyped", *types.NUMBERS}:
         return None
+    if call.name == "%" and (left.kind, right.kind) == ("Rational", "Float"):
+        return inline.ruby(c, "a - b * (a / b).floor", {"a": left, "b": right})
     whole = _is_whole(left) and _is_whole(right) and call.name not in ("/", "**")
     if whole or not kinds <= {"Rational", "Integer"}:
         wider = types.FLOAT if "Float" in kinds else types.DECIMAL
@@ -112,18 +114,23 @@ _by_terms("-@", "()", "Rational(-n)", "Rational(-n, d)")
 _by_terms("abs magnitude", "()", "Rational(n.abs)", "Rational(n.abs, d)")
 for _name in ("zero?", "positive?", "negative?"):
     RATIONAL.ruby(_name, "()", f"self.numerator.{_name}")
-for _name in ("round", "floor", "ceil", "truncate"):
-    RATIONAL.ruby(
-        _name,
-        "(Integer digits)",
-        f"""
-        if digits > 0
-          Rational((self * 10**digits).{_name}, 10**digits)
-        else
-          (self / 10**-digits).{_name} * 10**-digits
-        end
-        """,
-    )
+
+
+@RATIONAL.python("round floor ceil truncate", "(Integer digits)")
+def _to_digits(c: Context, call: Send) -> Value:
+    digits = call.args[0].literal
+    if not isinstance(digits, int):
+        raise c.refuse(
+            f'the digits of a Rational\'s "{call.name}" must be a literal',
+            hint="Convert it with .to_f first.",
+        )
+    source = f"Rational((self * 10**n).{call.name}, 10**n)"
+    if digits <= 0:
+        source = f"(self / 10**n).{call.name} * 10**n"
+    return inline.ruby(c, source, {"self": call.receiver, "n": literal(abs(digits))})
+
+
+RATIONAL.refuse("round", "Convert it with .to_f first.")
 RATIONAL.ruby("inspect", "()", '"(#{self.to_s})"')
 RATIONAL.ruby("to_r rationalize +@", "()", "self")
 RATIONAL.ruby("finite?", "()", "true")

@@ -7,15 +7,14 @@ from plx_py.lowering import inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.dispatch import fill
 from plx_py.lowering.values import Value
-from plx_py.methods.table import Send
-from plx_py.methods.time_calendar import on_wall
+from plx_py.methods.table import Send, table
+from plx_py.methods.time_calendar import define_change, on_wall
 from plx_py.methods.time_values import CLOCK, at_wall, instant, wall, zone_of
 
 for _name, _field in (("hour", "hour"), ("min", "minute"), ("sec", "second")):
     on_wall(CLOCK, _name, "Natural", f"plruby.time_part('{_field}', $0)")
 on_wall(CLOCK, "usec tv_usec", "Natural", "plruby.time_part('microseconds', $0) % 1000000")
 CLOCK.ruby("nsec tv_nsec", "()", "self.usec * 1000")
-CLOCK.ruby("subsec sec_fraction", "()", "Rational(self.usec, 1000000)")
 CLOCK.ruby("to_r", "()", "Rational(self.to_i * 1000000 + self.usec, 1000000)")
 CLOCK.ruby("to_i tv_sec", "()", '__sql("Integer", "plruby.time_to_i($0)", self.__instant)')
 CLOCK.ruby("to_f", "()", """__sql("Float", "plruby.time_between($0, 'epoch')", self.__instant)""")
@@ -25,6 +24,10 @@ CLOCK.ruby("future?", "()", "self > Time.now")
 CLOCK.ruby("since in", "(Number|Duration span)", "self + span")
 CLOCK.ruby("ago", "(Number|Duration span)", "self - span")
 CLOCK.ruby("seconds_since_midnight", "()", "self.to_i - self.midnight.to_i + self.usec / 1e6")
+# ActiveSupport reads a TimeWithZone's off the clock, and counts a Time's as they elapse.
+table("ZonedTime").ruby(
+    "seconds_since_midnight", "()", "self.hour * 3600 + self.min * 60 + self.sec + self.usec / 1e6"
+)
 CLOCK.ruby("seconds_until_end_of_day", "()", "self.end_of_day.to_i - self.to_i")
 for _name in ("round", "floor", "ceil"):
     CLOCK.ruby(
@@ -63,10 +66,9 @@ _to_wall(
     "date_trunc('day', $0) + '12 hours'::interval",
 )
 
-_FIELDS = ("year", "month", "day", "hour", "min", "sec", "usec")
-CLOCK.ruby(
-    "change",
-    f"({', '.join(f'Integer {name}: nil' for name in _FIELDS)})",
+define_change(
+    CLOCK,
+    ("year", "month", "day", "hour", "min", "sec", "usec"),
     """
     minute = min || (hour ? 0 : self.min)
     second = sec || (hour || min ? 0 : self.sec)
@@ -94,6 +96,7 @@ def _advance(c: Context, call: Send) -> Value:
 
 
 CLOCK.refuse("to_datetime", "There is no DateTime; a Time does all that one does.")
+CLOCK.refuse("subsec sec_fraction", "Use usec.")
 CLOCK.refuse("to_a", "Ask for the parts by name: year, month, day, hour, min and sec.")
 CLOCK.refuse("dst? isdst", "Compare utc_offset with that of another time of year.")
 CLOCK.refuse("cweek cwday cwyear leap? jd", "Call it on the date, as in to_date.cweek.")

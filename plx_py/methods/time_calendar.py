@@ -7,8 +7,9 @@ Each move is worked out on the Date. `__on` carries a Time to that date at the s
 from __future__ import annotations
 
 from plx_py import diagnostics
+from plx_py.lowering import inline
 from plx_py.lowering.context import Context
-from plx_py.lowering.dispatch import fill
+from plx_py.lowering.dispatch import fill, not_nil
 from plx_py.lowering.values import Value, literal
 from plx_py.methods.table import Send, Table, named_type
 from plx_py.methods.time_values import CALENDAR, DATE, wall
@@ -22,6 +23,19 @@ def on_wall(owner: Table, names: str, result: str, template: str) -> None:
     @owner.python(names, "()")
     def lower(c: Context, call: Send) -> Value:
         return fill(c, template, named_type(result), wall(c, call.receiver))
+
+
+def define_change(owner: Table, fields: tuple[str, ...], body: str) -> None:
+    """`change`, whose body sees nil for a field that is left out. One given as nil raises."""
+
+    @owner.python("change", f"({', '.join(f'Integer {name}: nil' for name in fields)})")
+    def lower(c: Context, call: Send) -> Value:
+        values = {"self": call.receiver}
+        for name, value in zip(fields, call.args, strict=True):
+            if value.kind != "Nil":
+                value = c.settle(not_nil(c, value, "TypeError", f"invalid {name} (not numeric)"))
+            values[name] = value
+        return inline.ruby(c, body, values)
 
 
 on_wall(CALENDAR, "year", "Integer", "plruby.time_year($0)")

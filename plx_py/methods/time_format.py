@@ -10,7 +10,17 @@ from plx_py.lowering.context import Context
 from plx_py.lowering.dispatch import fill
 from plx_py.lowering.values import Value, literal
 from plx_py.methods.table import Send, table
-from plx_py.methods.time_values import CALENDAR, CLOCK, DATE, UTC, instant, wall, zone_of
+from plx_py.methods.time_values import (
+    CALENDAR,
+    CLOCK,
+    DATE,
+    UTC,
+    ZONE,
+    in_zone,
+    instant,
+    wall,
+    zone_of,
+)
 
 _PADDED = {"m": "MM", "d": "DD", "j": "DDD", "H": "HH24", "I": "HH12", "M": "MI", "S": "SS"}
 _TO_CHAR = {f"%{letter}": code for letter, code in _PADDED.items()}
@@ -93,7 +103,12 @@ def _to_style(c: Context, call: Send) -> Value:
             "this style of date or time is not supported",
             hint=f"Write one of {', '.join(f':{name}' for name in styles)}, or use strftime.",
         )
-    return inline.ruby(c, f'self.strftime("{styles[style]}")', {"self": call.receiver})
+    time = call.receiver
+    if style == "db" and time.kind == "ZonedTime":
+        # ActiveSupport gives a database the UTC of a Time in a named zone.
+        template = "CASE WHEN left($0, 1) <> '<' THEN 'UTC' ELSE $0 END"
+        time = in_zone(c, time, fill(c, template, ZONE, zone_of(c, time)))
+    return inline.ruby(c, f'self.strftime("{styles[style]}")', {"self": time})
 
 
 CALENDAR.ruby("ctime asctime", "()", 'self.strftime("%c")')
@@ -104,7 +119,10 @@ DATE.ruby("httpdate", "()", 'self.strftime("%a, %d %b %Y 00:00:00 GMT")')
 CLOCK.ruby(
     "iso8601 xmlschema rfc3339",
     "(Integer digits = 0)",
-    '__sql("String", "plruby.time_iso8601($0, $1, $2)", self.__instant, self.__zone, digits)',
+    """
+    raise ArgumentError, "negative number of digits" if digits < 0
+    __sql("String", "plruby.time_iso8601($0, $1, $2)", self.__instant, self.__zone, digits)
+    """,
 )
 CLOCK.ruby(
     "rfc2822 rfc822",

@@ -117,7 +117,7 @@ def _at(c: Context, call: Send) -> Value:
     return in_zone(c, time, _zone(c, call.args[1], "time_offset_zone"))
 
 
-CLASS.ruby("at", f"({TIMES} time)", "time")
+CLASS.ruby("at", f"({TIMES} time)", "time.__instant")
 CLASS.ruby(
     "at",
     "(Integer seconds, Integer part, Symbol unit = :usec)",
