@@ -9,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <locale.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "fmgr.h"
@@ -16,6 +17,9 @@
 #include "nodes/parsenodes.h"
 
 #include "plruby.h"
+
+/* More address space than loading and starting everything takes. */
+#define START_BYTES (64 * 1024 * 1024)
 
 typedef const char *(*PlrubyStart) (const char *home, const char *packages);
 
@@ -53,6 +57,21 @@ find_symbol(void *library, const char *name)
 	if (symbol == NULL)
 		report_failure(pstrdup(dlerror()));
 	return symbol;
+}
+
+/* Python ends the process if it runs out of memory while it starts. */
+static void
+check_room(void)
+{
+	void	   *room = mmap(NULL, START_BYTES, PROT_READ | PROT_WRITE,
+							MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (room == MAP_FAILED)
+		ereport(ERROR,
+				(errcode(ERRCODE_OUT_OF_MEMORY),
+				 errmsg("out of memory"),
+				 errdetail("There is no room to start the plruby compiler.")));
+	munmap(room, START_BYTES);
 }
 
 /*
@@ -103,6 +122,7 @@ plruby_load_core(void)
 	if (serve != NULL)
 		return serve;
 
+	check_room();
 	let_plpython_start();
 	if (dlsym(RTLD_DEFAULT, "Py_IsInitialized") == NULL)
 		open_library("libpython.so", RTLD_GLOBAL);

@@ -273,6 +273,13 @@ plruby_is_current(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(compile_definition(PLRUBY_COMPARE, &definition) == NULL);
 }
 
+/* One statement often renews many functions. */
+static void
+name_function(void *signature)
+{
+	errcontext("recompilation of plruby function %s", (const char *) signature);
+}
+
 Datum
 plruby_recompile(PG_FUNCTION_ARGS)
 {
@@ -280,6 +287,7 @@ plruby_recompile(PG_FUNCTION_ARGS)
 	HeapTuple	language;
 	Oid			validator;
 	int			level;
+	ErrorContextCallback callback = {.previous = error_context_stack,.callback = name_function};
 
 	PreventCommandIfReadOnly("plruby.recompile()");
 	if (!is_owner(&definition))
@@ -293,7 +301,10 @@ plruby_recompile(PG_FUNCTION_ARGS)
 	level = NewGUCNestLevel();
 	set_config_option("check_function_bodies", "on", PGC_USERSET, PGC_S_SESSION,
 					  GUC_ACTION_SAVE, true, 0, false);
+	callback.arg = format_procedure(definition.oid);
+	error_context_stack = &callback;
 	OidFunctionCall1(validator, ObjectIdGetDatum(definition.oid));
+	error_context_stack = callback.previous;
 	AtEOXact_GUC(true, level);
 
 	InvokeObjectPostAlterHook(ProcedureRelationId, definition.oid, 0);

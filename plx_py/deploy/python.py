@@ -16,7 +16,8 @@ from plx_py.deploy import Refusal
 from plx_py.deploy.postgres import Postgres
 
 _VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
-_VARIABLES = ("LIBDIR", "INSTSONAME", "LIBDEST")
+_LIBRARY = f"libpython{_VERSION}{sys.abiflags}.so.1.0"
+_VARIABLES = ("LIBDIR", "LIBDEST")
 _USE_ANOTHER = (
     "Install plruby with the system's Python (on Debian: apt install python3-venv libpython3-dev; "
     "/usr/bin/python3 -m venv DIRECTORY)."
@@ -34,8 +35,7 @@ class Python:
 
 
 def running_python() -> Python:
-    library_directory, library, _ = map(str, sysconfig.get_config_vars(*_VARIABLES))
-    return Python(Path(library_directory, library), Path(os.__file__).parent)
+    return Python(Path(sysconfig.get_config_var("LIBDIR"), _LIBRARY), Path(os.__file__).parent)
 
 
 def system_python() -> Python | None:
@@ -45,13 +45,13 @@ def system_python() -> Python | None:
         return None
     script = f"import json, sysconfig; print(json.dumps(sysconfig.get_config_vars(*{_VARIABLES})))"
     answer = subprocess.run([program, "-I", "-c", script], capture_output=True, check=True).stdout
-    library_directory, library, stdlib = json.loads(answer)
-    return Python(Path(library_directory, library), Path(stdlib))
+    library_directory, stdlib = json.loads(answer)
+    return Python(Path(library_directory, _LIBRARY), Path(stdlib))
 
 
 def check_python(python: Python, postgres: Postgres, user: int) -> None:
     """Refuse a Python that a server of this installation, run by `user`, could not load."""
-    if ".so" not in python.library.name or not python.library.exists():
+    if not python.library.exists():
         raise Refusal(f'the Python in "{python.home}" has no shared libpython', _USE_ANOTHER)
     for path in (python.library, python.stdlib / "os.py"):
         if not is_readable(path, user):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import sys
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import LazyLoader, module_from_spec
 from types import ModuleType
@@ -14,6 +16,10 @@ if TYPE_CHECKING:
 
 _UNUSED = ("ast", "enums")
 """These take a quarter of a first CREATE's time to import, and the compiler reads only JSON."""
+_PARSERS = ("parse_plpgsql_json", "parse_sql_json", "scan")
+_BASE_BYTES = 4 << 20
+_BYTES_PER_CHARACTER = 128
+"""With `_BASE_BYTES`, more memory than a parser needs."""
 
 
 def import_pglast() -> None:
@@ -28,6 +34,22 @@ def import_pglast() -> None:
         loader.exec_module(package)
     finally:
         sys.setdlopenflags(flags)
+    parser = sys.modules["pglast.parser"]
+    for name in _PARSERS:
+        setattr(parser, name, _given_room(getattr(parser, name)))
+
+
+def _given_room(parse: Callable[..., object]) -> Callable[..., object]:
+    """pglast ends the process if it runs out of memory, so we find that out first."""
+
+    def guarded(text: str, *arguments: object, **options: object) -> object:
+        try:
+            mmap.mmap(-1, _BASE_BYTES + _BYTES_PER_CHARACTER * len(text), mmap.MAP_PRIVATE).close()
+        except OSError:
+            raise MemoryError from None
+        return parse(text, *arguments, **options)
+
+    return guarded
 
 
 def _lazy_module(name: str, path: list[str]) -> ModuleType:

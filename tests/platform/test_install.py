@@ -94,7 +94,7 @@ def test_a_python_that_the_server_cannot_load_is_refused(bare, root):
     with pytest.raises(Refusal, match="cannot read"):
         check_python(copy, bare, someone_else)
     with pytest.raises(Refusal, match="no shared libpython"):
-        check_python(Python(private / "libpython3.a", python.stdlib), bare, someone_else)
+        check_python(Python(private / "libpython3.so", python.stdlib), bare, someone_else)
     private.chmod(0o755)
     with pytest.raises(Refusal, match="plpython3 loads"):
         check_python(copy, bare, someone_else)

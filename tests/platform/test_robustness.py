@@ -12,7 +12,8 @@ from tests.support.programs import cpu_seconds, memory_bytes
 
 MEGABYTE = 1 << 20
 DEEP = 20_000
-LONG_BODY = "x = n\n" + "x = x * 3 % 7 + (x > 2 ? n : 1)\n" * 30_000 + "x"
+LINE = "x = x * 3 % 7 + (x > 2 ? n : 1)\n"
+LONG_BODY = f"x = n\n{LINE * 30_000}x"
 DOUBLING = "".join(f"def m{i + 1}(x) = m{i}(x) + m{i}(x)\n" for i in range(40))
 PAST_THE_LIMITS = {
     "size": "n\n" * limits.SOURCE_BYTES,
@@ -47,7 +48,11 @@ def limit(database, option):
 
 def cap_memory(database, more):
     database.execute("DO LANGUAGE plruby ''")
-    limit(database, f"--as={memory_bytes(database, 'VmSize') + more}")
+    limit(database, f"--as={memory_bytes(database, 'VmSize') + more}:")
+
+
+def lift_cap(database):
+    limit(database, "--as=unlimited:")
 
 
 def assert_still_compiles(database):
@@ -75,10 +80,19 @@ def test_a_small_stack_is_not_overrun(fresh):
     assert_still_compiles(fresh)
 
 
-def test_running_out_of_memory_is_an_error(fresh):
-    cap_memory(fresh, 20 * MEGABYTE)
-    assert fresh.error(definition("(n int) RETURNS int", LONG_BODY)).sqlstate == "53200"
+@pytest.mark.parametrize(("megabytes", "lines"), [(2, 350), (3, 450), (5, 700), (20, 30_000)])
+def test_running_out_of_memory_is_an_error(fresh, megabytes, lines):
+    """The shorter bodies get as far as pglast."""
+    cap_memory(fresh, megabytes * MEGABYTE)
+    body = f"x = n\n{LINE * lines}x"
+    assert fresh.error(definition("(n int) RETURNS int", body)).sqlstate == "53200"
+    lift_cap(fresh)
     assert_still_compiles(fresh)
+
+
+def test_no_room_to_start_python_is_an_error(fresh):
+    limit(fresh, f"--as={memory_bytes(fresh, 'VmSize') + 9 * MEGABYTE}:")
+    assert fresh.error("DO LANGUAGE plruby ''").sqlstate == "53200"
 
 
 @pytest.mark.parametrize("after", [0.02, 0.3, 1.5])

@@ -1,5 +1,7 @@
 """After a type changes, a function is right or raises, until it is recompiled."""
 
+from decimal import Decimal
+
 import pytest
 
 from tests.support.compare import call_f, same
@@ -37,7 +39,12 @@ def test_a_function_is_right_or_raises(db, before, read):
             # A new row in pg_proc drops plpgsql's cached plans, as a new connection would.
             db.execute("ALTER FUNCTION f COST 99")
             stale = call_f(db, (), ())
-            if not isinstance(stale, Report):
+            if isinstance(stale, Report):
+                continue
+            if before == "numeric" and after in ("int", "bigint"):
+                # Every Integer is read exactly as the BigDecimal that CREATE saw.
+                assert Decimal(stale) == Decimal(value) / 2
+            else:
                 db.execute("SELECT plruby.recompile('f')")
                 assert same(stale, call_f(db, (), ())), f"{before} to {after}"
 
@@ -83,7 +90,9 @@ def test_recompile_keeps_owner_grants_and_settings(changed, roles):
 
 
 def test_a_failed_recompile_changes_nothing(changed):
-    assert changed.error("SELECT plruby.recompile('c')").sqlstate == "42703"
+    report = changed.error("SELECT plruby.recompile('c')")
+    assert report.sqlstate == "42703"
+    assert "recompilation of plruby function c()" in report.context
     changed.execute("ALTER TABLE t ADD c int DEFAULT 9")
     assert changed.value("SELECT c()") == "4"
 
