@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from plx_py import ir
 from plx_py.analysis import sharing, types
@@ -12,6 +12,7 @@ from plx_py.lowering import branches, build, jumps, loops, variables
 from plx_py.lowering.context import Context, Unreachable
 from plx_py.lowering.convert import convert, converts, unless_nil
 from plx_py.lowering.mutation import current, mutating
+from plx_py.lowering.template import sql
 from plx_py.lowering.values import NIL, Step, Value, descend, is_nil, literal, members, scalar
 
 
@@ -51,7 +52,33 @@ def length(array: Value) -> Value:
     first = array.slots[0]
     if isinstance(first, ir.ArrayOf) and all(map(build.is_cheap, first.items)):
         return literal(len(first.items))
-    return scalar(types.SIZE, build.builtin("cardinality", first))
+    return scalar(types.SIZE, ir.Call("pg_catalog", "cardinality", (first,), type=ir.INTEGER))
+
+
+def rebuilt(array: Value, make: Callable[[ir.Expr], ir.Expr]) -> Value:
+    """A new Array of some of the same elements, made by doing the same to each slot."""
+    slots = tuple(
+        replace(made, type=type) if isinstance(made := make(slot), ir.Call) else made
+        for slot, type in zip(array.slots, array.type.slots, strict=True)
+    )
+    return Value(array.type, slots, sharing.copied(array.shares))
+
+
+def pick(array: Value, positions: ir.Expr) -> Value:
+    """The elements of a settled Array at these positions, no two of which are the same."""
+    return rebuilt(array, lambda slot: build.helper("ary_pick", slot, positions))
+
+
+def without(array: Value, position: ir.Expr) -> Value:
+    """A settled Array but for the element at a cheap position."""
+    return rebuilt(array, lambda slot: sql("array_cat($0[:$1 - 1], $0[$1 + 1:])", slot, position))
+
+
+def taken(c: Context, collection: Value, item: Value) -> Value:
+    """A copy of a part that is about to leave its collection."""
+    holders = {other for mine, other, _ in collection.shares if not mine and other is not None}
+    copy = c.snapshot(item)
+    return Value(copy.type, copy.slots, frozenset(s for s in item.shares if s[1] not in holders))
 
 
 @dataclass(frozen=True)
@@ -102,22 +129,35 @@ def push(c: Context, receiver: Value, item: Value) -> Value:
 
 def each(c: Context, array: Value, body: Callable[[Value, ir.Expr], object]) -> None:
     """Run `body(item, sql_index)` for each element, seeing changes to the Array as Ruby does."""
-    array, site = c.settle(array), c.site()
+    array = c.settle(array)
+
+    def plain() -> None:
+        if array.type.element is not types.NEVER:
+            count(c, array, lambda at: body(element(c, array, at, checked=False), at))
+
+    watching(c, array, plain, lambda: _each_live(c, array, body))
+
+
+def count(c: Context, array: Value, body: Callable[[ir.Expr], object]) -> None:
+    """Run `body(sql_index)` for each position of a settled Array, Hash or Set."""
+    loops.count(c, literal(1), length(array), lambda at: body(at.expr))
+
+
+def watching(
+    c: Context, collection: Value, plain: Callable[[], None], live: Callable[[], None]
+) -> None:
+    """Emit the `plain` loop over a collection, or the `live` one if its body changes that."""
+    site = c.site()
     if ("live", site) in c.facts.flags:
-        _each_live(c, array, body)
-    elif array.type.element is not types.NEVER:
-        written, changes = len(c.written), len(c.changes)
-        loops.count(
-            c,
-            literal(1),
-            length(array),
-            lambda at: body(element(c, array, at.expr, checked=False), at.expr),
-        )
-        used = {var for slot in array.slots for var in build.variables_in(slot)}
-        if not used.isdisjoint(c.written[written:]) or any(
-            affects(change.holders, array) for change in c.changes[changes:]
-        ):
-            c.facts.learn(("live", site))
+        live()
+        return
+    written, changes = len(c.written), len(c.changes)
+    plain()
+    used = {var for slot in collection.slots for var in build.variables_in(slot)}
+    if not used.isdisjoint(c.written[written:]) or any(
+        affects(change.holders, collection) for change in c.changes[changes:]
+    ):
+        c.facts.learn(("live", site))
 
 
 def affects(holders: sharing.Shares, value: Value) -> bool:

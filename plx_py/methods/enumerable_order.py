@@ -1,0 +1,157 @@
+"""Sorting, and the least and greatest elements. Equal elements keep their order."""
+
+from __future__ import annotations
+
+from plx_py import ir
+from plx_py.analysis import types
+from plx_py.analysis.types import Mixed, Type
+from plx_py.lowering import arrays, build, inline
+from plx_py.lowering.context import Context
+from plx_py.lowering.template import sql, subquery
+from plx_py.lowering.values import Value
+from plx_py.methods.enumerable import listed
+from plx_py.methods.table import Send, table
+
+ARRAY, KERNEL = table("Array"), table("Kernel")
+_POSITIONS = types.array(types.SIZE)
+_ORDERED = (*types.NUMBERS, "String", "Symbol", "Date", "Time", "Enum")
+_FAILED = "comparison of two elements failed, as one is nil or NaN"
+
+KERNEL.ruby(
+    "__sign", "(Any order)", 'order or raise ArgumentError, "comparison of two elements failed"'
+)
+# A merge sort of positions, from the bottom up.
+ARRAY.ruby(
+    "__order_by",
+    "() {}",
+    """
+    count = size
+    order = []
+    1.upto(count) { |n| order << n }
+    width = 1
+    while width < count
+      merged = []
+      right = 0
+      while right < count
+        left = right
+        right = middle = [left + width, count].min
+        stop = [middle + width, count].min
+        while left < middle || right < stop
+          if right == stop || (left < middle &&
+              __sign(yield(__at(order.__at(left) - 1), __at(order.__at(right) - 1))) <= 0)
+            merged << order.__at(left)
+            left += 1
+          else
+            merged << order.__at(right)
+            right += 1
+          end
+        end
+      end
+      order = merged
+      width *= 2
+    end
+    order
+    """,
+)
+ARRAY.ruby(
+    "__best_by",
+    "(Integer sign) {}",
+    """
+    best = 1
+    1.upto(size - 1) { |i| best = i + 1 if __sign(yield(__at(i), __at(best - 1))) * sign > 0 }
+    best
+    """,
+)
+
+
+def _sort_columns(type: Type) -> list[Type] | None:
+    """The scalars that order a value, one for each of its first slots, if SQL can sort by them."""
+    if type.kind in _ORDERED or type.sql == "pg_catalog.uuid":
+        return None if type.kind == "String" and type.mixed >= Mixed.YES else [type]
+    if type.kind == "Tuple" and not type.nil and all(arg.sql for arg in type.args):
+        columns = [_sort_columns(arg) for arg in type.args]
+        return None if None in columns else list(type.args)
+    return None
+
+
+def _bytewise(type: Type) -> str:
+    return ' COLLATE "C"' if type.sql == ir.TEXT else ""
+
+
+def _has_nan(column: ir.Expr) -> ir.Expr:
+    return sql("('NaN' = ANY $0) IS TRUE", column)
+
+
+def _check_comparable(c: Context, keys: Value, columns: list[Type], rows: str) -> None:
+    """Raise if a nil or a NaN is among keys that earlier columns do not tell apart."""
+    for n, type in enumerate(columns):
+        suspect, tests = [], []
+        if type.nil:
+            suspect.append(sql("array_position($0, NULL) IS NOT NULL", keys.slots[n]))
+            tests.append(f"pg_catalog.count(_k{n}) NOT IN (0, pg_catalog.count(*))")
+        if type.kind in ("Float", "BigDecimal"):
+            suspect.append(_has_nan(keys.slots[n]))
+            tests.append(f"pg_catalog.max(_k{n}) = 'NaN' AND pg_catalog.count(*) > 1")
+        if tests:
+            ties = ", ".join(f"_k{i}{_bytewise(columns[i])}" for i in range(n)) or "()"
+            query = f"SELECT FROM {rows} GROUP BY {ties} HAVING {' OR '.join(tests)}"
+            failed = ir.Form("EXISTS", (subquery(query, *keys.slots),))
+            check = ir.If(c.line, failed, (c.raising("ArgumentError", _FAILED),))
+            c.emit(ir.If(c.line, build.either(*suspect), (check,)))
+
+
+@ARRAY.python("__order", "(Boolean descending = false)")
+def _order(c: Context, call: Send) -> Value:
+    """The positions of the elements, from the least or from the greatest."""
+    keys, descending = call.receiver, call.args[0].literal
+    columns = _sort_columns(keys.type.element)
+    if columns is None:
+        source = f"__order_by {{ |a, b| {'b <=> a' if descending else 'a <=> b'} }}"
+        return inline.ruby(c, source, {"self": keys})
+    numbers = range(len(columns))
+    rows = f"""ROWS FROM ({", ".join(f"pg_catalog.unnest(${n})" for n in numbers)})
+        WITH ORDINALITY AS _t({"".join(f"_k{n}, " for n in numbers)}_n)"""
+    _check_comparable(c, keys, columns, rows)
+    order = "".join(f"_k{n}{_bytewise(columns[n])}{' DESC' * bool(descending)}, " for n in numbers)
+    query = subquery(f"SELECT _n::integer FROM {rows} ORDER BY {order}_n", *keys.slots)
+    return Value(_POSITIONS, (ir.Form("ARRAY", (query,)),))
+
+
+@ARRAY.python("__best", "(Integer sign)")
+def _best(c: Context, call: Send) -> Value:
+    """The position of the first greatest element, or with a sign of -1 of the first least."""
+    keys, sign = call.receiver, call.args[0]
+    type = keys.type.element
+    if not type.sql or _sort_columns(type) is None:
+        return inline.ruby(c, "__best_by(sign) { |a, b| a <=> b }", {"self": keys, "sign": sign})
+    if type.kind in ("Float", "BigDecimal"):
+        several = sql("$0 > 1", arrays.length(keys).expr)
+        c.fail_if(build.both(several, _has_nan(keys.expr)), "ArgumentError", _FAILED)
+    greatest = build.TRUE if sign.literal == 1 else build.FALSE
+    args = (sql(f"$0{_bytewise(type)}", keys.expr), greatest)
+    return Value(types.SIZE, (ir.Call("plruby", "ary_extreme", args, type=ir.INTEGER),))
+
+
+_BY = "map { |x| yield x }"
+_COMPARED = "{ |a, b| yield a, b }"
+listed("sort", "()", "__pick(__order)")
+listed("sort", "() {}", f"__pick(__order_by {_COMPARED})")
+listed("sort_by", "() {}", f"__pick({_BY}.__order)")
+for _name, _sign in (("min", -1), ("max", 1)):
+    _descending = "true" if _sign > 0 else "false"
+    listed(_name, "()", f"__position(__best({_sign}))")
+    listed(_name, "() {}", f"__position(__best_by({_sign}) {_COMPARED})")
+    listed(f"{_name}_by", "() {}", f"__position({_BY}.__best({_sign}))")
+    listed(_name, "(Integer count)", f"__pick(__order({_descending}).first(count))")
+    listed(
+        f"{_name}_by", "(Integer count) {}", f"__pick({_BY}.__order({_descending}).first(count))"
+    )
+listed("min", "(Integer count) {}", f"sort {_COMPARED}.first(count)")
+listed("max", "(Integer count) {}", "sort { |a, b| yield b, a }.first(count)")
+listed("minmax", "()", "[min, max]")
+listed("minmax", "() {}", f"[min {_COMPARED}, max {_COMPARED}]")
+listed(
+    "minmax_by",
+    "() {}",
+    f"keys = {_BY}; [__position(keys.__best(-1)), __position(keys.__best(1))]",
+)

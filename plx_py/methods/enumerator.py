@@ -1,0 +1,131 @@
+"""Enumerators: a call that is kept until its block is known, and lazy chains of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import cast
+
+from plx_py.analysis import types
+from plx_py.lowering import dispatch, inline
+from plx_py.lowering.context import Context
+from plx_py.lowering.values import Value, compound, members, tuple_of
+from plx_py.methods.table import Send, table
+
+ENUMERATOR, LAZY = table("Enumerator"), table("Lazy", "Enumerable")
+_SPREADING = "map collect flat_map collect_concat filter_map any? all? none? one? count"
+_SPREADING += " find_index take_while uniq to_h"
+"""These yield what the Enumerator yields as it is, where the others make one Array of it."""
+
+
+@dataclass(frozen=True)
+class _Packing(inline.Block):
+    """Gives a block of the library's one Array for several values."""
+
+    block: inline.Block
+
+    def call(self, c: Context, *args: Value, void: bool = False) -> Value:
+        return self.block.call(c, *(args if len(args) < 2 else [tuple_of(*args)]), void=void)
+
+
+@dataclass(frozen=True)
+class _Spreading(inline.Block):
+    """Undoes `_Packing`, for a block that would otherwise take the whole Array."""
+
+    block: inline.Block
+
+    def call(self, c: Context, *args: Value, void: bool = False) -> Value:
+        return self.block.call(c, *members(c, c.settle(args[0])), void=void)
+
+
+def _yields_several(type: types.Type) -> bool:
+    if type.static in ("each_with_index", "each_with_object", "with_index", "with_object"):
+        return True
+    sifts = type.static in ("select", "filter", "reject", "select!", "reject!", "delete_if")
+    return sifts and type.args[0].kind in ("Hash", "Struct")
+
+
+@ENUMERATOR.intercepts
+def _spread(c: Context, call: Send) -> Value | None:
+    receiver, block = call.receiver, call.block
+    several = receiver.kind == "Enumerator" and _yields_several(receiver.type)
+    if several and block and block.arity < 2 and call.name in _SPREADING.split():
+        call.block = block if isinstance(block, _Spreading) else _Spreading(block)
+    return None
+
+
+def _resume(c: Context, call: Send, block: inline.Block) -> Value:
+    receiver, *args = members(c, call.receiver)
+    name = str(call.receiver.type.static)
+    return dispatch.dispatch(c, Send(name, receiver, args, block, call.void))
+
+
+@ENUMERATOR.python("each", "() {}")
+def _each(c: Context, call: Send) -> Value:
+    block = call.yields
+    authored = isinstance(block, inline.Closure) and not block.scope.library
+    return _resume(c, call, block if authored else _Packing(block))
+
+
+_WITH_INDEX = "i = (offset || 0) - 1; each { |x| i += 1; yield x, i }"
+ENUMERATOR.ruby("with_index", "(Integer? offset = 0) {}", _WITH_INDEX)
+ENUMERATOR.ruby("each_with_index", "() {}", "i = -1; each { |x| i += 1; yield x, i }")
+ENUMERATOR.ruby("with_object", "(Any memo) {}", "each { |x| yield x, memo }; memo")
+ENUMERATOR.ruby("size", "()", "count")
+for _table in (ENUMERATOR, LAZY):
+    _table.refuse("next peek rewind next_values peek_values", "Use to_a, and an index or shift.")
+    _table.refuse("inspect to_s", "Call to_a first.")
+table("Enumerator.").refuse("new produce", "Write a loop that fills an Array, or use emit.")
+table("Enumerable").ruby("chain", "(Any other)", "(to_a + other.to_a).each")
+ENUMERATOR.ruby("+", "(Any other)", "chain(other)")
+
+# Each step of a lazy chain, as a loop over the steps before it. `given` is its block or argument.
+_STEPS = {
+    "lazy": "source.each { |x| yield x }",
+    "map collect": "source.each { |x| yield given.call(x) }",
+    "select filter find_all": "source.each { |x| yield x if given.call(x) }",
+    "reject": "source.each { |x| yield x unless given.call(x) }",
+    "filter_map": "source.each { |x| y = given.call(x); yield y if y }",
+    "flat_map collect_concat": "source.each { |x| Array.wrap(given.call(x)).each { |y| yield y } }",
+    "take_while": "source.each { |x| break unless given.call(x); yield x }",
+    "drop_while": "on = false; source.each { |x| on ||= !given.call(x); yield x if on }",
+    "take": "n = 0; source.each { |x| yield x; n += 1; break if n >= given } if given > 0",
+    "drop": "n = 0; source.each { |x| n += 1; yield x if n > given }",
+    "grep": "source.each { |x| yield x if given === x }",
+    "grep_v": "source.each { |x| yield x unless given === x }",
+    "compact": "source.each { |x| yield x unless x.nil? }",
+    "uniq": "seen = Set.new; source.each { |x| yield x if seen.add?(x) }",
+    "with_index each_with_index": "i = given; source.each { |x| yield [x, i]; i += 1 }",
+}
+_BODIES = {name: body for names, body in _STEPS.items() for name in names.split()}
+
+
+def _step(c: Context, call: Send) -> Value:
+    given = list(call.args)
+    if isinstance(call.block, inline.Closure):
+        given = [inline.proc_value(inline.detached(call.block, strict=False))]
+    elif call.block is not None:
+        # A type must be the same in every round, and so must the block that it names.
+        block = cast(inline.Block, c.facts.cache.setdefault(c.site(), call.block))
+        given = [compound(types.make("Proc", static=block), ())]
+    if call.name in ("take", "drop"):
+        source = 'raise ArgumentError, "attempt to take negative size" if count < 0'
+        inline.ruby(c, source, {"count": given[0]}, void=True)
+    parts = [call.receiver, *given]
+    return compound(types.make("Lazy", args=tuple(p.type for p in parts), static=call.name), parts)
+
+
+table("Enumerable").python("lazy", "()")(_step)
+LAZY.python("compact uniq", "()")(_step)
+LAZY.python("take drop", "(Integer count)")(_step)
+LAZY.python("grep grep_v", "(Any pattern)")(_step)
+LAZY.python("with_index each_with_index", "(Integer offset = 0)")(_step)
+LAZY.python(" ".join(n for n, body in _BODIES.items() if ".call" in body), "() {}")(_step)
+LAZY.ruby("force", "()", "to_a")
+LAZY.ruby("eager", "()", "each")
+
+
+@LAZY.python("each", "() {}")
+def _force(c: Context, call: Send) -> Value:
+    names = dict(zip(("source", "given"), members(c, call.receiver), strict=False))
+    body = _BODIES[str(call.receiver.type.static)]
+    return inline.ruby(c, f"{body}; nil", names, call.block, void=call.void)

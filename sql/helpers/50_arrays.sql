@@ -1,0 +1,122 @@
+-- Arrays. An index is Ruby's, from 0 and perhaps negative; a position is SQL's, from 1.
+-- No array has 2^28 elements, so a larger index is cut down to one that fits an integer.
+
+-- The position of an index, or one outside the array.
+CREATE OR REPLACE FUNCTION plruby.ary_position(size integer, index bigint) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT (CASE WHEN index >= 0 THEN LEAST(index, 268435456) ELSE GREATEST(index + size, -1) END)::integer + 1
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.ary_bad_index(size integer, index bigint) RETURNS integer
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1 AS $$
+BEGIN
+  RAISE EXCEPTION USING ERRCODE = 'RB002', MESSAGE = 'index ' || index::pg_catalog.text || CASE
+    WHEN index < 0 THEN ' too small for array; minimum: -' || size::pg_catalog.text
+    ELSE ' too big'
+  END;
+END
+$$;
+
+-- The position that `array[index] = item` sets.
+CREATE OR REPLACE FUNCTION plruby.ary_store_position(size integer, index bigint) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE
+    WHEN index >= 0 AND index < 268435456 THEN index::integer + 1
+    WHEN index < 0 AND index >= -size THEN index::integer + size + 1
+    ELSE plruby.ary_bad_index(size, index)
+  END
+$$;
+
+-- `count` items from an index that is not negative.
+CREATE OR REPLACE FUNCTION plruby.ary_slice(items anyarray, start bigint, count bigint)
+RETURNS anyarray LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT items[LEAST(start, 268435456)::integer + 1
+             : (LEAST(start, 268435456) + GREATEST(LEAST(count, 268435456), 0))::integer]
+$$;
+
+-- A loop, since a query would flatten the array and then walk it for each subscript.
+CREATE OR REPLACE FUNCTION plruby.ary_pick(items anyarray, positions integer[]) RETURNS anyarray
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  picked ALIAS FOR $0;
+BEGIN
+  picked := '{}';
+  FOR n IN 1..pg_catalog.cardinality(positions) LOOP
+    picked[n] := items[positions[n]];
+  END LOOP;
+  RETURN picked;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.ary_reverse(items anyarray) RETURNS anyarray
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  reversed ALIAS FOR $0;
+BEGIN
+  reversed := '{}';
+  FOR n IN REVERSE pg_catalog.cardinality(items)..1 LOOP
+    reversed := pg_catalog.array_append(reversed, items[n]);
+  END LOOP;
+  RETURN reversed;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.ary_rand(size integer) RETURNS integer[]
+LANGUAGE plpgsql VOLATILE STRICT PARALLEL RESTRICTED AS $$
+BEGIN
+  RETURN ARRAY(SELECT g.n FROM pg_catalog.generate_series(1, size) AS g(n) ORDER BY pg_catalog.random());
+END
+$$;
+
+-- The position of the first least item, or with `greatest_wins` of the first greatest.
+-- Text compares in the collation of the call. As in Ruby, nil compares only with nil.
+CREATE OR REPLACE FUNCTION plruby.ary_extreme(items anyarray, greatest_wins boolean) RETURNS integer
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  best integer := 1;
+BEGIN
+  IF pg_catalog.array_position(items, NULL) IS NOT NULL
+     AND pg_catalog.cardinality(pg_catalog.array_remove(items, NULL)) > 0 THEN
+    RAISE EXCEPTION USING ERRCODE = '22023', MESSAGE = 'comparison with nil failed';
+  END IF;
+  FOR n IN 2..pg_catalog.cardinality(items) LOOP
+    IF (CASE WHEN greatest_wins THEN items[n] > items[best] ELSE items[n] < items[best] END) THEN
+      best := n;
+    END IF;
+  END LOOP;
+  RETURN best;
+END
+$$;
+
+-- The next three tell keys apart in the collation of the call, and keep them in first-seen order.
+
+-- Where each key is first found.
+CREATE OR REPLACE FUNCTION plruby.ary_firsts(keys anyarray) RETURNS integer[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN ARRAY(
+    SELECT pg_catalog.min(t.n)::integer FROM pg_catalog.unnest(keys) WITH ORDINALITY AS t(k, n)
+    GROUP BY t.k ORDER BY 1);
+END
+$$;
+
+-- How often each key is found.
+CREATE OR REPLACE FUNCTION plruby.ary_counts(keys anyarray) RETURNS bigint[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN ARRAY(
+    SELECT pg_catalog.count(*) FROM pg_catalog.unnest(keys) WITH ORDINALITY AS t(k, n)
+    GROUP BY t.k ORDER BY pg_catalog.min(t.n));
+END
+$$;
+
+-- Everywhere that each key is found.
+CREATE OR REPLACE FUNCTION plruby.ary_groups(keys anyarray) RETURNS plruby.int4_list1[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN ARRAY(
+    SELECT ROW(pg_catalog.array_agg(t.n::integer ORDER BY t.n))::plruby.int4_list1
+    FROM pg_catalog.unnest(keys) WITH ORDINALITY AS t(k, n)
+    GROUP BY t.k ORDER BY pg_catalog.min(t.n));
+END
+$$;
