@@ -113,6 +113,23 @@ def _dig(c: Context, call: Send) -> Value:
     return value
 
 
+@JSON.python("__dig", f"({KEY} key)", nil=True)
+def _dig_further(c: Context, call: Send) -> Value:
+    return descend(c, call.receiver, replace(_step(c, call.args[0]), digs=True))
+
+
+JSON.ruby(
+    "dig",
+    "(*Any keys)",
+    """
+    raise ArgumentError, "wrong number of arguments (given 0, expected 1+)" if keys.empty?
+    __container("dig")
+    keys.reduce(self) { |node, key| node.__dig(key) }
+    """,
+    nil=True,
+)
+
+
 @JSON.python("__fetchable?", f"({KEY} key)", nil=True)
 def _is_fetchable(c: Context, call: Send) -> Value:
     found = _step(c, call.args[0]).lookup(_container(call, "fetch").expr)
@@ -186,7 +203,8 @@ def _delete(c: Context, call: Send) -> Value:
     found = build.null(ir.JSONB) if call.void else c.freeze(found, ir.JSONB)
     with mutating(c, receiver, displaces=sharing.ANY) as target:
         c.assign(target.expr, helper("json_delete", ir.JSONB, target.expr, key))
-    return Value(receiver.type.or_nil, (found,), sharing.inside(receiver.shares))
+    holders = frozenset(share for share in receiver.shares if share[0])
+    return Value(receiver.type.or_nil, (found,), sharing.inside(holders))
 
 
 def items_of(c: Context, receiver: Value, method: str) -> Value:
@@ -202,10 +220,24 @@ def _spread(c: Context, call: Send) -> Value:
     return Value(types.array(receiver.type.or_nil), (items,), receiver.shares, receiver.place)
 
 
-@JSON.python("__item", "(Json? key)")
+@JSON.python("__item", "(Json? key)", nil=True)
 def _item(c: Context, call: Send) -> Value:
-    return descend(c, call.receiver, _Item(index=call.args[0].expr))
+    return descend(c, call.receiver, _Item(index=jsonb(c, call.args[0])))
 
+
+# These give the item in its place, so that a change to it reaches the receiver.
+for _end in ("first", "last"):
+    _key = f"""__sql("Json?", "plruby.json_end_key($0, '{_end}')", self)"""
+    JSON.ruby(_end, "()", f"__item({_key})", nil=True)
+JSON.ruby(
+    "find detect",
+    "() {}",
+    """
+    at = find_index { |item| yield item }
+    __item(at && (is_a?(Hash) ? __as_json(keys[at]) : __as_json(at)))
+    """,
+    nil=True,
+)
 
 _EACH_LIVE = """
 names = __sql("Json", "plruby.json_container($0, 'each')", self).is_a?(Hash) ? keys : nil

@@ -13,12 +13,12 @@ from plx_py.lowering import build, dispatch, inline, mutation, variables
 from plx_py.lowering.context import Arm, Context, Unreachable
 from plx_py.lowering.convert import convert
 from plx_py.lowering.template import sql
-from plx_py.lowering.values import NIL, Value
+from plx_py.lowering.values import NIL, Value, boolean
 from plx_py.methods.json_access import items_of
 from plx_py.methods.json_conversions import ITEMS, PAIRS, helper
 from plx_py.methods.json_methods import CLASS_TESTS
 from plx_py.methods.json_operators import operate
-from plx_py.methods.table import Send, table, tables_of
+from plx_py.methods.table import Send, responds, table, tables_of
 
 JSON = table("Json")
 _CLASSES = {
@@ -72,6 +72,18 @@ def _intercept(c: Context, call: Send) -> Value | None:
     if "Array" in classes and call.name in table("Enumerable").entries:
         classes = ["Enumerable", *(name for name in classes if name not in ("Array", "Hash"))]
     return _by_class(c, call, classes)
+
+
+@JSON.python("respond_to?", "(Symbol|String name)", nil=True)
+def _respond_to(c: Context, call: Send) -> Value:
+    method = call.args[0].literal
+    if not isinstance(method, str):
+        raise c.refuse("respond_to? needs a literal name")
+    if method in table("Object").entries or method in ("to_s", "inspect"):
+        return boolean(build.TRUE)
+    classes = (name for name, type in _CLASSES.items() if responds(type, method))
+    test = build.either(*(sql(CLASS_TESTS[name], call.receiver.expr) for name in classes))
+    return boolean(test if isinstance(test, ir.Lit) else ir.Unary("IS TRUE", test))
 
 
 def _present(c: Context, call: Send) -> Value:

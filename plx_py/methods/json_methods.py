@@ -46,13 +46,14 @@ JSON.sql(
 JSON.ruby("exclude?", "(Any item)", "!include?(item)", nil=True)
 
 
-JSON.ruby("between?", "(Any low, Any high)", "self >= low && self <= high", nil=True)
+JSON.sql("__comparable", "() -> Json", "plruby.json_operand($0, '<=>')", nil=True)
+JSON.ruby("between?", "(Any low, Any high)", "__comparable >= low && self <= high", nil=True)
 JSON.ruby(
     "clamp",
     "(Any low, Any high)",
     """
     raise ArgumentError, "min argument must be smaller than max argument" if low > high
-    self < low ? low : self > high ? high : self
+    __comparable < low ? low : self > high ? high : self
     """,
     nil=True,
 )
@@ -213,7 +214,11 @@ JSON.ruby("stringify_keys! symbolize_keys! deep_symbolize_keys!", "()", "to_hash
 JSON.ruby(
     "to_h",
     "()",
-    "is_a?(Hash) ? self : __as_json(nil? ? {} : to_h { |pair| pair })",
+    """
+    return self if is_a?(Hash)
+    pairs = to_h { |pair| pair }
+    __as_json(pairs.transform_keys { |key| __sql("String", "plruby.json_key($0)", key) })
+    """,
     nil=True,
 )
 JSON.ruby(
@@ -248,6 +253,22 @@ JSON.ruby(
     nil=True,
 )
 JSON.ruby("deep_transform_keys!", "() {}", "__replace(deep_transform_keys { yield _1 })", nil=True)
+
+
+JSON.ruby(
+    "deep_transform_values",
+    "() {}",
+    """
+    pieces = __sql("Array[String]", "plruby.json_tokens($0)", to_hash).map.with_index do |piece, i|
+      i.even? || piece.end_with?(":") ? piece : __as_json(yield(JSON.parse(piece))).to_json
+    end
+    JSON.parse(pieces.join)
+    """,
+    nil=True,
+)
+JSON.ruby(
+    "deep_transform_values!", "() {}", "__replace(deep_transform_values { yield _1 })", nil=True
+)
 
 
 @JSON.python("deep_dup", "()", nil=True)

@@ -34,6 +34,9 @@ def operate(c: Context, call: Send) -> Value | None:
         return _equality(c, dispatch.settled(c, call), other)
     if other.kind not in (*_LIKE_JSON, "BigDecimal"):
         return None
+    if name == "*" and not on_left and other.kind in ("Array", "Tuple"):
+        call = dispatch.settled(c, call)
+        return dispatch.dispatch(c, replace(call, args=[convert(c, call.args[0], types.INTEGER)]))
     if name in _ARITHMETIC:
         if not on_left and other.kind not in ("Integer", "Float", "BigDecimal"):
             return None

@@ -17,7 +17,6 @@ from plx_py.methods.json_conversions import helper, jsonb, key_names
 from plx_py.methods.table import Send, table
 
 MODULE = table("JSON.")
-OBJECT = table("Object")
 _SCALARS = {
     "String": "to_json($0)::text",
     "Symbol": "to_json($0)::text",
@@ -92,7 +91,6 @@ def _generated(c: Context, value: Value) -> Value:
     return _generated(c, c.settle(dispatch.send(c, value, "to_s")))
 
 
-@OBJECT.python("to_json", "()", nil=True)
 def _to_json(c: Context, call: Send) -> Value:
     return _generated(c, call.receiver)
 
@@ -102,7 +100,6 @@ def _is_plain(type: Type) -> bool:
     return not spelled_otherwise and all(map(_is_plain, type.args))
 
 
-@OBJECT.python("as_json", "()", nil=True)
 def _as_json(c: Context, call: Send) -> Value:
     if not _is_plain(call.receiver.type):
         raise c.refuse(
@@ -111,3 +108,9 @@ def _as_json(c: Context, call: Send) -> Value:
         )
     copy = convert(c, call.receiver, types.JSON)
     return Value(copy.type, copy.slots)
+
+
+# A Tuple or a Struct would otherwise be viewed as a collection, whose mixed items lose their order.
+for _kind in ("Object", "Tuple", "Struct"):
+    table(_kind).python("to_json", "()", nil=True)(_to_json)
+    table(_kind).python("as_json", "()", nil=True)(_as_json)

@@ -338,7 +338,8 @@ def group(c: Context, match: Value, key: Value) -> Value:
         key = _number(c, match, key)
     if isinstance(key.literal, int) and 0 <= key.literal <= 2**30:
         return _numbered(c, match, key.literal)
-    return dispatch.send(c, _all(c, match, 0), "[]", key)
+    operands = {"all": _all(c, match, 0), "number": key}
+    return inline.ruby(c, "all[number] unless number == -all.size", operands)
 
 
 @MATCH.python("[]", "(Integer|String|Symbol key)")

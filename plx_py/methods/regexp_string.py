@@ -52,8 +52,7 @@ def _slice(c: Context, call: Send) -> Value:
     match = found(c, regexp, subject)
     if isinstance(key.literal, int) and key.literal >= 0:
         return group(c, match, key)
-    source = "match[key] if match && key != -match.size"
-    return inline.ruby(c, source, {"match": match, "key": key})
+    return inline.ruby(c, "match[key] if match", {"match": match, "key": key})
 
 
 @STRING.python("index", "(Regexp pattern, Integer position = 0)")

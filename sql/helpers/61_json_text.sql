@@ -36,6 +36,12 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT pg_catalog.regexp_replace(s COLLATE "C", E'("(?:[^"\\\\]|\\\\.)*")|\\s+', E'\\1', 'g')
 $$;
 
+-- The text of a value, cut so that every second piece is a scalar or a key with its colon.
+CREATE OR REPLACE FUNCTION plruby.json_tokens(v jsonb) RETURNS text[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT plruby.re_pieces(v::pg_catalog.text, E'"(?:[^"\\\\]|\\\\.)*":?|[-.0-9a-z]+', 'g')
+$$;
+
 -- JSON.pretty_generate, from what JSON.generate writes.
 CREATE OR REPLACE FUNCTION plruby.json_pretty(compact text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$

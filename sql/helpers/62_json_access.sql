@@ -158,11 +158,21 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN item -> 0 ELSE pg_catalog.to_jsonb(index) END
 $$;
 
--- An Array's element, or a Hash's [key, value] pair.
+-- The key of the item that `first` or `last` gives.
+CREATE OR REPLACE FUNCTION plruby.json_end_key(v jsonb, method text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) IN ('array', 'string')
+      THEN CASE method COLLATE "C" WHEN 'first' THEN '0'::pg_catalog.jsonb ELSE '-1' END
+    WHEN method COLLATE "C" = 'first' THEN plruby.json_pairs(v, method) -> 0 -> 0
+    ELSE plruby.json_undefined(v, method) END
+$$;
+
+-- An Array's element, a Hash's [key, value] pair or a String's character; nil for no key.
 CREATE OR REPLACE FUNCTION plruby.json_item(v jsonb, key jsonb) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'object'
-    THEN pg_catalog.jsonb_build_array(key, v -> (key ->> 0)) ELSE v -> key::integer END
+  SELECT CASE WHEN key IS NULL THEN NULL WHEN pg_catalog.jsonb_typeof(v) = 'array' THEN v -> key::integer
+    WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN pg_catalog.jsonb_build_array(key, v -> (key ->> 0))
+    ELSE COALESCE(plruby.json_index(v, key), '""') END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_put_item(v jsonb, key jsonb, item jsonb) RETURNS jsonb

@@ -37,7 +37,8 @@ LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 5 AS $$
 DECLARE
   sign integer;
 BEGIN
-  IF pg_catalog.jsonb_typeof(a) = 'object' AND plruby.json_hash_argument(b) IS NOT NULL THEN
+  IF pg_catalog.jsonb_typeof(a) = 'object' THEN
+    PERFORM plruby.json_hash_argument($3);
     RAISE EXCEPTION USING ERRCODE = '0A000', MESSAGE = 'Hash#' || operator || ' is not supported on JSON';
   ELSIF pg_catalog.jsonb_typeof(a) IN ('number', 'string') IS NOT TRUE THEN
     RETURN plruby.json_undefined(a, operator);

@@ -18,7 +18,8 @@ def cases(name):
 
 
 @pytest.mark.parametrize(
-    ("parameters", "body", "calls"), [*cases("regexp.txt"), *cases("json.txt")]
+    ("parameters", "body", "calls"),
+    [*cases("regexp.txt"), *cases("json.txt"), *cases("documents.txt")],
 )
 def test_agrees_with_ruby(agrees, parameters, body, calls):
     # ActiveSupport replaces the json library's to_json with its own.
