@@ -34,21 +34,23 @@ _START_AGAIN = "Replace the whole body with its Ruby."
 class Body:
     """A function's body as CREATE receives it. For plain Ruby, only `source` is set.
 
-    `code` is the stored plpgsql, and `lines` has each Ruby line's offset in the stored form and
-    whether the line is escaped there.
+    `code` is the stored plpgsql, and `lines` has each Ruby line's offset in the stored form and,
+    if it is escaped, its text there.
     """
 
     source: str
     code: str | None = None
-    lines: tuple[tuple[int, bool], ...] = ()
+    lines: tuple[tuple[int, str], ...] = ()
 
     def locate(self, position: int) -> int:
         """Turn a position in the Ruby into one in the body."""
         if not self.lines:
             return position
         offset, escaped = self.lines[self.source.count("\n", 0, position)]
-        before = self.source[self.source.rfind("\n", 0, position) + 1 : position]
-        return offset + len(before) + (before.count("\\") + before.count("\r") if escaped else 0)
+        column = position - self.source.rfind("\n", 0, position) - 1
+        for escape in re.finditer(r"\\.", escaped):
+            column += escape.start() < column
+        return offset + column
 
     def has_code(self, code: str) -> bool:
         """Whether this is the stored code, but for indentation and line ends."""
@@ -96,7 +98,7 @@ def _comment(line: str) -> str:
     return f"{_ESCAPED} {escaped}"
 
 
-def _read_trailer(body: str, offset: int) -> tuple[str, tuple[tuple[int, bool], ...]]:
+def _read_trailer(body: str, offset: int) -> tuple[str, tuple[tuple[int, str], ...]]:
     ruby, places = [], []
     for whole in body[offset:].split("\n"):
         line = whole.lstrip(" \t")
@@ -111,7 +113,7 @@ def _read_trailer(body: str, offset: int) -> tuple[str, tuple[tuple[int, bool], 
         escaped = line.startswith(_ESCAPED)
         width = 4 if line[3:4] == " " else 3
         ruby.append(_unescape(line[width:], start + width) if escaped else line[width:])
-        places.append((start + width, escaped))
+        places.append((start + width, line[width:] if escaped else ""))
     return "\n".join(ruby), tuple(places)
 
 

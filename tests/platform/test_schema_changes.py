@@ -15,14 +15,23 @@ TYPES = {
     "text": "'7'",
     "boolean": "true",
     "date": "'2024-02-29'",
+    "timestamptz": "'2024-02-29 12:30+00'",
+    "jsonb": "'7.5'",
 }
 READS = {
     "a value": 'v = fetch_value("SELECT v FROM t")',
     "a row": 'v = fetch_one("SELECT * FROM t").v',
     "a loop": 'v = nil\nquery("SELECT v FROM t").each { |row| v = row.v }',
     "stored rows": 'rows = query("SELECT v FROM t")\nrows.size\nv = rows.first.v',
+    "a chain": 'v = query("SELECT v FROM t").map { |row| row.v }.last',
+    "a cursor": 'c = open_cursor("SELECT v FROM t")\nv = fetch_from(c).v\nclose_cursor(c)',
+    "two values": 'v, w = fetch_one("SELECT v, 1 FROM t")',
+    "a function": "v = read_v()",
+    "an array": 'v = fetch_value("SELECT ARRAY[v] FROM t")[0]',
+    "a composite": 'v = fetch_value("SELECT t FROM t").v',
     "a row type": 'r = fetch_one("SELECT * FROM t") #:: t%ROWTYPE\nv = r.v',
 }
+READ_V = "CREATE FUNCTION read_v() RETURNS {} LANGUAGE sql AS 'SELECT v FROM t'"
 
 
 @pytest.mark.parametrize("read", READS)
@@ -31,11 +40,13 @@ def test_a_function_is_right_or_raises(db, before, read):
     """Right is what the function gives once it has been recompiled."""
     use = "v / 2" if before in ("int", "bigint", "numeric", "float8") else "v"
     db.execute(f"CREATE TABLE t AS SELECT {TYPES[before]}::{before} AS v")
+    db.execute(READ_V.format(before))
     db.create("() RETURNS text", f'{READS[read]}\n"#{{{use}}}"')
     assert db.value("SELECT f()")
     for after, value in TYPES.items():
         with db.scratch():
             db.execute(f"ALTER TABLE t ALTER v TYPE {after} USING {value}::{after}")
+            db.execute(f"DROP FUNCTION read_v; {READ_V.format(after)}")
             # A new row in pg_proc drops plpgsql's cached plans, as a new connection would.
             db.execute("ALTER FUNCTION f COST 99")
             stale = call_f(db, (), ())
@@ -47,6 +58,37 @@ def test_a_function_is_right_or_raises(db, before, read):
             else:
                 db.execute("SELECT plruby.recompile('f')")
                 assert same(stale, call_f(db, (), ())), f"{before} to {after}"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'query("SELECT v FROM t").sum { |row| row.v / 2 }',
+        'total = 0\nquery("SELECT v FROM t").each { |row| total += row.v / 2 }\ntotal',
+        'query("SELECT v FROM t").count { |row| row.v / 2 == 3 }',
+    ],
+)
+def test_a_fused_query_raises_too(db, body):
+    db.execute("CREATE TABLE t AS SELECT 7 AS v")
+    db.create("() RETURNS bigint", body)
+    db.execute("ALTER TABLE t ALTER v TYPE numeric USING 7.5")
+    assert db.error("SELECT f()").sqlstate == "42883"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'row = fetch_one("SELECT * FROM t")\nrow.b',
+        'b = nil\nquery("SELECT * FROM t").each { |row| b = row.b }\nb',
+        'query("SELECT * FROM t").map { |row| row.b }.first',
+    ],
+)
+def test_columns_that_change_places_are_not_mixed_up(db, body):
+    db.execute("CREATE TABLE t AS SELECT 1 AS a, 2 AS b")
+    db.create("() RETURNS int", body)
+    db.execute("ALTER TABLE t DROP a, ADD a int DEFAULT 1")
+    stale = call_f(db, (), ())
+    assert isinstance(stale, Report) or stale == 2
 
 
 def test_a_function_survives_being_renamed_and_moved(db):

@@ -91,7 +91,9 @@ def test_an_edit_to_the_code_alone_is_dropped(db):
     assert db.value("SELECT f()") == 1
 
 
-@pytest.mark.parametrize("line", ["--| s.upcse", "--\\ '\\\\\\\\'; s.upcse\\s"])
+@pytest.mark.parametrize(
+    "line", ["--| s.upcse", "--\\ '\r\\r'; s.upcse", "--\\ '\\\\\\\\'; s.upcse\\s"]
+)
 def test_the_caret_finds_its_place_in_the_trailer(refuses, line):
     form = stored.store("1\ns", CODE).replace("--| s", line)
     refuses("(s text) RETURNS text", form, "undefined method", at="upcse")
