@@ -296,17 +296,6 @@ class ForQuery(Stmt):
 
 
 @dataclass(frozen=True, slots=True)
-class Adding:
-    """Says of a block that all it does is add `amount` to a total, from 0, kept under `keys`.
-
-    Both are references to temporaries that are assigned just before it and that only it reads.
-    """
-
-    keys: tuple[Ref, ...]
-    amount: Ref
-
-
-@dataclass(frozen=True, slots=True)
 class Handler:
     """`WHEN ... THEN`. A condition is a SQLSTATE; none at all is OTHERS."""
 
@@ -320,7 +309,6 @@ class Block(Stmt):
     label: Label
     body: Body
     handlers: tuple[Handler, ...] = ()
-    adds: Adding | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -202,7 +202,7 @@ def with_bodies(stmt: ir.Stmt, new: Sequence[ir.Body]) -> ir.Stmt:
     if isinstance(stmt, ir.Block):
         pairs = zip(stmt.handlers, new[1:], strict=True)
         handlers = tuple([ir.Handler(old.line, old.conditions, body) for old, body in pairs])
-        return ir.Block(stmt.line, stmt.label, new[0], handlers, stmt.adds)
+        return ir.Block(stmt.line, stmt.label, new[0], handlers)
     return replace(stmt, body=new[0]) if isinstance(stmt, LOOPS) else stmt
 
 

@@ -22,7 +22,7 @@ def optimize_function(function: ir.Function, poll: Poll, *, full: bool) -> ir.Fu
         body = walk_arrays(body)
         if full:
             body = _speed_up(replace(function, body=body), poll)
-    return replace(function, body=_clean_up(_unmarked(body), poll))
+    return replace(function, body=_clean_up(body, poll))
 
 
 def _clean_up(body: ir.Body, poll: Poll) -> ir.Body:
@@ -34,8 +34,10 @@ def _clean_up(body: ir.Body, poll: Poll) -> ir.Body:
 def _speed_up(function: ir.Function, poll: Poll) -> ir.Body:
     # Only a function with a loop pays for these imports.
     from plx_py.optimize.chains import count_instead, fuse_chains
+    from plx_py.optimize.hashes import search_once
     from plx_py.optimize.hoist import hoist_invariants
     from plx_py.optimize.queries import loops_to_queries
+    from plx_py.optimize.queues import shorten_in_place
     from plx_py.optimize.strings import chunk_strings
 
     survey = Survey(function, poll, reads_in(function.body))
@@ -43,15 +45,13 @@ def _speed_up(function: ir.Function, poll: Poll) -> ir.Body:
     if body != function.body:
         body = _clean_up(simplify_flow(body, poll), poll)
         survey = Survey(replace(function, body=body), poll, reads_in(body))
-    for rewrite in (loops_to_queries, count_in_32_bits, chunk_strings, hoist_invariants):
+    for rewrite in (
+        search_once,
+        loops_to_queries,
+        count_in_32_bits,
+        chunk_strings,
+        hoist_invariants,
+        shorten_in_place,
+    ):
         body = rewrite(body, survey)
     return body
-
-
-def _unmarked(body: ir.Body) -> ir.Body:
-    """Without the marks that keep a block whole for `loops_to_queries`."""
-    out: list[ir.Stmt] = []
-    for stmt in body:
-        stmt = walk.map_bodies(stmt, _unmarked)
-        out.append(replace(stmt, adds=None) if type(stmt) is ir.Block and stmt.adds else stmt)
-    return tuple(out)

@@ -5,7 +5,14 @@ from __future__ import annotations
 from plx_py import ir, walk
 from plx_py.optimize.effects import may_raise
 from plx_py.optimize.fold import TRUE, fold, integer
-from plx_py.optimize.survey import Survey, int4, rewrite_expressions, rewrite_statements
+from plx_py.optimize.survey import (
+    Survey,
+    assign,
+    int4,
+    replacing,
+    rewrite_expressions,
+    rewrite_statements,
+)
 from plx_py.sqltypes import BUILT_IN, INTEGERS, element_of, type_of
 
 _LIMIT = 2**31 - 1
@@ -26,20 +33,30 @@ def _walk(loop: ir.ForRange) -> ir.Body:
             return (loop,)
     # A variable of the author's own type could be a domain that refuses to start as NULL.
     declarable = element in BUILT_IN or element.startswith(("plruby.", "pg_catalog."))
-    if loop.step or loop.reverse or not declarable or may_raise(array):
-        return (loop,)
-    current, item = ir.Index(array, ir.Ref(loop.var)), ir.Var("item", element)
+    assigned = walk.all_written((loop,))
 
-    def visit(expr: ir.Expr) -> ir.Expr:
-        if type(expr) is ir.Index and expr == current:
-            return ir.Ref(item)
-        return walk.rebuild(expr, visit)
+    def is_steady(expr: ir.Expr) -> bool:
+        return not may_raise(expr) and assigned.isdisjoint(walk.variables(expr))
 
-    body = rewrite_expressions(loop.body, visit)
-    read = walk.all_read(body)
-    if loop.var in read or item not in read or walk.all_written(body) & set(walk.variables(array)):
-        return (loop,)
-    return (ir.ForEach(loop.line, loop.label, item, array, body),)
+    counter = ir.Ref(loop.var)
+    if declarable and loop.step is None and not loop.reverse and is_steady(array):
+        item = ir.Var("item", element)
+        body = replacing(loop.body, ir.Index(array, counter), ir.Ref(item))
+        read = walk.all_read(body)
+        if item in read and loop.var not in read:
+            return (ir.ForEach(loop.line, loop.label, item, array, body),)
+    # Only an array in a variable of its own is indexed in constant time.
+    out: ir.Body = (loop,)
+    records = {var for var in walk.variables(array) if var.type == ir.RECORD}
+    for node in walk.nodes(*[e for s in walk.statements(loop.body) for e in walk.expressions(s)]):
+        if type(node) is ir.Index and node.index == counter and type(node.base) is not ir.Ref:
+            base, kind = node.base, type_of(node.base)
+            # A record that the loop's head does not read may have no row yet.
+            ready = all(var.type != ir.RECORD or var in records for var in walk.variables(base))
+            if kind and ready and is_steady(base):
+                items = ir.Var("items", kind)
+                out = (assign(loop.line, items, base), *replacing(out, base, ir.Ref(items)))
+    return out
 
 
 def count_in_32_bits(body: ir.Body, survey: Survey) -> ir.Body:

@@ -15,9 +15,12 @@ TOTAL_FUNCTIONS: dict[str | None, frozenset[str]] = {
         replace reverse right rtrim starts_with string_to_array strpos to_jsonb translate upper"""
     ),
     "plruby": vocabulary(
-        """flo_to_s json_blank json_class json_is_int json_print json_spread json_to_s re_alpha
-        re_class re_column re_escape re_group_pieces re_index re_last re_letter re_located re_lower
-        re_pieces re_run_pieces re_run_starts re_split re_trim re_upper re_word"""
+        """ary_counts ary_firsts ary_groups ary_pick ary_position ary_reverse flo_to_s hash_find_int
+        hash_find_text hash_index_int hash_index_text json_blank json_class json_is_int json_print
+        json_spread json_to_s re_alpha re_class re_column re_escape re_group_pieces re_index re_last
+        re_letter re_located re_lower re_pieces re_run_pieces re_run_starts re_split re_trim
+        re_upper re_word str_ascii_only str_bytesize str_chomp str_chop str_delete_prefix
+        str_delete_suffix str_ends_with str_escape_html str_lstrip str_rstrip str_strip str_words"""
     ),
 }
 """The functions that, as lowering calls them, fail only for want of memory."""
@@ -48,6 +51,8 @@ def raises_itself(expr: ir.Expr) -> bool:
             return expr.op not in _TOTAL_OPERATORS
         case ir.Call():
             return expr.name not in TOTAL_FUNCTIONS.get(expr.schema, ())
+        case ir.Cast(ir.Form("ROW")) if expr.type.startswith("plruby."):
+            return False
         case ir.Cast():
             return expr.type != ir.TEXT and not converts_safely(type_of(expr.operand), expr.type)
         case ir.Unary():

@@ -190,11 +190,9 @@ class _Flow:
         label = block.label
         self.blocks.add(label)
         self.exited.discard(label)
-        if block.adds or after is None:
-            after = ir.Exit(block.line, label)
-        self.instead[label] = after
+        self.instead[label] = after = after or ir.Exit(block.line, label)
         done = [self.body(body, after) for body in walk.bodies(block)]
-        if label in self.exited or block.adds or (block.handlers and done[0][0]):
+        if label in self.exited or (block.handlers and done[0][0]):
             out.append(walk.with_bodies(block, [body for body, _ in done]))
             return label in self.exited or any(reached for _, reached in done)
         out += done[0][0]

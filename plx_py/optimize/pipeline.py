@@ -15,6 +15,7 @@ from plx_py.optimize.survey import appended, is_pure, reads_in
 from plx_py.sqltypes import INTEGERS, is_scalar, type_of
 
 ROW = "_row"
+WHOLE_ROW = ir.Column(ROW, "*", ir.RECORD)
 _SMALL = 8
 """Nodes in a value that is cheaper to compute twice than to give a column."""
 _LARGEST = 300

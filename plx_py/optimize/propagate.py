@@ -7,7 +7,7 @@ from collections.abc import Callable
 from plx_py import ir, walk
 from plx_py.optimize.effects import eager_operands, falls_through, may_raise, raises_itself
 from plx_py.optimize.fold import as_test, converted, fold, is_null, is_widening, negated, never_null
-from plx_py.sqltypes import COMPARISONS, is_scalar, type_of
+from plx_py.sqltypes import COMPARISONS, element_of, is_scalar, type_of
 
 _Place = ir.Var | tuple[ir.Var, str]
 """A variable, or a field of one."""
@@ -207,9 +207,6 @@ class _Propagation:
             elif isinstance(stmt, walk.LOOPS):
                 out.append(self._loop(stmt))
             elif type(stmt) is ir.Block:
-                if stmt.adds:  # It must go on reading its own variables.
-                    for ref in (*stmt.adds.keys, stmt.adds.amount):
-                        self._change(ref.var)
                 out.append(walk.map_bodies(stmt, self._scoped))
             else:
                 # A command's variables may be its targets.
@@ -241,7 +238,8 @@ class _Propagation:
             if type(held) is ir.Ref:
                 self._learn(self.values, var, held)
                 self._pass_name(var, held.var)
-            elif var.kind == "temp" and _place(held):
+            elif var.kind == "temp" and _place(held) and not element_of(var.type):
+                # Only an array in a variable of its own is indexed in constant time.
                 self._learn(self.values, var, held)
 
     def _pass_name(self, var: ir.Var, source: ir.Var) -> None:

@@ -8,10 +8,31 @@ from dataclasses import replace
 from plx_py import ir, walk
 from plx_py.optimize.aggregates import aggregate, merged
 from plx_py.optimize.effects import falls_through
-from plx_py.optimize.pipeline import ROW, Layer, Pipeline, Sink, Unfit, as_type, condition
+from plx_py.optimize.fold import integer
+from plx_py.optimize.hashes import Adding, adding
+from plx_py.optimize.idioms import with_extremes, without_row_count
+from plx_py.optimize.pipeline import (
+    ROW,
+    WHOLE_ROW,
+    Layer,
+    Pipeline,
+    Sink,
+    Unfit,
+    as_type,
+    condition,
+)
 from plx_py.optimize.select import Items, Parts, Rows, listed, statement, subquery
-from plx_py.optimize.survey import Survey, assign, builtin, int4, is_pure, last_value, reads_in
-from plx_py.sqltypes import INTEGERS, type_of
+from plx_py.optimize.survey import (
+    Survey,
+    builtin,
+    initial_value,
+    int4,
+    is_empty_array,
+    last_value,
+    reads_in,
+    replacing,
+)
+from plx_py.sqltypes import INTEGERS, element_of, type_of
 
 _FEWEST_ITEMS = 128
 """Starting a query takes as long as a loop takes over about this many items."""
@@ -45,20 +66,18 @@ def _reads_found(stmt: ir.Stmt) -> bool:
     return any(var.kind == "special" and var.name.upper() == "FOUND" for var in read)
 
 
-def _adding(rest: Sequence[ir.Stmt]) -> ir.Adding | None:
-    return rest[0].adds if len(rest) == 1 and isinstance(rest[0], ir.Block) else None
-
-
 class _Fusion:
     def __init__(self, loop: Fusible, before: Sequence[ir.Stmt], survey: Survey) -> None:
-        self.loop, self.before, self.survey = loop, before, survey
+        self.original, self.before, self.survey = loop, before, survey
         self.source = Rows(loop) if isinstance(loop, ir.ForQuery) else Items(loop)
         self.inner = list(walk.statements(loop.body))
-        if len(self.inner) > _LARGEST and not any(_adding((stmt,)) for stmt in self.inner):
+        if len(self.inner) > _LARGEST:
             raise Unfit
         private = survey.private((loop,))
         if loop.var not in private or loop.var in walk.all_written(loop.body):
             raise Unfit
+        body, self.afterwards = without_row_count(with_extremes(loop.body, before), before)
+        self.loop = loop = replace(loop, body=body)
         self.outputs = [var for var in survey.function.parameters if var.kind == "output"]
         emits = ir.ReturnNext in map(type, self.inner)
         local = private - _carried(loop.body)
@@ -72,34 +91,35 @@ class _Fusion:
 
     def _is_final(self, rest: Sequence[ir.Stmt]) -> bool:
         if falls_through(rest):
-            return _adding(rest) is not None
+            return adding(rest) is not None
         again = (s for s in walk.statements(rest) if isinstance(s, ir.Continue))
         return not any(jump.label is self.loop.label for jump in again)
 
     def statements(self) -> Sequence[ir.Stmt]:
         pipeline, loop = self.pipeline, self.loop
-        if pipeline.rest and not _adding(pipeline.rest):
+        if pipeline.rest and not adding(pipeline.rest):
             return self._first_match()
         if self.survey.protected:
             # A handler could see how far the loop had come.
-            seen = walk.all_written((loop,)) - self.survey.private((loop,))
+            seen = walk.all_written((loop,)) - self.survey.private((self.original,))
             if ir.ReturnNext in map(type, self.inner) or any(v.kind != "temp" for v in seen):
                 raise Unfit
         # The query raises the body's errors, so it stands on their line if it stands alone.
         line = loop.line if self.source.size else max(pipeline.line, loop.line)
         sinks = merged(pipeline.sinks)
-        if adding := _adding(pipeline.rest):
-            new = self._grouped(adding)
+        if added := adding(pipeline.rest):
+            new = self._grouped(added)
         elif any(sink.kind == "emit" for sink in sinks):
             new = self._emitted(sinks, line)
         else:
             new = self._aggregated(sinks, line)
+        new += [replace(stmt, line=line) for stmt in self.afterwards]
         if self.source.size is None:
             return new
-        if any(sink.kind == "concat" for sink in sinks) or self._walks_literal():
+        if any(map(_formats, sinks)) or self._walks_literal():
             raise Unfit  # The query would not be worth its text.
         many = ir.Op(">=", self.source.size, int4(_FEWEST_ITEMS))
-        return [ir.If(loop.line, many, tuple(new), (loop,))]
+        return [ir.If(loop.line, many, tuple(new), (self.original,))]
 
     def _walks_literal(self) -> bool:
         arrays = walk.variables(*walk.expressions(self.loop))
@@ -118,10 +138,17 @@ class _Fusion:
 
     def _emitted(self, sinks: Sequence[Sink], line: int) -> list[ir.Stmt]:
         types = self.survey.function.results
-        if len(sinks) > 1 or len(sinks[0].values) != len(types) or not self._outputs_die():
+        if len(sinks) > 1 or not self._outputs_die():
+            raise Unfit
+        if sinks[0].path:
+            self.pipeline.layers[-1].tests.append(condition(sinks[0].path))
+        if sinks[0].values == (WHOLE_ROW,) and isinstance(self.source, Rows):
+            if self.pipeline.layers == [Layer()]:
+                return [ir.ReturnQuery(line, self.source.query)]
+            return [ir.ReturnQuery(line, statement(self._select(self.source.everything())))]
+        if len(sinks[0].values) != len(types):
             raise Unfit
         values = [_as_column(*pair) for pair in zip(sinks[0].values, types, strict=True)]
-        self.pipeline.layers[-1].tests.append(condition(sinks[0].path))
         targets = listed([(self.source.per_row(value),) for value in values])
         return [ir.ReturnQuery(line, statement(self._select(targets)))]
 
@@ -141,40 +168,53 @@ class _Fusion:
             raise Unfit
         layers[-1] = Layer(layers[-1].tests)
         parts = self.source.select(self.source.everything(), layers)
-        assert isinstance(self.loop, ir.ForQuery)
+        assert isinstance(self.original, ir.ForQuery)
         line = max(self.pipeline.line, self.loop.line)
-        return [replace(self.loop, line=line, query=statement([*parts, " LIMIT 1"]))]
+        return [replace(self.original, line=line, query=statement([*parts, " LIMIT 1"]))]
 
-    def _grouped(self, adding: ir.Adding) -> list[ir.Stmt]:
+    def _grouped(self, added: Adding) -> list[ir.Stmt]:
         """Add up each key's amounts in the query, and visit the keys as they first appear."""
         pipeline, line = self.pipeline, self.loop.line
-        refs = (*adding.keys, adding.amount)
-        rest = pipeline.rest
-        outer = walk.all_written((self.loop,)) - walk.all_written(rest) - {ref.var for ref in refs}
-        amount = adding.amount.var.type
-        if outer & set(walk.all_read(rest)) or amount not in (ir.BIGINT, ir.NUMERIC):
+        key_type, amount_type = type_of(added.key), element_of(added.totals.type)
+        if key_type not in _GROUPED or amount_type not in (ir.BIGINT, ir.NUMERIC):
             raise Unfit
-        if any(key.var.type not in _GROUPED for key in adding.keys) or not is_pure(*refs):
+        if amount_type == ir.BIGINT and not self._starts_at_zero(added):
+            raise Unfit  # The sum could overflow where the loop does not, or the reverse.
+        key = _bytewise(pipeline.value(added.key))
+        amount = as_type(pipeline.value(added.amount), amount_type)
+        group = ir.Ref(ir.Var("totals", ir.RECORD))
+        search, total, store = pipeline.rest
+        assert isinstance(total, ir.Assign) and isinstance(total.value, ir.Op)
+        summed = ir.Op("+", total.value.left, ir.Field(group, "_amount", amount_type))
+        body: ir.Body = (search, replace(total, value=summed), store)
+        body = replacing(body, added.key, ir.Field(group, "_key", key_type))
+        row_bound = walk.all_written((self.loop,)) - walk.all_written(body)
+        if row_bound & set(walk.all_read(body)) or not walk.variables(added.key):
             raise Unfit
-        columns = [ir.Column(ROW, f"_key{at}", ref.var.type) for at, ref in enumerate(refs, 1)]
-        columns[-1] = ir.Column(ROW, "_amount", amount)
-        targets: list[Sequence[str | ir.Expr]] = [
-            (self.source.per_row(_bytewise(pipeline.value(ref))), f" AS {column.name}")
-            for ref, column in zip(refs, columns, strict=True)
-        ]
-        rows = self._select(listed([*targets, ("pg_catalog.row_number() OVER () AS _position",)]))
-        total = builtin("sum", None, columns[-1])
-        if amount == ir.BIGINT:
-            total = ir.Call("plruby", "int_total", (columns[-1],))
-        keys = listed([(column,) for column in columns[:-1]])
-        query: Parts = ["SELECT ", *keys, ", ", total, " AS _amount", *subquery(rows)]
-        query += [" GROUP BY ", *keys, f" ORDER BY pg_catalog.min({ROW}._position)"]
-        group = ir.Var("totals", ir.RECORD)
-        fetch = [
-            assign(line, ref.var, ir.Field(ir.Ref(group), column.name, column.type))
-            for ref, column in zip(refs, columns, strict=True)
-        ]
-        return [ir.ForQuery(line, ir.Label("groups"), group, statement(query), (*fetch, *rest))]
+        per_row = self.source.per_row
+        position = "pg_catalog.row_number() OVER () AS _position"
+        rows = self._select(
+            [per_row(key), " AS _key, ", per_row(amount), f" AS _amount, {position}"]
+        )
+        each = ir.Column(ROW, "_amount", amount_type)
+        whole = builtin("sum", None, each)
+        if amount_type == ir.BIGINT:
+            whole = ir.Call("plruby", "int_total", (each,))
+        query: Parts = ["SELECT _key, ", whole, " AS _amount", *subquery(rows)]
+        query.append(" GROUP BY _key ORDER BY pg_catalog.min(_position)")
+        return [ir.ForQuery(line, ir.Label("groups"), group.var, statement(query), body)]
+
+    def _starts_at_zero(self, added: Adding) -> bool:
+        default: ir.Expr | None = added.default
+        for var in walk.variables(added.default):
+            default = initial_value(self.before, var)
+        return integer(default) == 0 and is_empty_array(initial_value(self.before, added.totals))
+
+
+def _formats(sink: Sink) -> bool:
+    """Whether the sink builds text, which takes longer than any way of looping."""
+    joins = (node for node in walk.nodes(*sink.values) if isinstance(node, ir.Cast | ir.Op))
+    return sink.kind == "concat" or any(type_of(node) == ir.TEXT for node in joins)
 
 
 def _bytewise(value: ir.Expr) -> ir.Expr:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from plx_py import ir, walk
 from plx_py.optimize.effects import may_raise, raises_itself
 from plx_py.optimize.fold import TRUE, integer
-from plx_py.optimize.pipeline import ROW, Layer, Unfit, condition
+from plx_py.optimize.pipeline import ROW, WHOLE_ROW, Layer, Unfit, condition
 from plx_py.optimize.survey import builtin, counted_array, int4
 from plx_py.sqltext import words
 from plx_py.sqltypes import element_of, type_of
@@ -49,6 +49,8 @@ class Source(ABC):
         The planner takes variables as constants, and would then raise errors that no row meets,
         or drop those beside a NULL. So variables travel with the rows, as columns.
         """
+        if expr is WHOLE_ROW:
+            raise Unfit
         if isinstance(expr, ir.Ref):
             stem = expr.var.name if expr.var.name.isascii() and expr.var.name.isalpha() else "given"
             name = f"_{stem.lower()[:40]}_{len(self._carried) + 1}"
@@ -96,7 +98,7 @@ class Rows(Source):
         query = loop.query
         if not isinstance(query, ir.Sql) or not query.plain or query.columns is None:
             raise Unfit
-        self._query, self._record = query, ir.Ref(loop.var)
+        self.query, self._record = query, ir.Ref(loop.var)
         self._types = dict(query.columns)
         self._unread = set(query.computed)
         if len(self._types) < len(query.columns) or any(n.startswith("_") for n in self._types):
@@ -106,7 +108,7 @@ class Rows(Source):
         if isinstance(expr, ir.Field) and expr.base == self._record and expr.name in self._types:
             self._unread.discard(expr.name)
             return ir.Column(ROW, expr.name, self._types[expr.name])
-        return None
+        return WHOLE_ROW if expr == self._record else None
 
     def everything(self) -> Parts:
         """All the columns, as the targets of a SELECT."""
@@ -116,9 +118,9 @@ class Rows(Source):
     def _parts(self, extra: Sequence[Sequence[str | ir.Expr]]) -> Parts:
         if self._unread:
             raise Unfit
-        if extra or words(self._query) & {"offset", "fetch"}:
-            return ["SELECT ", *listed([("*",), *extra]), *subquery(self._query.parts), _FENCE]
-        return [*self._query.parts, _FENCE]
+        if extra or words(self.query) & {"offset", "fetch"}:
+            return ["SELECT ", *listed([("*",), *extra]), *subquery(self.query.parts), _FENCE]
+        return [*self.query.parts, _FENCE]
 
 
 class Items(Source):

@@ -167,6 +167,13 @@ def rewrite_expressions(body: ir.Body, rewrite: walk.Rewrite) -> ir.Body:
     return rewrite_statements(body, lambda stmt: (walk.map_expressions(stmt, rewrite),))
 
 
+def replacing(body: ir.Body, old: ir.Expr, new: ir.Expr) -> ir.Body:
+    def visit(expr: ir.Expr) -> ir.Expr:
+        return new if type(expr) is type(old) and expr == old else walk.rebuild(expr, visit)
+
+    return rewrite_expressions(body, visit)
+
+
 def assign(line: int, var: ir.Var, value: ir.Expr) -> ir.Assign:
     return ir.Assign(line, ir.Ref(var), value)
 

@@ -109,7 +109,8 @@ class Programs:
             'out << ";" unless out.empty?', f"mean += {'x.ratio' if rows else 'x * 0.1'}",
             f"tally[{self.atom(rows)}] += {self.number(rows)}", f"emit(({number}).to_s)",
             f'raise ArgumentError, "bad" if {test} && {self.test(rows)}', f"break if {test}",
-            f"unused = {number}",
+            f"unused = {number}", f"best = {(x := self.atom(rows))} if {x} > best",
+            f"least = {x} if least.nil? || {x} < least", f"tally[{x}] += 1",
         )  # fmt: skip
 
     def loop(self):
@@ -126,6 +127,8 @@ class Programs:
             "out": self.pick('+""', '+">"'),
             "mean": self.pick("0.0", "0.0", "0.3"),
             "seen": "false",
+            "best": "3",
+            "least": "nil",
             "tally": "Hash.new(0)" if "tally[" in code else None,
         }
         starts = {} if result else {name: v for name, v in starts.items() if v and name in code}
