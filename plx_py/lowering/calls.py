@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import cast
 
 from plx_py import diagnostics
 from plx_py.analysis.flow import Variable
@@ -41,7 +42,9 @@ class MethodBlock(Block):
         return len(self.method.block.params)
 
     def call(self, c: Context, *args: Value, void: bool = False) -> Value:
-        return inline.call_method(c, self.method, args, None, keywords=False, void=void)
+        return inline.call_method(
+            c, self.method, args, None, keywords=False, void=void, direct=False
+        )
 
 
 def block_of(c: Context, value: Value) -> Block | None:
@@ -50,7 +53,12 @@ def block_of(c: Context, value: Value) -> Block | None:
         return None
     if value.kind == "Symbol" and isinstance(value.literal, str):
         return SymbolBlock(value.literal, c.at)
-    if value.type.layout is inline.OWN_BLOCK:
+    if isinstance(value.type.static, inline.OwnBlock):
+        if value.type.static.method_scope is not c.frame.method_scope:
+            raise c.refuse(
+                "a method's block cannot be used outside that method",
+                hint="Pass it on as a block, with &, or use a lambda.",
+            )
         return c.frame.block
     if value.kind == "Proc" and isinstance(value.type.static, Block) and not value.type.nil:
         return value.type.static
@@ -153,7 +161,12 @@ def _without_receiver(c: Context, node: ast.Call, void: bool) -> Value:
         return _with_block(c, node, lower_call(c, node, KERNEL, void), c.methods[name])
     own = c.frame.scope.find("self") if library else None
     kernel = table("Kernel")
-    if name in MACROS and (own is None or name.startswith("__") or name in _LIBRARY_MACROS):
+    private = not library and name.startswith("__") and c.unit.source.startswith(name, node.at)
+    if (
+        name in MACROS
+        and not private
+        and (own is None or name.startswith("__") or name in _LIBRARY_MACROS)
+    ):
         return MACROS[name](c, node, void)
     if own is not None and (name not in kernel.entries or _responds(c, own, name)):
         return _with_block(c, node, lower_call(c, node, variables.read(c, own), void))
@@ -188,7 +201,22 @@ def _yield(c: Context, node: ast.Yield, void: bool) -> Value:
 
 @lowers(ast.Def)
 def _def(c: Context, node: ast.Def, void: bool) -> Value:
-    if c.frame.scope.parent is not None or c.frame.pinned or c.loops:
+    if c.frame.pinned or c.loops or node not in _unconditional(c):
         raise c.refuse("a method must be defined at the top of the body", hint="Use a lambda here.")
     c.methods[node.name] = node
     return symbol(node.name)
+
+
+def _unconditional(c: Context) -> set[ast.Node]:
+    """The statements that run before any that follows them."""
+    if _unconditional not in c.facts.cache:
+        found = [c.unit.program.body]
+        for node in found:
+            if isinstance(node, ast.Seq):
+                found += node.statements
+            elif isinstance(node, ast.Begin):
+                found.append(node.body)
+            elif isinstance(node, ast.Call) and node.receiver:
+                found.append(node.receiver)
+        c.facts.cache[_unconditional] = set(found)
+    return cast("set[ast.Node]", c.facts.cache[_unconditional])

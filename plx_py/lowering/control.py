@@ -211,6 +211,7 @@ def _while(c: Context, node: ast.While, void: bool) -> Value:
 
     def check(done: jumps.Target) -> None:
         c.line = line if not node.body_first else c.line
+        c.frame = c.frame._replace(on_break=done, on_next=None)
         finished = condition(c, node.test).negated()
         branches.choose(c, finished, lambda: jumps.jump(c, done, NIL), lambda: NIL, void=True)
 

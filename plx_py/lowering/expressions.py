@@ -23,6 +23,7 @@ from plx_py.lowering.values import (
 )
 from plx_py.methods.table import CONSTANTS, GLOBALS, TABLES
 from plx_py.syntax import ast
+from plx_py.syntax.checks import unwrap
 
 CORE_CLASSES = {"Object", "NilClass", "TrueClass", "FalseClass", "Comparable", "Enumerable", "Proc"}
 CORE_CLASSES |= {"Integer", "Float", "Numeric", "BigDecimal", "String", "Symbol", "Date", "Time"}
@@ -238,7 +239,10 @@ def _const(c: Context, node: ast.Const, void: bool) -> Value:
 @lowers(ast.Global)
 def _global(c: Context, node: ast.Global, void: bool) -> Value:
     if node.name == "$!":
-        return c.frame.rescued or NIL
+        if c.frame.rescued is None:
+            hint = "Name the error, as in rescue => e, and use that variable."
+            raise c.refuse("$! can only be read directly in a rescue clause", hint=hint)
+        return c.frame.rescued
     for reader in GLOBALS:
         if (value := reader(c, node.name)) is not None:
             return value
@@ -251,7 +255,17 @@ def _global(c: Context, node: ast.Global, void: bool) -> Value:
 
 @lowers(ast.Defined)
 def _defined(c: Context, node: ast.Defined, void: bool) -> Value:
-    raise c.refuse("defined? is not supported", hint="Names are checked at CREATE; test for nil.")
+    subject = unwrap(node.value)
+    if isinstance(subject, ast.Local):
+        return literal("local-variable")
+    if isinstance(subject, ast.Yield):
+        return literal("yield" if c.frame.block else None)
+    if isinstance(subject, ast.Const) and is_class(subject.name):
+        return literal("constant")
+    raise c.refuse(
+        "defined? takes only a local variable, a class or yield",
+        hint="Other names are checked at CREATE; test for nil, or with key?.",
+    )
 
 
 @lowers(ast.Splat, ast.BlockPass)
@@ -294,6 +308,10 @@ def _assign(c: Context, node: ast.Assign, void: bool) -> Value:
         receiver, *args = operands.lower_all(c, (target.receiver, *target.args, node.value))
         assignment.call_setter(c, target, receiver, args)
         return NIL
+    if isinstance(target, ast.Targets):
+        ordered = rewrites.once(c, node, rewrites.indexes_first)
+        if ordered is not node:
+            return c.lower(ordered, void)
     if isinstance(target, ast.Global):
         _global(c, target, void)
     c.clash = None

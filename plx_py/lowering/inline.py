@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 from plx_py import diagnostics
 from plx_py.analysis import types
@@ -17,8 +18,12 @@ from plx_py.syntax.parser import parse
 
 _DEEPEST_CALL = 64
 LAST_MATCH = "$~"
-OWN_BLOCK = types.make("Proc", static="block")
-"""The type of a `&block` parameter."""
+
+
+class OwnBlock(NamedTuple):
+    """What the type of a `&block` parameter holds: the call of the method that was given it."""
+
+    method_scope: Scope
 
 
 class Block:
@@ -57,7 +62,15 @@ class Closure(Block):
     def arity(self) -> int:
         return sum(p.kind in ("required", "optional", "nested") for p in self.node.params)
 
-    def call(self, c: Context, *args: Value, void: bool = False, keywords: bool = False) -> Value:
+    def call(
+        self,
+        c: Context,
+        *args: Value,
+        void: bool = False,
+        keywords: bool = False,
+        direct: bool = False,
+    ) -> Value:
+        """A `direct` call is the author's. The library yields one pair for two values."""
         frame = self.frame
         if frame.pinned and not self.scope.library and frame.on_return is None:
             frame = frame._replace(callers=_deeper(c, self.node, "lambda"))
@@ -67,7 +80,12 @@ class Closure(Block):
             if self.strict:
                 inner = inner._replace(on_return=end, on_break=end)
             return _enter(
-                c, self.node, inner, self.scope, lambda: _bind(c, self, args, keywords), void
+                c,
+                self.node,
+                inner,
+                self.scope,
+                lambda: _bind(c, self, args, keywords, direct),
+                void,
             )
 
         return jumps.with_target(c, "block", run, void=void)
@@ -147,6 +165,7 @@ def call_method(
     *,
     keywords: bool,
     void: bool,
+    direct: bool = True,
 ) -> Value:
     """Inline a local `def`."""
     callers = _deeper(c, method.block, "method")
@@ -155,7 +174,12 @@ def call_method(
     def run(end: jumps.Target) -> Value:
         frame = Frame(c.frame.scope, c.frame.scope, True, block, end, callers=callers)
         return _enter(
-            c, method.block, frame, None, lambda: _bind(c, like_lambda, args, keywords), void
+            c,
+            method.block,
+            frame,
+            None,
+            lambda: _bind(c, like_lambda, args, keywords, direct),
+            void,
         )
 
     return jumps.with_target(c, method.name.rstrip("?!="), run, void=void)
@@ -192,21 +216,30 @@ def ruby(
     return jumps.with_target(c, "call", run, void=void)
 
 
-def _bind(c: Context, block: Closure, given: Sequence[Value], keywords: bool) -> None:
+def _bind(c: Context, block: Closure, given: Sequence[Value], keywords: bool, direct: bool) -> None:
     """Give a block's or method's parameters their arguments."""
     params, args = block.node.params, list(given)
     named: dict[object, Value] = {}
     if keywords and any(p.kind in ("keyword", "keyrest") for p in params):
         options = c.settle(args.pop())
-        names = (key[1] for key in options.type.keys if isinstance(key, tuple))
-        named = dict(zip(names, members(c, options), strict=True))
+        keys = [key for key in options.type.keys if isinstance(key, tuple)]
+        if any(kind != "Symbol" for kind, _ in keys):
+            raise c.refuse("a keyword must be a Symbol", hint="Write name: value.")
+        named = dict(zip((name for _, name in keys), members(c, options), strict=True))
+    elif keywords and not args[-1].type.keys:
+        c.discard(args.pop())
     positional = [p for p in params if p.kind in ("required", "optional", "nested", "rest")]
     rest = next((n for n, p in enumerate(positional) if p.kind == "rest"), None)
     least = sum(p.kind in ("required", "nested") for p in positional)
     if len(args) > 1:
         args = [c.settle(arg) for arg in args]
-    spread = len(args) == 1 and len(positional) > 1
-    if spread and (not block.strict or (args[0].kind == "Tuple" and least > 1)):
+    has_keywords = any(p.kind == "keyword" for p in params)
+    spread = len(args) == 1 and (len(positional) > 1 or (least == 1 and has_keywords))
+    if spread and block.strict:
+        spread = not direct and args[0].kind == "Tuple" and least > 1
+    if spread and any(p.kind == "optional" for p in positional):
+        args, spread = _known_items(c, args[0]), False
+    if spread:
         args = assignment.destructure(c, args[0], len(positional), rest)
         for param, arg in zip(positional, args, strict=True):
             _bind_one(c, param, arg)
@@ -215,6 +248,18 @@ def _bind(c: Context, block: Closure, given: Sequence[Value], keywords: bool) ->
             raise wrong_count(c, len(args), least, None if rest is not None else len(positional))
         _bind_positional(c, positional, args, len(args) - least)
     _bind_named(c, params, named)
+
+
+def _known_items(c: Context, value: Value) -> list[Value]:
+    """What a block's parameters take from one value, where their number decides on defaults."""
+    if value.kind in ("Tuple", "Row") and not value.type.nil:
+        return members(c, c.settle(value))
+    if value.kind in ("Array", "Tuple", "Json", "Untyped", *types.ROWS):
+        raise c.refuse(
+            "a block parameter with a default cannot take apart an Array of unknown length",
+            hint="Leave out the default, and assign it in the block: name ||= value.",
+        )
+    return [value]
 
 
 def wrong_count(c: Context, given: int, least: int, most: int | None) -> diagnostics.Diagnostic:
@@ -243,7 +288,8 @@ def _bind_positional(c: Context, params: list[ast.Param], args: list[Value], spa
 def _bind_named(c: Context, params: Sequence[ast.Param], named: dict[object, Value]) -> None:
     for param in params:
         if param.kind == "block":
-            own = compound(OWN_BLOCK, ()) if c.frame.block else Value(types.NIL, ())
+            type = types.make("Proc", static=OwnBlock(c.frame.method_scope))
+            own = compound(type, ()) if c.frame.block else Value(types.NIL, ())
             _bind_one(c, param, own)
         elif param.kind == "keyword" and param.name in named:
             _bind_one(c, param, named.pop(param.name))

@@ -131,9 +131,51 @@ def _with_operands_held(
 def _may_assign(node: object) -> bool:
     if isinstance(node, tuple):
         return any(map(_may_assign, node))
-    if isinstance(node, (ast.Assign, ast.OpAssign)):
+    if isinstance(node, (ast.Assign, ast.OpAssign, ast.Yield)):
+        return True
+    if isinstance(node, ast.Call) and (
+        node.name == "call" or isinstance(node.block, ast.BlockPass)
+    ):
         return True
     return isinstance(node, ast.Node) and any(map(_may_assign, vars(node).values()))
+
+
+def indexes_first(node: ast.Assign) -> ast.Node:
+    """In `i, a[i] = ...` and `a[i], a[a[i]] = ...`, Ruby reads every index before it assigns."""
+    held: list[tuple[str, ast.Node]] = []
+    assigned: set[str] = set()
+    changed = _may_assign(node.value)
+
+    def hold(operand: ast.Node, *, is_index: bool) -> ast.Node:
+        if isinstance(operand, ast.Local):
+            stable = operand.name[0] == "%" or (operand.name not in assigned and not changed)
+        elif isinstance(operand, ast.Call) and operand.receiver and not is_index:
+            return visit(operand) if operand.name == "[]" else operand
+        else:
+            stable = _is_plain(operand) or isinstance(operand, ast.Splat)
+        if stable:
+            return operand
+        held.append((f"%index{len(held)}", operand))
+        return ast.Local(operand.start, operand.end, held[-1][0])
+
+    def visit(target: ast.Node) -> ast.Node:
+        start, end = target.start, target.end
+        if isinstance(target, ast.Targets):
+            return ast.Targets(start, end, tuple(map(visit, target.items)))
+        if isinstance(target, ast.Splat) and target.value:
+            return ast.Splat(start, end, visit(target.value))
+        if isinstance(target, ast.Local):
+            assigned.add(target.name)
+        elif isinstance(target, ast.Call) and target.receiver:
+            receiver = hold(target.receiver, is_index=False)
+            args = tuple(hold(arg, is_index=True) for arg in target.args)
+            return ast.Call(start, end, receiver, target.name, args, target.at)
+        return target
+
+    result: ast.Node = ast.Assign(node.start, node.end, visit(node.target), node.value)
+    for name, operand in reversed(held):
+        result = Let(name, operand, result)
+    return result if held else node
 
 
 def op_assign(node: ast.OpAssign, *, void: bool = False) -> ast.Node:

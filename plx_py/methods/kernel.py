@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 
 from plx_py import diagnostics
 from plx_py.analysis import types
-from plx_py.lowering import assignment, calls, inline, jumps, loops, operands, variables
+from plx_py.lowering import assignment, build, calls, inline, jumps, loops, operands, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.dispatch import fill, send
+from plx_py.lowering.expressions import concatenation
 from plx_py.lowering.values import NIL, Value, compound, literal
 from plx_py.methods.table import Send, macro, named_type, table
 from plx_py.syntax import ast
@@ -43,6 +45,8 @@ KERNEL.ruby("Array", "(Any value)", "items = []; items << value unless value.nil
 
 @KERNEL.python("loop", "() {}")
 def _loop(c: Context, call: Send) -> Value:
+    if not c.frame.scope.library and re.search(r"(raise|fail)\W+StopIteration", c.unit.source):
+        raise c.refuse("loop cannot be ended by raising StopIteration", hint="Use break.")
     loops.forever(c, lambda: call.yields.call(c, void=True))
     return NIL
 
@@ -117,7 +121,10 @@ def _assigned(c: Context, node: ast.Call, void: bool) -> Value:
 def _no_match(c: Context, node: ast.Call, void: bool) -> Value:
     value = c.lower(node.args[0])
     shown = literal("no pattern matches") if value.kind in types.ROWS else send(c, value, "inspect")
-    c.fail("NoMatchingPatternError", shown.expr)
+    if len(node.args) == 1:
+        c.fail("NoMatchingPatternError", shown.expr)
+    missing = build.text(f": key not found: :{c.lower(node.args[1]).literal}")
+    c.fail("NoMatchingPatternKeyError", concatenation([shown.expr, missing]))
 
 
 @macro("__refuse")

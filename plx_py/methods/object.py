@@ -58,11 +58,23 @@ def _is_a(c: Context, call: Send) -> Value:
 
 @OBJECT.python("is_a? kind_of?", "(Class type)", nil=True)
 def _kind_of(c: Context, call: Send) -> Value:
-    return inline.ruby(c, "value.__is_a?(type)", {"value": call.receiver, "type": call.args[0]})
+    value, name = call.receiver, call.args[0].type.static
+    fixed = value.kind in CLASSES and "__is_a?" not in table(value.kind).entries
+    if fixed and not value.type.mixed and name not in ("Object", "NilClass", *CLASSES[value.kind]):
+        return literal(False)  # Whether it is nil or not, so CREATE can drop the branch.
+    value, type = call.receiver, call.args[0]
+    collection = type.type.static in ("Array", "Hash", "Set", "Range")
+    own = CLASSES.get(value.kind, ())
+    if collection and value.kind not in ("Json", "Untyped") and type.type.static not in own:
+        return literal(False)  # Also if it may be nil, so that the other branch is dropped.
+    return inline.ruby(c, "value.__is_a?(type)", {"value": value, "type": type})
 
 
 OBJECT.ruby(
-    "instance_of?", "(Class type)", "type != Numeric && type != Object && is_a?(type)", nil=True
+    "instance_of?",
+    "(Class type)",
+    "type != Numeric && type != Object && type != Comparable && type != Enumerable && is_a?(type)",
+    nil=True,
 )
 OBJECT.ruby("__has_keys?", "()", "is_a?(Hash)", nil=True)
 table("AnyRow").ruby("__has_keys?", "()", "true")
@@ -194,7 +206,7 @@ def _call(c: Context, call: Send) -> Value | None:
     block = calls.block_of(c, receiver)
     assert block is not None
     if isinstance(block, inline.Closure):
-        return block.call(c, *call.args, void=call.void, keywords=call.keywords)
+        return block.call(c, *call.args, void=call.void, keywords=call.keywords, direct=True)
     return block.call(c, *call.args, void=call.void)
 
 

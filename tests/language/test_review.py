@@ -1,0 +1,64 @@
+"""Corners of Ruby's core where a plausible lowering gives another value."""
+
+import pytest
+
+
+def check(agrees, body):
+    agrees("(n int, a int[]) RETURNS text", f"({body}).inspect", (3, [2, 0, 1]), (0, [0]))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "[[n]].map { |x, y = 5| [x, y] }",
+        "[[1, n]].map { |x, y = 5, z| [x, y, z] }",
+        "a.map { |x, y = 5| y }",
+        "[[1, n]].map { |x, k: 7| [x, k] }",
+        "def m(*rest) = rest.size\nm(**{})",
+        "add = ->(x, i) { x + i }; a.each_with_index.map(&add)",
+    ],
+)
+def test_parameters(agrees, body):
+    check(agrees, body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "i = 0; i, a[i] = 2, 9; a",
+        "a[0], a[a[0]] = a[a[0]], a[0]; a",
+        "i = 0; bump = -> { i = 1; 7 }; x = (a[i] = bump.call); a",
+    ],
+)
+def test_indexes_are_read_before_anything_is_assigned(agrees, body):
+    check(agrees, body)
+
+
+def test_break_in_a_loops_condition_leaves_that_loop(agrees):
+    check(agrees, "2.times { i = 0; a << i while (break if (i += 1) > n; true); a << 9 }; a")
+
+
+def test_classes_and_names(agrees):
+    check(
+        agrees, "[n.instance_of?(Comparable), a.instance_of?(Enumerable), n.instance_of?(Integer)]"
+    )
+    check(agrees, "def m = defined?(yield)\n[defined?(n), defined?(String), m, m { }]")
+    check(agrees, "n.is_a?(String) ? n.upcase : n")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("def m(x, y) = x\nm([1, 2])", "wrong number of arguments"),
+        ("->(x, y) { x }.call([1, 2])", "wrong number of arguments"),
+        ('def m(k: 1) = k\nm("k" => 2)', "must be a Symbol"),
+        ("[a].sum { |x, y = 5| y }", "unknown length"),
+        ("def m = 1\nif a.empty? then def m = 2 end\nm", "top of the body"),
+        ("def m(f) = f.call + yield\ndef o(&b) = m(b) { 1 }\no { 2 }", "outside that method"),
+        ("begin; 1; ensure; puts $!; end", "rescue clause"),
+        ("loop { raise StopIteration }; 1", "StopIteration"),
+        ('__sql("Integer", "1")', "undefined method"),
+    ],
+)
+def test_refused(refuses, body, message):
+    refuses("(a int[]) RETURNS int", body, message)
