@@ -78,7 +78,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.flo_mantissa(x float8) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT (plruby.flo_bits(x) & 4503599627370495)
-    + CASE WHEN pg_catalog.abs(x) < '2.2250738585072014e-308'::float THEN 0 ELSE 4503599627370496 END
+    + CASE WHEN pg_catalog.abs(x) < '2.2250738585072014e-308'::float THEN 0
+      ELSE 4503599627370496 END
 $$;
 
 -- Unlike the server's power(), this keeps every digit and adds none.
@@ -155,7 +156,8 @@ BEGIN
   ELSIF rest < divisor THEN
     RETURN a;
   ELSIF rest < 9e15::float AND divisor = pg_catalog.trunc(divisor) THEN
-    rest := (pg_catalog.trunc(rest)::bigint % divisor::bigint)::float + (rest - pg_catalog.trunc(rest));
+    rest := (pg_catalog.trunc(rest)::bigint % divisor::bigint)::float
+      + (rest - pg_catalog.trunc(rest));
   ELSE
     -- Long division in base 2, where no subtraction rounds.
     WHILE step <= rest - step LOOP
@@ -185,7 +187,8 @@ BEGIN
   END IF;
   -- Ruby compares the signs by multiplying, and sees no difference when the product underflows.
   RETURN CASE
-    WHEN pg_catalog.ln(pg_catalog.abs(rest)) + pg_catalog.ln(pg_catalog.abs(b)) < -745.1332191019412::float
+    WHEN pg_catalog.ln(pg_catalog.abs(rest)) + pg_catalog.ln(pg_catalog.abs(b))
+      < -745.1332191019412::float
     THEN rest ELSE rest + b
   END;
 END
@@ -238,7 +241,8 @@ BEGIN
     -- Above a power of two the Floats are twice as far apart, so the next decimal up may do.
     CONTINUE WHEN plruby.flo_mantissa(size) <> 4503599627370496;
     candidate := candidate
-      + ('1e' || (pg_catalog.split_part(printed, 'e', 2)::integer - places)::pg_catalog.text)::numeric;
+      + ('1e' || (pg_catalog.split_part(printed, 'e', 2)::integer
+        - places)::pg_catalog.text)::numeric;
     EXIT WHEN candidate::float = size;
   END LOOP;
   RETURN pg_catalog.trim_scale(CASE WHEN x < 0 THEN -candidate ELSE candidate END);
@@ -279,7 +283,8 @@ BEGIN
     exponent := pg_catalog.length(printed) - 1;
   END IF;
   IF digits IS NOT NULL THEN
-    printed := pg_catalog.left(digits, 1) || '.' || COALESCE(NULLIF(pg_catalog.substr(digits, 2), ''), '0')
+    printed := pg_catalog.left(digits, 1) || '.'
+      || COALESCE(NULLIF(pg_catalog.substr(digits, 2), ''), '0')
       || 'e' || plruby.flo_exponent_to_s(exponent);
   END IF;
   RETURN CASE WHEN x < 0 THEN '-' || printed ELSE printed END;
@@ -312,7 +317,8 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE
     WHEN a::float <> b THEN plruby.flo_cmp(a::float, b)
     WHEN b >= 9223372036854775808::float THEN -1
-    ELSE pg_catalog.btint8cmp(a, LEAST(GREATEST(b, -9223372036854775808), 9223372036854774784)::bigint)
+    ELSE pg_catalog.btint8cmp(a,
+      LEAST(GREATEST(b, -9223372036854775808), 9223372036854774784)::bigint)
   END
 $$;
 
@@ -334,6 +340,7 @@ BEGIN
     END;
     total := rounded;
   END LOOP;
-  RETURN COALESCE(total + lost, plruby.fail(total, 'TypeError', 'nil can''t be coerced into Float'));
+  RETURN COALESCE(total + lost,
+    plruby.fail(total, 'TypeError', 'nil can''t be coerced into Float'));
 END
 $$;

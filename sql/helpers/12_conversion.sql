@@ -33,7 +33,8 @@ BEGIN
   END IF;
   LOOP
     digits := pg_catalog.substr(
-      '0123456789abcdefghijklmnopqrstuvwxyz', pg_catalog.abs(rest % base)::integer + 1, 1) || digits;
+      '0123456789abcdefghijklmnopqrstuvwxyz', pg_catalog.abs(rest % base)::integer + 1, 1)
+        || digits;
     rest := rest / base;
     EXIT WHEN rest = 0;
   END LOOP;
@@ -73,7 +74,8 @@ BEGIN
   END IF;
   digits := pg_catalog.replace(digits, '_', '');
   FOR i IN 1 .. pg_catalog.length(digits) LOOP
-    digit := pg_catalog.strpos('0123456789abcdefghijklmnopqrstuvwxyz', pg_catalog.substr(digits, i, 1)) - 1;
+    digit := pg_catalog.strpos('0123456789abcdefghijklmnopqrstuvwxyz',
+      pg_catalog.substr(digits, i, 1)) - 1;
     IF digit >= base THEN
       RETURN NULL;
     END IF;
@@ -106,7 +108,8 @@ BEGIN
   IF given ~ '^(-?[0-9]+([.][0-9]+)?|[+-]?Infinity|NaN)$' THEN
     RETURN given::numeric;
   END IF;
-  number := pg_catalog.substring(pg_catalog.regexp_replace(given, '^([+-]?[0-9_]*[0-9])[.]([eEdD])', E'\\1\\2'),
+  number := pg_catalog.substring(pg_catalog.regexp_replace(given, '^([+-]?[0-9_]*[0-9])[.]([eEdD])',
+    E'\\1\\2'),
     '^[+-]?(?:(?:[0-9]+(?:_[0-9]+)*)?[.])?[0-9]+(?:_[0-9]+)*(?:[eEdD][+-]?[0-9]+(?:_[0-9]+)*)?');
   IF whole AND number IS DISTINCT FROM given AND given !~ '^[+-]?([0-9]+_)+$' THEN
     RETURN NULL;
@@ -124,7 +127,8 @@ $$;
 -- The power of ten of the first digit of a number other than zero.
 CREATE OR REPLACE FUNCTION plruby.dec_magnitude(x numeric) RETURNS integer
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT pg_catalog.length(pg_catalog.ltrim(pg_catalog.translate(x::pg_catalog.text, '-.', ''), '0'))
+  SELECT pg_catalog.length(pg_catalog.ltrim(pg_catalog.translate(x::pg_catalog.text, '-.', ''),
+    '0'))
     - pg_catalog.scale(x) - 1
 $$;
 

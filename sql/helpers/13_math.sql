@@ -31,7 +31,8 @@ CREATE OR REPLACE FUNCTION plruby.int_fdiv(a bigint, b bigint) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE
     WHEN b = 0 THEN a * 'Infinity'::float
-    ELSE (a / GREATEST(pg_catalog.gcd(a, b), 1))::float / NULLIF(b / GREATEST(pg_catalog.gcd(a, b), 1), 0)
+    ELSE (a / GREATEST(pg_catalog.gcd(a, b), 1))::float
+      / NULLIF(b / GREATEST(pg_catalog.gcd(a, b), 1), 0)
   END
 $$;
 
@@ -42,7 +43,8 @@ BEGIN
   IF x BETWEEN low AND high OR x = 'NaN' THEN
     RETURN x;
   END IF;
-  RETURN plruby.fail(x, 'Math::DomainError', 'Numerical argument is out of domain - "' || name || '"');
+  RETURN plruby.fail(x, 'Math::DomainError', 'Numerical argument is out of domain - "' || name
+    || '"');
 END
 $$;
 
@@ -80,7 +82,8 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.flo_log(x float8) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN x > 0 THEN pg_catalog.ln(x) ELSE plruby.flo_within(x, 0, 0, 'log') - 'Infinity' END
+  SELECT CASE WHEN x > 0 THEN pg_catalog.ln(x)
+    ELSE plruby.flo_within(x, 0, 0, 'log') - 'Infinity' END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.flo_log10(x float8) RETURNS float8

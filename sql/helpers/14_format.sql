@@ -34,7 +34,8 @@ CREATE OR REPLACE FUNCTION plruby.fmt_integer(
 ) RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   letter pg_catalog.text COLLATE "C" := directive;
-  base integer := CASE pg_catalog.lower(letter) WHEN 'x' THEN 16 WHEN 'o' THEN 8 WHEN 'b' THEN 2 ELSE 10 END;
+  base integer :=
+    CASE pg_catalog.lower(letter) WHEN 'x' THEN 16 WHEN 'o' THEN 8 WHEN 'b' THEN 2 ELSE 10 END;
   complement boolean := n < 0 AND base <> 10 AND flags COLLATE "C" !~ '[+ ]';
   prefix pg_catalog.text := '';
   filler pg_catalog.text := '0';
@@ -59,7 +60,8 @@ BEGIN
   END IF;
   IF places >= 0 THEN
     digits := CASE WHEN n = 0 THEN '' ELSE digits END;
-    digits := pg_catalog.repeat(filler, places::integer - pg_catalog.length(digits) - 2 * complement::integer)
+    digits := pg_catalog.repeat(filler,
+      places::integer - pg_catalog.length(digits) - 2 * complement::integer)
       || digits;
     flags := pg_catalog.translate(flags, '0', '');
   END IF;
@@ -69,8 +71,8 @@ BEGIN
 END
 $$;
 
--- Whether Ruby takes a positive x for a tie when it keeps that many digits. It finds up to 14 digits
--- in floating point, and what is within its error of a tie counts as one: 2.675 gives 2.68.
+-- Whether Ruby takes a positive x for a tie when it keeps that many digits. It finds up to 14
+-- digits in floating point, and what is within its error of a tie counts as one: 2.675 gives 2.68.
 CREATE OR REPLACE FUNCTION plruby.fmt_near_tie(x float8, magnitude integer, kept integer)
 RETURNS boolean LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
@@ -141,7 +143,8 @@ DECLARE
   digits pg_catalog.text COLLATE "C";
 BEGIN
   IF size >= 'Infinity' THEN
-    RETURN plruby.fmt_number(x < 0, '', CASE WHEN x = 'NaN' THEN 'NaN' ELSE 'Inf' END, '', flags, width);
+    RETURN plruby.fmt_number(x < 0, '', CASE WHEN x = 'NaN' THEN 'NaN' ELSE 'Inf' END, '', flags,
+      width);
   END IF;
   places := CASE WHEN places < 0 THEN 6 ELSE places END;
   IF letter = 'f' THEN
@@ -154,7 +157,8 @@ BEGIN
     magnitude := CASE WHEN x = 0 THEN 0 ELSE plruby.dec_magnitude(rounded) END;
     dropped := (plruby.flo_exact(size) - rounded) * plruby.dec_power_of_ten(places - magnitude);
     -- Ruby leaves the trailing zeros of %g in place when it has rounded a tie down.
-    trimmed := general AND (dropped < 0.5 OR dropped = 0.5 AND (size > pg_catalog.trunc(size) OR size >= 1e15::float));
+    trimmed := general AND (dropped < 0.5
+      OR dropped = 0.5 AND (size > pg_catalog.trunc(size) OR size >= 1e15::float));
     IF general AND magnitude BETWEEN -4 AND places THEN
       places := places - magnitude;
     ELSE

@@ -1,5 +1,6 @@
--- Kernel#format with a pattern that is known only at the call. Each argument comes as its to_s, with
--- a letter in "kinds" for its class: i(nteger), f(loat), d(ecimal), s(tring), n(il) or o(ther).
+-- Kernel#format with a pattern that is known only at the call. Each argument comes as its to_s,
+-- with a letter in "kinds" for its class: i(nteger), f(loat), d(ecimal), s(tring), n(il) or
+-- o(ther).
 
 CREATE OR REPLACE FUNCTION plruby.fmt_argument(
   item text, kind text, directive text, flags text, width bigint, places bigint
@@ -13,7 +14,8 @@ BEGIN
   IF class = '' THEN
     RETURN plruby.fail(item, 'ArgumentError', 'too few arguments');
   ELSIF letter = 's' THEN
-    RETURN plruby.fmt_pad(CASE WHEN places < 0 THEN item ELSE pg_catalog.left(item, places::integer) END,
+    RETURN plruby.fmt_pad(CASE WHEN places < 0 THEN item
+      ELSE pg_catalog.left(item, places::integer) END,
       CASE WHEN flags COLLATE "C" LIKE '%-%' THEN -pg_catalog.abs(width) ELSE width END);
   ELSIF class IN ('n', 'o') THEN
     RETURN plruby.fail(item, 'TypeError',
@@ -21,7 +23,8 @@ BEGIN
   ELSIF letter = 'f' AND class = 'i' THEN
     RETURN plruby.fmt_whole(item::bigint, flags, width, places);
   ELSIF wanted = 'Float' THEN
-    printed := plruby.fmt_float(CASE class WHEN 's' THEN plruby.flo_parse(item) ELSE item::float END,
+    printed := plruby.fmt_float(CASE class WHEN 's' THEN plruby.flo_parse(item)
+      ELSE item::float END,
       letter, flags, width, places);
   ELSE
     printed := plruby.fmt_integer(CASE class
@@ -49,7 +52,8 @@ BEGIN
     printed := printed || piece;
     rest := pg_catalog.substr(rest, pg_catalog.length(piece) + 1);
     EXIT WHEN rest = '';
-    parts := pg_catalog.regexp_match(rest, '^%%|^%([-+0# ]*)([0-9]*)([.][0-9]*)?([diuxXobBfeEgGs])');
+    parts := pg_catalog.regexp_match(rest,
+      '^%%|^%([-+0# ]*)([0-9]*)([.][0-9]*)?([diuxXobBfeEgGs])');
     IF parts IS NULL THEN
       RAISE EXCEPTION USING
         ERRCODE = CASE WHEN rest ~ '^%[-+0# .0-9]*[*$<{aAcp]' THEN '0A000' ELSE '22023' END,
@@ -60,8 +64,10 @@ BEGIN
       rest := pg_catalog.substr(rest, 3);
     ELSE
       used := used + 1;
-      printed := printed || plruby.fmt_argument(items[used], pg_catalog.substr(kinds, used, 1), parts[4],
-        parts[1], ('0' || parts[2])::bigint, COALESCE(('0' || pg_catalog.substr(parts[3], 2))::bigint, -1));
+      printed := printed
+        || plruby.fmt_argument(items[used], pg_catalog.substr(kinds, used, 1), parts[4],
+        parts[1], ('0' || parts[2])::bigint,
+          COALESCE(('0' || pg_catalog.substr(parts[3], 2))::bigint, -1));
       rest := pg_catalog.substr(rest, pg_catalog.length(pg_catalog.array_to_string(parts, '')) + 2);
     END IF;
   END LOOP;

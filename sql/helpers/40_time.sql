@@ -17,7 +17,8 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN zone IS NULL THEN wall::timestamp with time zone ELSE wall AT TIME ZONE zone END
 $$;
 
--- ActiveSupport takes the first, unless the result derives from an "origin" with the second's offset.
+-- ActiveSupport takes the first, unless the result derives from an "origin" with the second's
+-- offset.
 CREATE OR REPLACE FUNCTION plruby.time_from_wall(wall timestamp, zone text, origin timestamptz)
 RETURNS timestamptz LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10 AS $$
 DECLARE
@@ -27,7 +28,8 @@ BEGIN
   IF plruby.time_wall(later - interval '24 hours', zone) <= wall - interval '24 hours' THEN
     RETURN later;
   END IF;
-  earlier := later - interval '24 hours' + (wall - plruby.time_wall(later - interval '24 hours', zone));
+  earlier := later - interval '24 hours'
+    + (wall - plruby.time_wall(later - interval '24 hours', zone));
   IF plruby.time_wall(earlier, zone) <> wall
       OR plruby.time_offset(origin, zone) = plruby.time_offset(later, zone) THEN
     RETURN later;
@@ -58,7 +60,8 @@ BEGIN
   IF given COLLATE "C" IN ('UTC', 'Z', '-00:00') THEN
     RETURN 'UTC';
   ELSIF parts IS NULL THEN
-    RETURN plruby.fail(given, 'ArgumentError', '"+HH:MM", "-HH:MM" or "UTC" expected for utc_offset: ' || given);
+    RETURN plruby.fail(given, 'ArgumentError',
+      '"+HH:MM", "-HH:MM" or "UTC" expected for utc_offset: ' || given);
   END IF;
   RETURN plruby.time_fixed_zone(
     (parts[1] || '60')::integer * (parts[2]::integer * 60 + COALESCE(parts[3]::integer, 0)));
@@ -104,12 +107,14 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
 $$;
 
 -- Ruby divides a count of nanoseconds in floating point.
-CREATE OR REPLACE FUNCTION plruby.time_between(later timestamptz, earlier timestamptz) RETURNS float8
+CREATE OR REPLACE FUNCTION plruby.time_between(later timestamptz, earlier timestamptz)
+RETURNS float8
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 5 AS $$
 DECLARE
   seconds numeric := EXTRACT(epoch FROM later - earlier);
 BEGIN
-  RETURN CASE WHEN seconds % 1 = 0 THEN seconds::float ELSE (seconds * 1000000000)::float / 1000000000 END;
+  RETURN CASE WHEN seconds % 1 = 0 THEN seconds::float
+    ELSE (seconds * 1000000000)::float / 1000000000 END;
 END
 $$;
 
@@ -136,7 +141,8 @@ BEGIN
   IF month = 0 OR month NOT BETWEEN -12 AND 12 THEN
     RETURN NULL;
   END IF;
-  opening := pg_catalog.make_date((year - (year < 1)::integer)::integer, ((month + 13) % 13)::integer, 1);
+  opening := pg_catalog.make_date((year - (year < 1)::integer)::integer,
+    ((month + 13) % 13)::integer, 1);
   days := (opening + interval '1 month')::pg_catalog.date - opening;
   IF day = 0 OR day NOT BETWEEN -days AND days THEN
     RETURN NULL;
@@ -147,9 +153,10 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.date_new(year bigint, month bigint, day bigint) RETURNS date
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 10 AS $$
+DECLARE
+  made pg_catalog.date := plruby.date_civil(year, month, day);
 BEGIN
-  RETURN COALESCE(plruby.date_civil(year, month, day),
-    plruby.fail(CASE WHEN day = 0 THEN 'epoch'::pg_catalog.date END, 'Date::Error', 'invalid date'));
+  RETURN COALESCE(made, plruby.fail(made, 'Date::Error', 'invalid date'));
 END
 $$;
 
@@ -184,7 +191,8 @@ CREATE OR REPLACE FUNCTION plruby.date_weekday(name text) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT COALESCE(
     pg_catalog.array_position(
-      '{sunday,monday,tuesday,wednesday,thursday,friday,saturday}'::pg_catalog.text[], name COLLATE "C") - 1,
+      '{sunday,monday,tuesday,wednesday,thursday,friday,saturday}'::pg_catalog.text[],
+        name COLLATE "C") - 1,
     plruby.fail(pg_catalog.length(name), 'KeyError', 'key not found: :' || name))::bigint
 $$;
 

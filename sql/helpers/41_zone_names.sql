@@ -64,12 +64,14 @@ DECLARE
     "Wellington": "Pacific/Auckland", "Nuku''alofa": "Pacific/Tongatapu",
     "Tokelau Is.": "Pacific/Fakaofo", "Chatham Is.": "Pacific/Chatham", "Samoa": "Pacific/Apia",
     "Etc/UTC": "UTC", "GMT": "Etc/GMT", "EST": "America/Panama", "MST": "America/Phoenix",
-    "HST": "Pacific/Honolulu", "CET": "Europe/Brussels", "EET": "Europe/Athens", "Japan": "Asia/Tokyo"
+    "HST": "Pacific/Honolulu", "CET": "Europe/Brussels", "EET": "Europe/Athens",
+    "Japan": "Asia/Tokyo"
   }'::pg_catalog.jsonb;
 BEGIN
   IF name COLLATE "C" ~ '^([A-Z][A-Za-z]+(/[A-Z][A-Za-z_-]+)+|Etc/GMT[+-](1[0-4]|[0-9]))$' THEN
     -- This raises if the server has no such zone.
-    RETURN CASE WHEN timestamp 'epoch' AT TIME ZONE name IS NOT NULL THEN COALESCE(rails ->> name, name) END;
+    RETURN CASE WHEN timestamp 'epoch' AT TIME ZONE name IS NOT NULL
+      THEN COALESCE(rails ->> name, name) END;
   END IF;
   RETURN COALESCE(rails ->> name, plruby.fail(name, 'ArgumentError', 'Invalid Timezone: ' || name));
 END

@@ -34,22 +34,27 @@ CREATE OR REPLACE FUNCTION plruby.time_duration(months numeric, days numeric, se
 RETURNS interval LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 10 AS $$
 BEGIN
   IF months % 1 <> 0 THEN
-    RAISE EXCEPTION USING ERRCODE = '0A000', MESSAGE = 'an interval cannot hold a fraction of a month',
+    RAISE EXCEPTION USING ERRCODE = '0A000',
+      MESSAGE = 'an interval cannot hold a fraction of a month',
       HINT = 'Count in days instead.';
   END IF;
-  RETURN pg_catalog.make_interval(months => months::integer, days => pg_catalog.floor(days)::integer)
+  RETURN pg_catalog.make_interval(months => months::integer,
+    days => pg_catalog.floor(days)::integer)
     + plruby.time_span(pg_catalog.round((days - pg_catalog.floor(days)) * 86400 + seconds, 6));
 END
 $$;
 
-CREATE OR REPLACE FUNCTION plruby.time_duration_times(span interval, factor numeric) RETURNS interval
+CREATE OR REPLACE FUNCTION plruby.time_duration_times(span interval, factor numeric)
+RETURNS interval
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT plruby.time_duration(plruby.time_duration_months(span) * factor, EXTRACT(day FROM span) * factor,
+  SELECT plruby.time_duration(plruby.time_duration_months(span) * factor,
+    EXTRACT(day FROM span) * factor,
     EXTRACT(epoch FROM plruby.time_duration_clock(span)) * factor)
 $$;
 
 -- Months and days stay so where they divide evenly. Whole seconds over an Integer are floored.
-CREATE OR REPLACE FUNCTION plruby.time_duration_over(span interval, divisor numeric, floored boolean)
+CREATE OR REPLACE FUNCTION plruby.time_duration_over(span interval, divisor numeric,
+  floored boolean)
 RETURNS interval LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   months numeric := plruby.time_duration_months(span);
@@ -62,7 +67,8 @@ BEGIN
     seconds := plruby.time_duration_seconds(span);
   END IF;
   RETURN plruby.time_duration(months / divisor, days / divisor,
-    CASE WHEN floored AND seconds % 1 = 0 THEN plruby.dec_div(seconds, divisor) ELSE seconds / divisor END);
+    CASE WHEN floored AND seconds % 1 = 0 THEN plruby.dec_div(seconds, divisor)
+      ELSE seconds / divisor END);
 END
 $$;
 

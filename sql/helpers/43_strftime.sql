@@ -4,7 +4,8 @@
 CREATE OR REPLACE FUNCTION plruby.time_format_offset(seconds bigint, colons integer) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN seconds < 0 THEN '-' ELSE '+' END || pg_catalog.to_char(
-    pg_catalog.abs(seconds) * interval '1 second', (ARRAY['HH24MI', 'HH24:MI', 'HH24:MI:SS'])[colons + 1])
+    pg_catalog.abs(seconds) * interval '1 second',
+      (ARRAY['HH24MI', 'HH24:MI', 'HH24:MI:SS'])[colons + 1])
 $$;
 
 -- to_char would print nothing for an infinite date, and the wrong year for one BC.
@@ -12,12 +13,14 @@ CREATE OR REPLACE FUNCTION plruby.time_to_char(wall timestamp, codes text) RETUR
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT pg_catalog.to_char(CASE
     WHEN wall >= '0001-01-01' AND wall < 'infinity' THEN wall
-    ELSE plruby.fail(wall, 'RangeError', 'cannot format a date that is infinite or before the year 1')
+    ELSE plruby.fail(wall, 'RangeError',
+      'cannot format a date that is infinite or before the year 1')
   END, codes)
 $$;
 
 -- The value of a directive that prints a number, or NULL for any other.
-CREATE OR REPLACE FUNCTION plruby.time_directive_number(letter text, wall timestamp, seconds_east bigint)
+CREATE OR REPLACE FUNCTION plruby.time_directive_number(letter text, wall timestamp,
+  seconds_east bigint)
 RETURNS bigint LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
   RETURN CASE pg_catalog.translate(letter, 'ekl', 'dHI') COLLATE "C"
@@ -44,7 +47,8 @@ END
 $$;
 
 -- The same for a directive that prints text.
-CREATE OR REPLACE FUNCTION plruby.time_directive_text(letter text, t timestamptz, zone text, dated boolean)
+CREATE OR REPLACE FUNCTION plruby.time_directive_text(letter text, t timestamptz, zone text,
+  dated boolean)
 RETURNS text LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
   wall timestamp := plruby.time_wall(t, zone);
@@ -61,7 +65,8 @@ BEGIN
     WHEN '+' THEN CASE
       WHEN dated THEN pg_catalog.to_char(wall, 'Dy Mon ') || day || ' 00:00:00 +00:00 ' || year
     END
-    WHEN 'Z' THEN CASE WHEN dated THEN '+00:00' ELSE COALESCE(plruby.time_abbreviation(t, zone), '') END
+    WHEN 'Z' THEN CASE WHEN dated THEN '+00:00'
+      ELSE COALESCE(plruby.time_abbreviation(t, zone), '') END
     ELSE pg_catalog.to_char(wall, '{
       "A": "FMDay", "a": "Dy", "B": "FMMonth", "b": "Mon", "h": "Mon", "p": "AM", "P": "am",
       "D": "MM/DD/YY", "x": "MM/DD/YY", "T": "HH24:MI:SS", "X": "HH24:MI:SS", "R": "HH24:MI",
@@ -72,7 +77,8 @@ END
 $$;
 
 -- A Date comes as midnight UTC with "dated" set, as the two classes differ on a few directives.
-CREATE OR REPLACE FUNCTION plruby.time_strftime(t timestamptz, zone text, pattern text, dated boolean)
+CREATE OR REPLACE FUNCTION plruby.time_strftime(t timestamptz, zone text, pattern text,
+  dated boolean)
 RETURNS text LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
   wall timestamp := plruby.time_wall(t, zone);
@@ -97,8 +103,10 @@ BEGIN
     letter := pg_catalog.right(pg_catalog.substr(directive, 2), 1);
     flags := pg_catalog.substring(directive, '^%([-0^#_]*)');
     width := pg_catalog.substring(directive, '[1-9][0-9]*');
-    padding := pg_catalog.translate(pg_catalog.right(pg_catalog.translate(flags, '-^#', ''), 1), '_', ' ');
-    IF directive ~ '[EO].|:[^:z]|:::|[-0-9_].*z' OR flags LIKE '%-%' AND (width > 0 OR padding <> '') THEN
+    padding := pg_catalog.translate(pg_catalog.right(pg_catalog.translate(flags, '-^#', ''), 1),
+      '_', ' ');
+    IF directive ~ '[EO].|:[^:z]|:::|[-0-9_].*z'
+        OR flags LIKE '%-%' AND (width > 0 OR padding <> '') THEN
       RAISE EXCEPTION USING ERRCODE = '0A000', MESSAGE = 'strftime does not support ' || directive,
         HINT = 'Leave out its flags and modifiers.';
     END IF;
@@ -108,7 +116,8 @@ BEGIN
     END IF;
     IF number IS NOT NULL THEN
       piece := plruby.fmt_integer(number, 'd',
-        CASE WHEN padding = '0' OR padding = '' AND letter NOT IN ('e', 'k', 'l') THEN '0' ELSE '' END,
+        CASE WHEN padding = '0' OR padding = '' AND letter NOT IN ('e', 'k', 'l') THEN '0'
+          ELSE '' END,
         COALESCE(width, CASE
           WHEN flags LIKE '%-%' OR letter IN ('u', 'w', 's', 'Q') THEN 0
           WHEN letter IN ('Y', 'G') THEN 4 + (number < 0)::integer
@@ -140,7 +149,8 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.date_iso8601(d date) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
-  SELECT pg_catalog.to_char(plruby.time_year(d), 'FM9990000') || pg_catalog.to_char(d::timestamp, '-MM-DD')
+  SELECT pg_catalog.to_char(plruby.time_year(d), 'FM9990000')
+    || pg_catalog.to_char(d::timestamp, '-MM-DD')
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.time_iso8601(t timestamptz, zone text, digits bigint) RETURNS text
@@ -149,8 +159,10 @@ DECLARE
   wall timestamp := plruby.time_wall(t, zone);
 BEGIN
   RETURN plruby.date_iso8601(wall::pg_catalog.date) || pg_catalog.to_char(wall, '"T"HH24:MI:SS')
-    || CASE WHEN digits > 0 THEN pg_catalog.rpad(pg_catalog.to_char(wall, '.US'), digits::integer + 1, '0') ELSE '' END
-    || CASE WHEN zone COLLATE "C" = 'UTC' THEN 'Z' ELSE plruby.time_format_offset(plruby.time_offset(t, zone), 1) END;
+    || CASE WHEN digits > 0
+      THEN pg_catalog.rpad(pg_catalog.to_char(wall, '.US'), digits::integer + 1, '0') ELSE '' END
+    || CASE WHEN zone COLLATE "C" = 'UTC' THEN 'Z'
+      ELSE plruby.time_format_offset(plruby.time_offset(t, zone), 1) END;
 END
 $$;
 
@@ -160,7 +172,8 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE
     WHEN zone IS NULL OR NOT pg_catalog.isfinite(t) THEN t::pg_catalog.text
     ELSE pg_catalog.translate(pg_catalog.to_jsonb(t AT TIME ZONE zone) #>> '{}', 'T', ' ')
-      || pg_catalog.regexp_replace(plruby.time_format_offset(plruby.time_offset(t, zone), 2), '(:00)+$', '')
+      || pg_catalog.regexp_replace(plruby.time_format_offset(plruby.time_offset(t, zone), 2),
+        '(:00)+$', '')
   END
 $$;
 

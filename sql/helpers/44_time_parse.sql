@@ -1,6 +1,6 @@
 -- Reading dates and times. A reader gives "fields": year, month, day, hour, minute, second, the
--- offset in seconds, and 1 if that offset was spelled as UTC. It gives NULL where Ruby finds no date.
--- Fields without a year are a time of day, today.
+-- offset in seconds, and 1 if that offset was spelled as UTC. It gives NULL where Ruby finds no
+-- date. Fields without a year are a time of day, today.
 --
 -- Ruby's parse guesses at nearly any text. These read the usual forms, and raise 0A000 on the rest,
 -- which "rescue ArgumentError" does not take for an invalid date.
@@ -16,7 +16,8 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.time_month_number(name text) RETURNS integer
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT pg_catalog.array_position('{jan,feb,mar,apr,may,jun,jul,aug,sep,oct,nov,dec}'::pg_catalog.text[],
+  SELECT pg_catalog.array_position(
+    '{jan,feb,mar,apr,may,jun,jul,aug,sep,oct,nov,dec}'::pg_catalog.text[],
     pg_catalog.lower(pg_catalog.left(name, 3) COLLATE "C"))
 $$;
 
@@ -38,7 +39,8 @@ BEGIN
     RETURN plruby.time_unreadable(given);
   END IF;
   RETURN ARRAY[
-    COALESCE(hours * 3600, (parts[1] || '60')::integer * (parts[2]::integer * 60 + COALESCE(parts[3]::integer, 0))),
+    COALESCE(hours * 3600,
+      (parts[1] || '60')::integer * (parts[2]::integer * 60 + COALESCE(parts[3]::integer, 0))),
     (name IN ('Z', 'UTC', 'UT', '-00:00', '-0000', '-00'))::integer];
 END
 $$;
@@ -46,7 +48,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.time_parse_fields(s text) RETURNS numeric[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  month CONSTANT pg_catalog.text := '(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?'
+  month CONSTANT pg_catalog.text :=
+    '(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?'
     '|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)[.]?';
   rest pg_catalog.text COLLATE "C" := pg_catalog.lower(pg_catalog.btrim(s, E' \t\n\r') COLLATE "C");
   clock pg_catalog.text[] COLLATE "C";
@@ -68,7 +71,8 @@ BEGIN
   ELSIF rest ~ '^[0-9]{8},|[0-9 ][ap]m[a-z]' THEN
     RETURN plruby.time_unreadable(s);
   END IF;
-  rest := pg_catalog.regexp_replace(rest, '^([0-9]{8}t[0-9]{2})([0-9]{2})([0-9]{2})(z?)$', E'\\1:\\2:\\3\\4');
+  rest := pg_catalog.regexp_replace(rest, '^([0-9]{8}t[0-9]{2})([0-9]{2})([0-9]{2})(z?)$',
+    E'\\1:\\2:\\3\\4');
   clock := pg_catalog.regexp_match(rest, '^(.*[0-9])(?:t|,? +| at )([0-9]{1,2}):([0-9]{2})'
     '(?::([0-9]{2}(?:[.][0-9]+)?))?(?: ?([ap])m)? ?([+-][0-9:]+|[a-z]+(?:[+-][0-9:]+)?)?$');
   rest := pg_catalog.regexp_replace(COALESCE(clock[1], rest),
@@ -79,9 +83,11 @@ BEGIN
     pg_catalog.regexp_match(rest, '^([0-9]{4})[.]([0-9]{1,2})[.]([0-9]{1,2})$'),
     pg_catalog.regexp_match(rest, '^([0-9]{4})([0-9]{2})([0-9]{2})$'));
   IF parts IS NULL THEN
-    rest := pg_catalog.regexp_replace(rest, '^' || month || ' +([0-9]{1,2})(?:st|nd|rd|th)?,? +', E'\\2 \\1 ');
+    rest := pg_catalog.regexp_replace(rest, '^' || month || ' +([0-9]{1,2})(?:st|nd|rd|th)?,? +',
+      E'\\2 \\1 ');
     parts := COALESCE(
-      pg_catalog.regexp_match(rest, '^(?:([0-9]{1,2})(?:st|nd|rd|th)? +)?' || month || ',? +([0-9]{4})$'),
+      pg_catalog.regexp_match(rest, '^(?:([0-9]{1,2})(?:st|nd|rd|th)? +)?' || month
+        || ',? +([0-9]{4})$'),
       pg_catalog.regexp_match(rest, '^([0-9]{1,2})-' || month || '-([0-9]{4})$'),
       pg_catalog.regexp_match(rest, '^([0-9]{1,2})/([0-9]{1,2})/([0-9]{4})$'),
       pg_catalog.regexp_match(rest, '^([0-9]{1,2})-([0-9]{1,2})-([0-9]{4})$'),
@@ -89,11 +95,14 @@ BEGIN
     IF parts IS NULL THEN
       RETURN plruby.time_unreadable(s);
     END IF;
-    parts := ARRAY[parts[3], COALESCE(plruby.time_month_number(parts[2])::pg_catalog.text, parts[2]), parts[1]];
+    parts := ARRAY[parts[3],
+      COALESCE(plruby.time_month_number(parts[2])::pg_catalog.text, parts[2]), parts[1]];
   END IF;
-  hour := CASE clock[5] WHEN 'a' THEN clock[2]::integer % 12 WHEN 'p' THEN clock[2]::integer % 12 + 12
+  hour := CASE clock[5] WHEN 'a' THEN clock[2]::integer % 12
+    WHEN 'p' THEN clock[2]::integer % 12 + 12
     ELSE clock[2]::integer END;
-  RETURN parts::numeric[] || ARRAY[hour, clock[3]::numeric, clock[4]::numeric] || plruby.time_zone_fields(clock[6]);
+  RETURN parts::numeric[] || ARRAY[hour, clock[3]::numeric, clock[4]::numeric]
+    || plruby.time_zone_fields(clock[6]);
 END
 $$;
 
@@ -108,7 +117,8 @@ BEGIN
     RETURN plruby.time_parse_fields(given);
   ELSIF NOT timed AND given ~ '^[0-9]{4}-[0-9]{2}$' THEN
     RETURN plruby.time_parse_fields(given || '-01');
-  ELSIF given !~* '^[-+0-9wtz:.,]+$' OR given ~ '^[0-9]{4}-([0-9]-[0-9]+|[0-9]+-[0-9])$|^[0-9]{2}[-.][0-9]{2}[-.][0-9]{4}$'
+  ELSIF given !~* '^[-+0-9wtz:.,]+$'
+    OR given ~ '^[0-9]{4}-([0-9]-[0-9]+|[0-9]+-[0-9])$|^[0-9]{2}[-.][0-9]{2}[-.][0-9]{4}$'
       OR timed AND given !~* 't.*:.*:' THEN
     RETURN NULL;
   END IF;
@@ -134,7 +144,8 @@ BEGIN
     wanted := pg_catalog.substr(wanted, pg_catalog.length(directive) + 1);
     letter := CASE WHEN directive ~ '^%.' THEN pg_catalog.right(directive, 1) END;
     IF letter IN ('F', 'T', 'D', 'R') THEN
-      wanted := CASE letter WHEN 'F' THEN '%Y-%m-%d' WHEN 'T' THEN '%H:%M:%S' WHEN 'D' THEN '%m/%d/%y'
+      wanted := CASE letter WHEN 'F' THEN '%Y-%m-%d' WHEN 'T' THEN '%H:%M:%S'
+        WHEN 'D' THEN '%m/%d/%y'
         ELSE '%H:%M' END || wanted;
       CONTINUE;
     ELSIF directive ~ E'^[ \t\n]' THEN
@@ -155,9 +166,11 @@ BEGIN
     crowded := wanted ~ '^([0-9]|%[YymdeHkIlMSLNFTDR])';
     piece := pg_catalog.substring(rest, '(?i)^' || CASE
       WHEN letter = 'Y' THEN CASE WHEN crowded THEN '[+-]?[0-9]{1,4}' ELSE '[+-]?[0-9]+' END
-      WHEN letter IN ('L', 'N') THEN CASE WHEN crowded AND letter = 'L' THEN '[0-9]{1,3}' ELSE '[0-9]+' END
+      WHEN letter IN ('L', 'N')
+        THEN CASE WHEN crowded AND letter = 'L' THEN '[0-9]{1,3}' ELSE '[0-9]+' END
       WHEN letter IN ('y', 'm', 'M', 'S') THEN '[0-9]{1,2}'
-      WHEN letter IN ('b', 'B', 'h') THEN '(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?'
+      WHEN letter IN ('b', 'B', 'h')
+        THEN '(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?'
         '|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)'
       WHEN letter IN ('a', 'A') THEN
         '(?:(?:sun|mon|fri)(?:day)?|tue(?:sday)?|wed(?:nesday)?|thu(?:rsday)?|sat(?:urday)?)'
@@ -171,8 +184,10 @@ BEGIN
     rest := pg_catalog.substr(rest, pg_catalog.length(piece) + 1);
     place := pg_catalog.strpos('YmdHMS', pg_catalog.translate(letter, 'yekIl', 'YdHHH'));
     IF place > 0 THEN
-      fields[place] := piece::numeric + CASE WHEN letter <> 'y' THEN 0 WHEN piece::numeric < 69 THEN 2000 ELSE 1900 END;
-      IF fields[place] > (ARRAY[NULL, 12, 31, 24, 59, 60])[place] OR place IN (2, 3) AND fields[place] = 0
+      fields[place] := piece::numeric
+        + CASE WHEN letter <> 'y' THEN 0 WHEN piece::numeric < 69 THEN 2000 ELSE 1900 END;
+      IF fields[place] > (ARRAY[NULL, 12, 31, 24, 59, 60])[place]
+          OR place IN (2, 3) AND fields[place] = 0
           OR letter IN ('I', 'l') AND fields[place] NOT BETWEEN 1 AND 12 THEN
         RETURN NULL;
       END IF;
@@ -188,7 +203,8 @@ BEGIN
   END LOOP;
   IF rest <> '' THEN
     RETURN NULL;
-  ELSIF fields[1] IS NULL AND (fields[4] IS NULL OR COALESCE(fields[2], fields[3], fields[7]) IS NOT NULL)
+  ELSIF fields[1] IS NULL
+    AND (fields[4] IS NULL OR COALESCE(fields[2], fields[3], fields[7]) IS NOT NULL)
       OR fields[2] IS NULL AND (fields[3] IS NOT NULL OR pattern COLLATE "C" ~ '%[aA]') THEN
     RETURN plruby.time_unreadable(s);
   END IF;
@@ -205,8 +221,8 @@ BEGIN
 END
 $$;
 
--- "zone" applies where the text names no offset. Of a repeated wall time, Time.parse takes the second
--- and Time.zone.parse the first.
+-- "zone" applies where the text names no offset. Of a repeated wall time, Time.parse takes the
+-- second and Time.zone.parse the first.
 CREATE OR REPLACE FUNCTION plruby.time_from_fields(fields numeric[], zone text, take_first boolean)
 RETURNS timestamptz LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
@@ -214,18 +230,22 @@ DECLARE
 BEGIN
   -- Given an offset, Ruby rolls a date that does not exist in ways of its own.
   IF fields IS NULL
-      OR fields[7] <> 0 AND plruby.date_civil(fields[1]::bigint, fields[2]::bigint, fields[3]::bigint) IS NULL
+      OR fields[7] <> 0
+        AND plruby.date_civil(fields[1]::bigint, fields[2]::bigint, fields[3]::bigint) IS NULL
         AND fields[3] > 28 THEN
     RETURN plruby.fail(fields[1], 'ArgumentError', 'invalid date or time');
   END IF;
   IF fields[1] IS NULL THEN
     wall := plruby.time_wall(pg_catalog.statement_timestamp(), zone);
-    fields[1:3] := ARRAY[plruby.time_year(wall), plruby.time_part('month', wall), plruby.time_part('day', wall)];
+    fields[1:3] := ARRAY[plruby.time_year(wall), plruby.time_part('month', wall),
+      plruby.time_part('day', wall)];
   END IF;
-  wall := plruby.time_civil(fields[1]::bigint, COALESCE(fields[2], 1)::bigint, COALESCE(fields[3], 1)::bigint,
+  wall := plruby.time_civil(fields[1]::bigint, COALESCE(fields[2], 1)::bigint,
+    COALESCE(fields[3], 1)::bigint,
     COALESCE(fields[4], 0)::bigint, COALESCE(fields[5], 0)::bigint, COALESCE(fields[6], 0));
   zone := COALESCE(plruby.time_fixed_zone(fields[7]::bigint), zone);
-  RETURN CASE WHEN take_first THEN plruby.time_from_wall(wall, zone, NULL) ELSE plruby.time_instant(wall, zone) END;
+  RETURN CASE WHEN take_first THEN plruby.time_from_wall(wall, zone, NULL)
+    ELSE plruby.time_instant(wall, zone) END;
 END
 $$;
 
