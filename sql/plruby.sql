@@ -3,6 +3,15 @@
 
 \echo Use "CREATE EXTENSION plruby" to load this file. \quit
 
+DO $$
+BEGIN
+  IF pg_catalog.getdatabaseencoding() = 'SQL_ASCII' THEN
+    RAISE WARNING 'in a SQL_ASCII database, String methods work on bytes'
+      USING HINT = 'Use a UTF8 database if your text is not all ASCII.';
+  END IF;
+END
+$$;
+
 CREATE SCHEMA plruby;
 GRANT USAGE ON SCHEMA plruby TO PUBLIC;
 COMMENT ON SCHEMA plruby IS 'plruby''s tools, and the helpers that compiled code calls';

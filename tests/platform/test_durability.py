@@ -186,6 +186,7 @@ def test_parallel_workers_run_compiled_code(db):
 @pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
 def test_other_encodings(new_database, encoding):
     db = new_database(f"ENCODING {encoding} LOCALE 'C'")
+    assert any("bytes" in notice.message for notice in db.notices) == (encoding == "SQL_ASCII")
     body = 'é = fetch_one("SELECT * FROM café").thé\n"#{é} à #{lieu}\\u00e9"'
     db.execute("CREATE TABLE café AS SELECT 'crème'::text AS thé")
     db.create("(lieu text) RETURNS text", body)
