@@ -4,6 +4,7 @@
 """
 
 import json
+import re
 import subprocess
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -36,7 +37,17 @@ CLASSES = {
     "Math": ["Math."],
 }
 # Where else a module's methods are defined, as each class that includes it has its own.
-_INCLUDERS = {"Numeric": "Integer", "Enumerable": "Array"}
+_INCLUDERS = {"Numeric": "Integer", "Enumerable": "Array", "Comparable": "Integer"}
+# What the compiler lowers without an entry.
+_WITHOUT_ENTRY = {"Rational": ["+", "-", "*", "/", "**"]}
+# The compiler's names for the ways in which it keeps a class.
+_KINDS = {
+    "Tuple": "Array",
+    "Struct": "Hash",
+    "ZonedTime": "Time",
+    "Other": "SQL",
+    "Records": "Query",
+}
 _TITLES = {
     "AnyRow": "Rows",
     "Boolean": "true and false",
@@ -45,6 +56,12 @@ _TITLES = {
     "Duration": "Durations (interval)",
     "Enum": "Enums",
     "Error": "Exceptions",
+    "ErrorClass": "The class of an exception",
+    "Class": "Classes",
+    "SomeClass": "A class that is chosen at run time",
+    "Lazy": "Lazy enumerators",
+    "Proc": "Lambdas",
+    "Records": "The stored rows of dynamic SQL",
     "Json": "JSON values",
     "JsonClass": "The class of a JSON value",
     "Kernel": "Functions",
@@ -71,7 +88,7 @@ A method that is listed here gives Ruby's answer, or raises. Any other is refuse
 and so is a form of a listed one that is not shown; the error names the forms that it takes.
 [The language](language.md) lists where plruby differs from Ruby on purpose.
 
-In a form, `{}` is a block, `?` allows nil, `*` repeats an argument, and `Number` is an Integer, a Float
+In a form, `{}` is a block, `SQL` a value of another SQL type such as uuid or bytea, `?` allows nil, `*` repeats an argument, and `Number` is an Integer, a Float
 or a BigDecimal. Without its block, a method that takes one gives an Enumerator.
 
 A String is always UTF-8 text. So `Base64.decode64` gives what Ruby gives after
@@ -92,6 +109,13 @@ def _code(names: Iterable[str]) -> str:
     return " ".join(f"`{name}`" for name in names).replace("|", "\\|")
 
 
+def _form(signature: str) -> str:
+    def spell(union: re.Match[str]) -> str:
+        return "|".join(dict.fromkeys(_KINDS.get(kind, kind) for kind in union[0].split("|")))
+
+    return re.sub(r"[\w|]+", spell, signature.partition(" ->")[0])
+
+
 def _paragraph(text: str) -> str:
     return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False)
 
@@ -102,6 +126,7 @@ def supported(name: str) -> set[str]:
     inherited = [table(kind) for each in own for kind in each.ancestors]
     names = {method for each in (*own, *inherited) for method in each.entries}
     refused = {method for each in own for method in each.refusals}
+    names.update(_WITHOUT_ENTRY.get(name, ()))
     return names | (table("Object").entries.keys() - refused)
 
 
@@ -110,7 +135,7 @@ def _section(title: str, tables: list[Table], absent: Iterable[str] = ()) -> Ite
     for each in tables:
         for name, entries in each.entries.items():
             if not name.startswith("__"):
-                signatures = (entry.signature.partition(" ->")[0] for entry in entries)
+                signatures = (_form(entry.signature) for entry in entries)
                 forms.setdefault(name, {}).update(dict.fromkeys(signatures))
     by_forms: dict[str, list[str]] = {}
     for name in sorted(forms):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from plx_py import ir
 from plx_py.analysis import types
 from plx_py.catalog import ServerError
-from plx_py.lowering import build, dispatch
+from plx_py.lowering import build, dispatch, inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.template import sql
@@ -101,6 +101,7 @@ STRING.sql("ord", "() -> Natural", "plruby.str_ord($0)")
 STRING.sql("dump", "() -> String", "plruby.str_escaped($0, TRUE)")
 STRING.sql("to_sym intern", "() -> Symbol", "$0")
 STRING.ruby("to_str", "()", "self")
+STRING.ruby("-@", "()", "dup.freeze")
 STRING.ruby("sum", "(Integer bits = 16)", "bits.between?(1, 62) ? bytes.sum % 2**bits : bytes.sum")
 
 table("String.").sql("new", '(String text = "", Integer capacity: 0) -> String', "$0")
@@ -115,15 +116,45 @@ def _utf8(c: Context) -> Value:
     return compound(types.make("Encoding"), ())
 
 
-@STRING.python("force_encoding encode", "(String|Encoding encoding)")
+@STRING.python("force_encoding", "(String|Encoding encoding)")
+@STRING.python(
+    "encode",
+    "(String|Encoding encoding, Symbol invalid: nil, Symbol undef: nil, String replace: nil)",
+)
 def _encode(c: Context, call: Send) -> Value:
-    encoding = call.args[0]
-    if encoding.kind == "String" and str(encoding.literal).upper() != "UTF-8":
+    encoding, *options = call.args
+    name = "UTF-8" if encoding.kind == "Encoding" else str(encoding.literal).upper()
+    if name in ("ASCII", "US-ASCII") and options and options[1].literal == "replace":
+        stand_in = convert(c, options[2], types.STRING)
+        template = "plruby.str_to_ascii($0, COALESCE($1, '?'))"
+        return dispatch.fill(c, template, types.STRING, call.receiver, stand_in)
+    if name != "UTF-8":
         raise c.refuse(
             "a String is always UTF-8",
             hint="For the bytes of another encoding, call the SQL function convert_to(text, name).",
         )
     return scalar(types.STRING, call.receiver.expr) if call.name == "encode" else call.receiver
+
+
+_UNPACKED = {
+    "unpack C*": "bytes",
+    "unpack U*": "codepoints",
+    "unpack H*": '[unpack1("H*")]',
+    "unpack1 H*": """__sql("String", "encode(convert_to($0, 'UTF8'), 'hex')", self)""",
+    "unpack1 m": "Base64.decode64(self)",
+    "unpack1 m0": "Base64.strict_decode64(self)",
+}
+
+
+@STRING.python("unpack unpack1", "(String format)")
+def _unpack(c: Context, call: Send) -> Value:
+    source = _UNPACKED.get(f"{call.name} {call.args[0].literal}")
+    if source is None:
+        raise c.refuse(
+            f'this format of "{call.name}" is not supported',
+            hint='Write "C*", "U*" or "H*", or work on the String\'s bytes.',
+        )
+    return inline.ruby(c, source, {"self": call.receiver})
 
 
 @STRING.python("unicode_normalize unicode_normalized?", "(Symbol form = :nfc)")
@@ -146,6 +177,7 @@ _REPEAT_RECEIVER = """downcase upcase capitalize swapcase [] slice split squish 
 
 
 @STRING.intercepts
+@table("Symbol").intercepts
 def _prepare(c: Context, call: Send) -> None:
     if call.name in _REPEAT_RECEIVER.split():
         # The planner inlines a helper that repeats its argument only if that is cheap.
@@ -155,7 +187,7 @@ def _prepare(c: Context, call: Send) -> None:
         settled = dispatch.settled(c, call)
         call.receiver, call.args = settled.receiver, settled.args
         for value in (call.receiver, *call.args):
-            if value.kind == "String":
+            if value.kind in ("String", "Symbol"):
                 c.emit(ir.Perform(c.line, build.helper("str_decoded", value.expr)))
 
 
@@ -172,10 +204,8 @@ def _is_sql_ascii(c: Context) -> bool:
 
 STRING.refuse("b encoding encode! encode", "A String is always UTF-8 text; bytes lists its bytes.")
 STRING.refuse("setbyte", 'Text must stay valid: assign a character, as in s[i] = "x".')
-STRING.refuse("unpack unpack1", "Use bytes, codepoints or Base64.decode64.")
 STRING.refuse("crypt", "Call pgcrypto's SQL function: crypt(password, salt).")
 STRING.refuse("undump", "JSON.parse reads a quoted string.")
 STRING.refuse("to_c", "Complex numbers are not supported; use to_f.")
 STRING.refuse("to_r", "Use to_d, which is exact too.")
 STRING.refuse("hash", "Zlib.crc32(text) gives a number that is the same in every connection.")
-STRING.refuse("grapheme_clusters each_grapheme_cluster", "Use unicode_normalize.chars.")

@@ -75,6 +75,9 @@ for _kind in ("Hash", "Struct"):
         """
         pairs = []
         each do |key, value|
+          unless key.is_a?(String) || key.is_a?(Symbol) || key.is_a?(Integer)
+            raise TypeError, "a key of a query must be a String, a Symbol or an Integer"
+          end
           next if (value.is_a?(Hash) || value.is_a?(Array)) && value.empty?
           pairs << value.to_query(namespace ? "#{namespace}[#{key}]" : key.to_s)
         end

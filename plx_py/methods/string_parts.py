@@ -46,6 +46,8 @@ for _owner in (STRING, SYMBOL):
         _names, "(String part) -> String?", 'CASE WHEN strpos($0 COLLATE "C", $1) > 0 THEN $1 END'
     )
 
+STRING.ruby("[] slice", "(Float|BigDecimal index)", "self[index.to_i]")
+STRING.ruby("[] slice", "(Integer start, Float|BigDecimal length)", "self[start, length.to_i]")
 STRING.sql("chr", "() -> String", "left($0, 1)")
 STRING.sql("getbyte", "(Integer index) -> Size?", "plruby.str_getbyte($0, $1)")
 STRING.sql(
@@ -89,7 +91,13 @@ STRING.ruby(
     f"({_LINES}) {{}}",
     "lines(separator, chomp: chomp).each { |line| yield line }; self",
 )
-for _name, _item in (("char", "String"), ("byte", "Natural"), ("codepoint", "Natural")):
+_PIECES = {
+    "char": "String",
+    "grapheme_cluster": "String",
+    "byte": "Natural",
+    "codepoint": "Natural",
+}
+for _name, _item in _PIECES.items():
     STRING.sql(f"{_name}s", f"() -> Array[{_item}]", f"plruby.str_{_name}s($0)")
     STRING.ruby(f"each_{_name} {_name}s", "() {}", f"self.{_name}s.each {{ |x| yield x }}; self")
 

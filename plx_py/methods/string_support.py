@@ -85,12 +85,26 @@ STRING.ruby(
     "foreign_key", "(Boolean separate = true)", 'demodulize.underscore + (separate ? "_id" : "id")'
 )
 
-table("ActiveSupport::Inflector.").sql(
-    "transliterate", "(String text) -> String", "plruby.str_transliterate($0)"
+STRING.ruby(
+    "truncate_bytes",
+    '(Integer limit, String? omission: "…")',
+    """
+    return dup if bytesize <= limit
+    ending = omission.to_s
+    raise ArgumentError, "the omission is longer than #{limit} bytes" if ending.bytesize > limit
+    room = limit - ending.bytesize
+    grapheme_clusters.take_while { (room -= _1.bytesize) >= 0 }.join + ending
+    """,
 )
-table("I18n.").refuse("transliterate", "Use ActiveSupport::Inflector.transliterate.")
 
-STRING.refuse("truncate_bytes", "Use truncate, or byteslice.")
+INFLECTOR = table("ActiveSupport::Inflector.")
+INFLECTOR.sql("transliterate", "(String text) -> String", "plruby.str_transliterate($0, TRUE)")
+table("I18n.").sql(
+    "transliterate", "(String text) -> String", "plruby.str_transliterate($0, FALSE)"
+)
+for _name in ("parameterize", "titleize", "humanize", "underscore", "camelize", "pluralize"):
+    INFLECTOR.ruby(_name, "(String text)", f"text.{_name}")
+
 STRING.refuse("html_safe html_safe?", "Escape the other parts with CGI.escapeHTML, and join them.")
 STRING.refuse("constantize safe_constantize", "There are no classes to look up; use case.")
 STRING.refuse("inquiry", "Compare with ==.")

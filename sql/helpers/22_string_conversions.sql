@@ -140,3 +140,9 @@ BEGIN
   RETURN COALESCE(number::double precision, 0);
 END
 $$;
+
+CREATE OR REPLACE FUNCTION plruby.str_to_ascii(s text, stand_in text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT pg_catalog.regexp_replace(plruby.str_decoded(s) COLLATE "C", E'[^\\x01-\\x7f]',
+    pg_catalog.replace(stand_in COLLATE "C", E'\\', E'\\\\'), 'g')
+$$;

@@ -291,3 +291,40 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     plruby.str_rjust(s, (plruby.str_offset(width) + pg_catalog.length(s)) / 2, pad),
     GREATEST(plruby.str_offset(width), pg_catalog.length(s)), pad)
 $$;
+
+-- Unicode's rules, but for the Hangul jamo, the prefixed signs and the invisible controls.
+CREATE OR REPLACE FUNCTION plruby.str_grapheme_clusters(s text) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  clusters pg_catalog.text[] := '{}';
+  size integer := 0;
+  ch pg_catalog.text;
+  code integer;
+  before integer := 10;
+  in_pictograph boolean := false;
+  half_flag boolean := false;
+BEGIN
+  FOREACH ch IN ARRAY plruby.str_chars(s) LOOP
+    code := plruby.str_code(ch);
+    IF code > 127 AND plruby.str_code_is_rare_in_cluster(code) THEN
+      RETURN plruby.fail(clusters, 'NotImplementedError',
+        'cannot tell the grapheme cluster of ' || plruby.str_escaped(ch, true));
+    ELSIF before = 13 AND code = 10 OR before >= 32 AND before <> 127 AND (
+      plruby.str_code_is_attached(code)
+      OR half_flag AND code BETWEEN 127462 AND 127487
+      OR in_pictograph AND before = 8205 AND plruby.str_code_is_pictograph(code))
+    THEN
+      clusters[size] := clusters[size] || ch;
+      in_pictograph := in_pictograph AND (before <> 8205 OR plruby.str_code_is_pictograph(code));
+      half_flag := false;
+    ELSE
+      size := size + 1;
+      clusters[size] := ch;
+      in_pictograph := plruby.str_code_is_pictograph(code);
+      half_flag := code BETWEEN 127462 AND 127487;
+    END IF;
+    before := code;
+  END LOOP;
+  RETURN clusters;
+END
+$$;

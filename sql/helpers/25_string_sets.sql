@@ -151,10 +151,18 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_tr_s(s text, list text, target text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  pattern pg_catalog.text := plruby.str_set_pattern(ARRAY[list]);
+  pattern pg_catalog.text;
   before pg_catalog.text[] COLLATE "C" := plruby.str_chars(s);
-  after pg_catalog.text[] COLLATE "C" := plruby.str_chars(plruby.str_tr(s, list, target));
+  after pg_catalog.text[] COLLATE "C";
 BEGIN
+  IF plruby.str_set_negated(list) AND pg_catalog.octet_length(target) > 0 AND plruby.str_is_unicode()
+    AND 256 > ALL (plruby.str_codepoints(list))
+  THEN
+    -- Ruby 3.1 then leaves the characters past U+00FF as they are.
+    list := '^' || pg_catalog.chr(256) || '-' || pg_catalog.chr(1114111) || pg_catalog.substr(list, 2);
+  END IF;
+  pattern := plruby.str_set_pattern(ARRAY[list]);
+  after := plruby.str_chars(plruby.str_tr(s, list, target));
   IF pg_catalog.octet_length(target) > 0 THEN
     FOR i IN 2 .. pg_catalog.cardinality(after) LOOP
       IF after[i - 1] = after[i] AND before[i - 1] ~ pattern AND before[i] ~ pattern THEN

@@ -99,7 +99,7 @@ END
 $$;
 
 -- Latin letters without their accents, and "?" for any other character outside ASCII.
-CREATE OR REPLACE FUNCTION plruby.str_transliterate(s text) RETURNS text
+CREATE OR REPLACE FUNCTION plruby.str_transliterate(s text, compose boolean) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   latin CONSTANT pg_catalog.text[] := '[192:382]={
@@ -113,7 +113,7 @@ DECLARE
 BEGIN
   IF plruby.str_ascii_only(s) THEN
     RETURN s;
-  ELSIF plruby.str_is_unicode() THEN
+  ELSIF compose AND plruby.str_is_unicode() THEN
     s := pg_catalog.normalize(s, 'NFC');
   END IF;
   chars := plruby.str_chars(s);
@@ -131,7 +131,7 @@ RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   glue pg_catalog.text COLLATE "C" := separator;
   slug pg_catalog.text COLLATE "C" := pg_catalog.regexp_replace(
-    plruby.str_transliterate(s) COLLATE "C", '[^-A-Za-z0-9_]+', glue, 'g');
+    plruby.str_transliterate(s, true) COLLATE "C", '[^-A-Za-z0-9_]+', glue, 'g');
 BEGIN
   IF glue !~ E'^[ -@[\\]-`{-~]?$' THEN
     RETURN plruby.fail(s, 'NotImplementedError',

@@ -93,6 +93,7 @@ ONLY_IN_SQL = {
 _BY_NAME = {
     ("Symbol", "option"): [":ascii", ":fold"],
     ("Symbol", "form"): [":nfc", ":nfd", ":nfkc"],
+    ("String", "format"): ['"H*"', '"C*"', '"%Y-%m-%d"', '"%d %s"'],
     ("String", "algorithm"): ['"SHA256"', '"sha1"', '"MD5"'],
 }
 _BLOCKS = [
@@ -101,14 +102,14 @@ _BLOCKS = [
     *("{ |a, b| a <=> b }", "{ |a, b| a + b }", "{ |a, b| b }", "{ |a, b| [b, a] }"),
     *("{ |a, b| seen << [a, b].inspect; a == b }", "{ |a, b, c| c }", "{ <E> }"),
 ]
+_COMPARING = ("sort", "sort!", "min", "max", "minmax")
+_COMPARISONS = ["{ |a, b| a <=> b }", "{ |a, b| b <=> a }", "{ |a, b| a.inspect <=> b.inspect }"]
 _VARYING = re.compile(
     # Chance and the clock.
     r"rand|sample|shuffle|SecureRandom|Time\.new(?!\([p(])"
     r"|\.(now|today|current|ago|from_now|since|until|after|before|yesterday|tomorrow)(?![\w(])"
     # jsonb has only String keys, and numeric keeps its own number of digits.
-    r"|symbolize_keys|it\.sqrt"
-    # ActiveSupport replaces Ruby's Date#xmlschema.
-    r"|xmlschema"
+    r"|symbolize_keys|deep_transform_keys|it\.sqrt"
 )
 _DURATION = re.compile(r"\.(second|minute|hour|day|week|fortnight|month|year)s?\b|Duration")
 _CHANGEABLE = ("String", "Array", "Tuple", "Hash", "Struct", "Set", "Json")
@@ -200,7 +201,8 @@ class Draw:
                 continue
             for _ in range(self.random.randint(0, 2) if param.rest else 1):
                 args.append(f"{param.name}: " * param.keyword + self._argument(param))
-        block = f" {self._fill(self.random.choice(_BLOCKS))}" if self.entry.takes_block else ""
+        blocks = _COMPARISONS if self.name in _COMPARING else _BLOCKS
+        block = f" {self._fill(self.random.choice(blocks))}" if self.entry.takes_block else ""
         if self.name == "[]=":
             return f"({prefix[:-1]}[{', '.join(args[:-1])}] = {args[-1] if args else 'nil'})"
         if _OPERATOR.fullmatch(self.name) and len(args) == 1 and prefix:
@@ -218,6 +220,8 @@ class Draw:
             return self._fill(f"<{param.element}[]>")
         own = self.entry.owner
         anything = [self.element] * 5 + ["Integer", "String", "Nil", "Array", "Symbol"]
+        if own == "Json":  # It stores a Symbol or a Date as its text.
+            anything = ["Json", "Integer", "Float", "String", "Nil", "Boolean"]
         anything += [own] * 5 * (own in SHAPES or own in SCALARS)
         return self._operand(self.random.choice(kinds or anything))
 

@@ -1,7 +1,15 @@
 # Reads a JSON list of [parameters, body, rows], each row as Ruby source. Prints for each row
 # ["value", text, whether a BigDecimal was printed], ["error", class] or ["unknown", why].
-%w[json set time timeout bigdecimal/util base64 cgi digest erb openssl securerandom uri zlib
-   active_support/all active_support/security_utils].each { require _1 }
+%w[json set time timeout bigdecimal/util base64 cgi digest erb openssl securerandom uri zlib].each { require _1 }
+
+# Where ActiveSupport replaces a method of Ruby's own, Ruby decides.
+OWN = { Date => :xmlschema, Time => :to_json }
+      .map { |type, name| [type, name, type.instance_method(name)] }
+require "active_support/all"
+require "active_support/security_utils"
+OWN.each do |type, name, own|
+  type.prepend(Module.new { define_method(name) { |*args| own.bind_call(self, *args) } })
+end
 $VERBOSE = nil
 $stdout = File.open(File::NULL, "w")
 Time.zone = ENV["TZ"] = "UTC"
@@ -19,6 +27,17 @@ Date.prepend(Module.new { def inspect = modern(self).iso8601 })
 ActiveSupport::Duration.prepend(Module.new do
   def inspect = raise(Incomparable)
   def to_s = inspect
+end)
+
+# Ruby and ActiveSupport disagree on whether a Range includes another, and on a Range that
+# has no beginning.
+Range.prepend(Module.new do
+  %i[=== include? member? overlaps?].each do |name|
+    define_method(name) do |other|
+      unclear = other.is_a?(Range) && (name != :overlaps? || !self.begin || !other.begin)
+      unclear ? raise(Incomparable) : super(other)
+    end
+  end
 end)
 
 # Every String of ours is UTF-8, also one from Integer#chr or Base64.decode64.

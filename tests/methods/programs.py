@@ -89,7 +89,7 @@ def ask_ruby(programs):
 
 def compare(connection, programs, answers=None):
     """Yield a Result for each row of each program, or one for a program that is refused."""
-    connection.execute("SET TimeZone = 'UTC'; SET statement_timeout = '20s'")
+    connection.execute("SET TimeZone = 'UTC'; SET statement_timeout = '10s'")
     for program, outcomes in zip(programs, answers or ask_ruby(programs), strict=True):
         try:
             _create(connection, program)

@@ -29,6 +29,11 @@ CASES = [
         'a#{$@"\\\n\x1b\x7f\x01é\u2028\xad\x85\U000e0001\U0010ffff😀 ',
         "s  s.dump  s.to_sym",
     ),
+    (
+        "ae\u0301\r\n\u200d👩🏽🇫🇷é\u0903",
+        """s.grapheme_clusters  s.truncate_bytes(n+4)  I18n.transliterate(s)  s.unpack1("H*")
+        s.unicode_normalize(:nfd).encode("ASCII",undef: :replace,replace:"")  s.unpack("U*")""",
+    ),
     ("aA_1?!=@$-+*<>[]~é", "t.to_sym"),
     ("00129_-+ dxbF", "s.to_i  s.to_i(16)  s.to_i(2)  s.to_i(0)  s.hex  s.oct"),
     (["0", "1", "25", "_", "-", " ", ".", "e1 ", "x"], "s.to_f"),
@@ -148,7 +153,9 @@ def test_gives_rubys_answer(new_database, icu_database, drawn, options):
 @pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
 def test_is_right_or_raises_in_other_encodings(new_database, drawn, encoding):
     def allowed(result):
-        plain = f"{result.row}{result.program.body}".isascii() and "\\" not in str(result.row)
+        plain = f"{result.row}{result.program.body}{result.ruby}".isascii() and "\\" not in str(
+            result.row
+        )
         return result.verdict == "same" or (result.verdict not in SILENT and not plain)
 
     database = new_database(f"ENCODING '{encoding}' LOCALE 'C'")
@@ -213,7 +220,7 @@ def test_secure_random_gives_new_tokens(db, call, pattern):
 @pytest.mark.parametrize(
     ("body", "message", "hint"),
     [
-        ('s.unpack("C*")', '"unpack" for String is not supported', "bytes"),
+        ('s.unpack("N")', 'format of "unpack"', "bytes"),
         ('s.encode("ISO-8859-1")', "always UTF-8", "convert_to"),
         ("s.downcase(:turkic)", "option", ":ascii"),
         ("s[0.5..2]", "Range of Float", "to_i"),

@@ -5,8 +5,9 @@ from random import Random
 
 import pytest
 
+from plx_py.methods.table import TABLES
 from tests.methods.differential import one_round
-from tests.methods.draws import entries
+from tests.methods.draws import ONLY_IN_SQL, can_draw, entries
 from tests.methods.programs import SILENT
 from tools.method_reference import reference
 
@@ -18,6 +19,12 @@ def test_no_entry_differs_silently_from_ruby(new_database):
         pytest.fail("\n".join(failures.values()), pytrace=False)
     agreed = {result.program.entry for result in results if result.verdict == "same"}
     assert len(agreed) > 0.7 * len(forms), "too many of the drawn calls are refused"
+
+
+def test_every_kind_of_value_is_drawn():
+    assert entries()
+    kinds = {name for name, table in TABLES.items() if table.entries}
+    assert {kind for kind in kinds if not can_draw(kind)} <= ONLY_IN_SQL, "Add them to draws.py"
 
 
 def test_the_reference_is_as_generated(ruby):
