@@ -15,7 +15,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, reduce
 from weakref import WeakValueDictionary
 
 from plx_py import ir
@@ -228,8 +228,9 @@ def tuple_of(*items: Type) -> Type:
     return make("Tuple", args=items)
 
 
-def hash_of(key: Type, value: Type, default: Type = NIL, default_proc: Hashable = None) -> Type:
-    return make("Hash", args=(_storable(key), _storable(value), default), static=default_proc)
+def hash_of(key: Type, value: Type, default: Type = NIL) -> Type:
+    """The default is a Proc if the Hash was made with a block."""
+    return make("Hash", args=(_storable(key), _storable(value), default))
 
 
 def set_of(element: Type) -> Type:
@@ -294,7 +295,19 @@ def as_hash(type: Type) -> Type:
     """The Hash that holds the pairs of a Struct."""
     kinds = {"Symbol": SYMBOL, "String": STRING, "Integer": INTEGER}
     keys = tuple(kinds[key[0]] for key in type.keys if isinstance(key, tuple))
-    return hash_of(unite_all(keys), unite_all(type.args)).but(nil=type.nil)
+    items = (INT4.but(nil=t.nil) if t.not_nil is ZERO else t for t in type.args)
+    values = unite_all(type.args)
+    if values.kind == "Float":
+        values = reduce(_unite_values, items, NEVER)
+    return hash_of(unite_all(keys), values).but(nil=type.nil)
+
+
+def _unite_values(a: Type, b: Type) -> Type:
+    """The values of a Hash are often a record's fields, so an Integer stays one beside a Float."""
+    united = unite(a, b)
+    exact = _as_json(a, b, Mixed.YES).but(nil=united.nil)
+    widened = united.kind == "Float" and united.mixed is Mixed.YES
+    return exact if widened and exact.mixed is Mixed.YES else united
 
 
 JOINS: dict[frozenset[str], Callable[[Type, Type], Type | None]] = {}
@@ -333,10 +346,13 @@ def _survives_json(type: Type, keyed: bool) -> bool:
     if type.kind == "Symbol":
         return keyed
     plain = type.kind in ("Never", "Nil", "Boolean", "Integer", "Float", "String")
-    return plain and (type.mixed is Mixed.NO or type.kind == "Integer")
+    return plain and (type.mixed <= Mixed.ZERO or type.kind == "Integer")
 
 
 def _as_json(a: Type, b: Type, mixed: Mixed) -> Type:
+    known = [t for t in (a, b) if t.static != KEPT_UNTYPED.static and t.kind != "Untyped"]
+    if KEPT_UNTYPED.static in (a.static, b.static) and all(_survives_json(t, False) for t in known):
+        return KEPT_UNTYPED
     survives = all(_survives_json(t, mixed is Mixed.NO) for t in (a, b))
     return JSON.but(mixed=mixed if survives else Mixed.OPAQUE)
 
@@ -403,6 +419,5 @@ def _join_collections(a: Type, b: Type) -> Type | None:
         return a.but(args=tuple(map(unite, a.args, b.args)))
     widen = {"Tuple": as_array, "Struct": as_hash}
     a, b = (widen[t.kind](t) if t.kind in widen else t for t in (a, b))
-    if a.static and b.static and a.static != b.static:
-        return None
-    return make(a.kind, args=tuple(map(unite, a.args, b.args)), static=a.static or b.static)
+    joins = (unite, _unite_values, unite)
+    return make(a.kind, args=tuple(f(x, y) for f, x, y in zip(joins, a.args, b.args, strict=False)))

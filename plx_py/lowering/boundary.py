@@ -59,7 +59,7 @@ def to_sql(c: Context, value: Value, type: SqlType) -> ir.Expr:
     """An expression of exactly this SQL type, or a refusal if that could lose data."""
     ruby = ruby_type(type)
     if ruby.kind == "Untyped":
-        return natural_sql(c, value)[0]
+        return _to_polymorphic(c, value, type)
     if ruby.kind != "Json":
         value = plain(c, value)
     if ruby.kind == "Array" and ruby.element.kind != "Json" and _is_grid(value.type):
@@ -67,6 +67,18 @@ def to_sql(c: Context, value: Value, type: SqlType) -> ir.Expr:
     else:
         expr = convert(c, value, ruby).expr
     return expr if type.sql == ruby.slots[0] else build.cast(expr, type.sql)
+
+
+def _to_polymorphic(c: Context, value: Value, type: SqlType) -> ir.Expr:
+    """For a result whose type the call decides, to which plpgsql would convert too freely."""
+    expr, own = natural_sql(c, value)
+    if value.kind == "Nil" or not type.builtin.startswith("any"):
+        return expr
+    alike = (var for var in c.unit.parameters if var.type == type.sql)
+    model = ir.Ref(next(alike, None) or ir.Var("$0", type.sql, "special"))
+    if own.startswith(ir.JSONB):
+        return build.helper("any_from_json", build.builtin("to_jsonb", expr), model)
+    return build.helper("any_unrounded", c.cheap(expr, own), model)
 
 
 def natural_sql(c: Context, value: Value) -> tuple[ir.Expr, str]:

@@ -8,6 +8,7 @@ from plx_py import ir
 
 TRUE = ir.Lit(True, ir.BOOLEAN)
 FALSE = ir.Lit(False, ir.BOOLEAN)
+_AS_GIVEN = ("any_from_json", "any_unrounded")
 _OPPOSITES = {
     "=": "<>",
     "<": ">=",
@@ -43,7 +44,7 @@ def helper(name: str, *args: ir.Expr) -> ir.Call:
 def classed(expr: ir.Expr) -> ir.Expr:
     """An untyped value in the one SQL type that stands for its Ruby class."""
     inner = expr.operand if isinstance(expr, ir.Guard) else expr
-    done = isinstance(inner, ir.Call) and inner.schema == "plruby" and inner.name != "any_from_json"
+    done = isinstance(inner, ir.Call) and inner.schema == "plruby" and inner.name not in _AS_GIVEN
     return expr if done else helper("any_value", expr)
 
 

@@ -107,7 +107,8 @@ def _check_opaque(c: Context, call: Send) -> None:
             sqlstate=diagnostics.UNKNOWN_TYPE,
             detail="It comes from a collection that mixes classes, or from a row without a type.",
             hint="Keep one class in the collection, as with .to_s or .to_i, "
-            "or write the Hash as one literal with all of its keys.",
+            "write the Hash as one literal with all of its keys, "
+            "or state the rows' type, as in: rows = query(sql) #:: orders[]",
         )
 
 

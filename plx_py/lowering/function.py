@@ -59,7 +59,9 @@ def lower_function(
         ) from None
     columns = [var.type for var in parameters if var.kind == "output"]
     columns = columns or [field.type.sql for field in signature.returns.fields]
-    function = ir.Function(parameters, tuple(c.body), tuple(columns or [signature.returns.sql]))
+    function = ir.Function(
+        parameters, database.finish(c), tuple(columns or [signature.returns.sql])
+    )
     return function, tuple(c.warnings.values())
 
 

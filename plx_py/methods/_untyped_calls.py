@@ -18,7 +18,7 @@ from plx_py.lowering.values import NIL, Value, is_nil, scalar
 from plx_py.methods.table import Send, responds, table, tables_of
 from plx_py.methods.untyped import class_of, classed, helper
 
-_TYPES = {
+_SCALARS = {
     "String": types.STRING,
     "Integer": types.INTEGER,
     "Float": types.FLOAT,
@@ -26,10 +26,11 @@ _TYPES = {
     "Date": types.DATE,
     "Time": types.TIME,
     "Duration": types.DURATION,
-    "Json": types.JSON.not_nil,
 }
+_TYPES = _SCALARS | {"Json": types.JSON.not_nil}
 _CLASSES = {"String": ("String", "Object"), "Json": ("JSON", "Array")}
 _COLLECTIONS = (types.JSON, types.array(types.JSON), types.hash_of(types.STRING, types.JSON))
+_COUNTS = ("size", "length", "empty?")
 _MOMENTS = ("Date", "Time")
 _LIKELIEST = {
     **dict.fromkeys(("year", "month", "day", "hour", "min", "second"), _MOMENTS),
@@ -68,7 +69,9 @@ def _as_kind(c: Context, call: Send, kind: str) -> Value:
     receiver = call.receiver
     typed = convert(c, receiver, _TYPES[kind])
     if kind == "Json":
-        typed = typed.but(slots=(helper("any_collection", classed(receiver), type=ir.JSONB),))
+        counts = call.name in _COUNTS and not call.args and not call.block
+        items = helper("any_json" if counts else "any_collection", classed(receiver), type=ir.JSONB)
+        typed = typed.but(slots=(items,))
     typed.variable = None
     return dispatch.dispatch(c, replace(call, receiver=typed))
 
@@ -155,18 +158,18 @@ def _combined(c: Context, call: Send, results: dict[str, Value]) -> Value:
     values = [value for value in results.values() if value.kind != "Nil"]
     if not values:
         return NIL
-    if len({value.kind for value in values}) > 1 and all(v.kind in _TYPES for v in values):
+    if len({value.kind for value in values}) > 1 and "Json" not in results:
         # The classes of the results differ, so the result has no type at CREATE either.
         picks = [
             results[kind]
             if kind in results and results[kind].slots
             else Value(type, (build.null(type.sql),))
-            for kind, type in _TYPES.items()
+            for kind, type in _SCALARS.items()
         ]
-        if all(pick.kind == kind for pick, kind in zip(picks, _TYPES, strict=True)):
+        if all(pick.kind == kind for pick, kind in zip(picks, _SCALARS, strict=True)):
             exprs = (
                 convert(c, pick, type).expr
-                for pick, type in zip(picks, _TYPES.values(), strict=True)
+                for pick, type in zip(picks, _SCALARS.values(), strict=True)
             )
             return scalar(types.UNTYPED, helper("any_pick", classed(call.receiver), *exprs))
     type: Type | None = types.NEVER

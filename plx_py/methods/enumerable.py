@@ -169,7 +169,7 @@ def _add_floats(c: Context, call: Send) -> Value:
         return total
     if element.kind == "Json":
         if element.mixed is types.Mixed.OPAQUE:
-            return inline.ruby(c, "terms.first + 0", {"terms": terms})
+            return inline.ruby(c, "terms.inject(total, :+)", {"terms": terms, "total": total})
         start = convert(c, total, types.JSON)
         return fill(c, "plruby.json_sum($0, $1)", types.JSON.not_nil, terms, start)
     type = types.unite(total.type, element.not_nil)

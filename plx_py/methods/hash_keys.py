@@ -39,8 +39,11 @@ def is_own_probe(type: Type) -> bool:
 
 def check_known(c: Context, type: Type) -> None:
     """Refuse a key whose class is lost, since keys of two classes are never the same."""
+    if type.kind == "Untyped" or type.static == types.KEPT_UNTYPED.static:
+        c.facts.learn(types.KEPT_UNTYPED)
+        return
     widened = type.mixed >= Mixed.YES and type.kind in ("String", "Float", "BigDecimal")
-    if widened or type.mixed is Mixed.OPAQUE or type.kind in ("Untyped", "OpenRow"):
+    if widened or type.mixed is Mixed.OPAQUE or type.kind == "OpenRow":
         raise c.refuse(
             "cannot tell these keys or elements apart, as their class is not known",
             sqlstate=diagnostics.UNKNOWN_TYPE,
@@ -54,6 +57,8 @@ def canonical(c: Context, value: Value) -> ir.Expr:
     if value.kind in ("Nil", "Never"):
         return build.text("null")
     check_known(c, value.type)
+    if value.kind == "Untyped":
+        value = convert(c, value, types.KEPT_UNTYPED)
     value = c.settle(boundary.plain(c, value))
     if value.kind in _CANONICAL:
         text = sql(_CANONICAL[value.kind], value.expr)
@@ -139,6 +144,7 @@ def probe(c: Context, stored: Type, key: Value) -> tuple[ir.Expr, ir.Expr] | Non
     if stored is types.NEVER:
         return None
     if key.kind == "Untyped" and stored.sql:
+        check_known(c, key.type)
         key = c.settle(convert(c, key, stored))
     labelled = {key.kind, stored.kind} & {"Enum", "Other"}
     if labelled and key.kind in ("Enum", "Other", "Symbol"):

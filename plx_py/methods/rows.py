@@ -113,7 +113,10 @@ def _present(c: Context, row: Value, method: str) -> Value:
 
 def _read(c: Context, call: Send, name: str) -> Value:
     step = _step(c, call, name)
-    return descend(c, _present(c, call.receiver, call.name), step)
+    row = _present(c, call.receiver, call.name)
+    value = descend(c, row, step)
+    # In a statement of its own, it is not planned until the test for nil has passed.
+    return c.snapshot(value) if records.may_be_unassigned(c, row) else value
 
 
 def _write(c: Context, call: Send, name: str, value: Value) -> Value:

@@ -56,15 +56,36 @@ RECORDS.python("each", "() {}")(_deferred("streams.each_record"))
 RECORDS.python("__at", "(Integer index)")(_deferred("streams.record_at"))
 RECORDS.python("size length count", "()")(_deferred("streams.count_records"))
 RECORDS.ruby("empty? blank?", "()", "size == 0")
-RECORDS.ruby("to_a", "()", "self")
 RECORDS.ruby("last", "()", "self[-1]")
 RECORDS.ruby("[] at", "(Integer i)", "n = i < 0 ? i + size : i; __at(n + 1) if n >= 0 && n < size")
 RECORDS.ruby("to_json", "()", "map { |row| row.to_h }.to_json")
 
 
+_BEST = """
+return nil if empty?
+best = __at(1)
+key = yield best
+2.upto(size) do |n|
+  row = __at(n)
+  other = yield row
+  best, key = row, other if other {} key
+end
+best
+"""
+RECORDS.ruby("min_by", "() {}", _BEST.format("<"))
+RECORDS.ruby("max_by", "() {}", _BEST.format(">"))
+
+
 @RECORDS.views
 def _as_hashes(c: Context, call: Send) -> Value:
-    return inline.ruby(c, "map { |row| row }", {"self": call.receiver})
+    source = "items = []; each { |row| items << row }; items"
+    return inline.ruby(c, source, {"self": call.receiver})
+
+
+@RECORDS.python("to_a", "()")
+def _to_a(c: Context, call: Send) -> Value:
+    """The author's own `to_a` keeps the rows' fields, where the library needs a real Array."""
+    return _as_hashes(c, call) if c.frame.scope.library or call.node is None else call.receiver
 
 
 @converts("Records", "*")

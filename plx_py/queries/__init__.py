@@ -85,7 +85,8 @@ class Statement:
     """One statement, without comments or line ends.
 
     `kind` is `unknown` where `raw` text hides the grammar. A `plain` SELECT reads the same as a
-    subquery. `stand_in` has the same result columns and no slot that is text. `outputs` is None
+    subquery. One that `can_nest` may stand in a WITH.
+    `stand_in` has the same result columns and no slot that is text. `outputs` is None
     where there is a `*`. `copied` names the result columns that are not computed, or is None if
     none is computed.
     """
@@ -95,6 +96,7 @@ class Statement:
     returns_rows: bool = True
     takes_parameters: bool = True
     plain: bool = False
+    can_nest: bool = False
     stand_in: Items | None = None
     outputs: tuple[Output, ...] | None = None
     copied: frozenset[str] | None = frozenset()

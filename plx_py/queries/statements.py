@@ -84,6 +84,9 @@ def _statement(probe: Probe) -> Statement:
         utility = probe.word(0) in ("CREATE", "ALTER", "DROP", "COMMENT", "GRANT", "SET")
         return replace(statement, takes_parameters=not utility)
     root = probe.nodes[0]
+    changes_inside = any(node.kind in _CHANGES for node in probe.nodes[1:])
+    nests = root.kind in ("SelectStmt", *_CHANGES) and not changes_inside
+    statement = replace(statement, can_nest=nests)
     as_written = None if any(slot.is_text for slot in statement.slots) else items
     if root.kind == "SelectStmt":
         if any(node.key == "intoClause" for node in probe.nodes):

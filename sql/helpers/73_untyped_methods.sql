@@ -114,34 +114,37 @@ BEGIN
 END
 $$;
 
+-- The value itself, unless it would be rounded to become an integer like `model`.
+CREATE OR REPLACE FUNCTION plruby.any_unrounded(value anyelement, model anycompatible) RETURNS anyelement
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE
+    WHEN plruby.any_class(plruby.any_value(model)) <> 'Integer' THEN value
+    WHEN plruby.any_int(plruby.any_value(value)) IS NOT NULL THEN value
+  END
+$$;
+
 -- Of one result for each class, that for the class of the first argument.
 CREATE OR REPLACE FUNCTION plruby.any_pick(
-  text, text, bigint, float8, numeric, date, timestamptz, interval, jsonb
+  text, text, bigint, float8, numeric, date, timestamptz, interval
 ) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $2 $$;
 CREATE OR REPLACE FUNCTION plruby.any_pick(
-  bigint, text, bigint, float8, numeric, date, timestamptz, interval, jsonb
+  bigint, text, bigint, float8, numeric, date, timestamptz, interval
 ) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $3 $$;
 CREATE OR REPLACE FUNCTION plruby.any_pick(
-  float8, text, bigint, float8, numeric, date, timestamptz, interval, jsonb
+  float8, text, bigint, float8, numeric, date, timestamptz, interval
 ) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $4 $$;
 CREATE OR REPLACE FUNCTION plruby.any_pick(
-  numeric, text, bigint, float8, numeric, date, timestamptz, interval, jsonb
+  numeric, text, bigint, float8, numeric, date, timestamptz, interval
 ) RETURNS numeric LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $5 $$;
 CREATE OR REPLACE FUNCTION plruby.any_pick(
-  date, text, bigint, float8, numeric, date, timestamptz, interval, jsonb
+  date, text, bigint, float8, numeric, date, timestamptz, interval
 ) RETURNS date LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $6 $$;
 CREATE OR REPLACE FUNCTION plruby.any_pick(
-  timestamptz, text, bigint, float8, numeric, date, timestamptz, interval, jsonb
+  timestamptz, text, bigint, float8, numeric, date, timestamptz, interval
 ) RETURNS timestamptz LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $7 $$;
 CREATE OR REPLACE FUNCTION plruby.any_pick(
-  interval, text, bigint, float8, numeric, date, timestamptz, interval, jsonb
+  interval, text, bigint, float8, numeric, date, timestamptz, interval
 ) RETURNS interval LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $8 $$;
 CREATE OR REPLACE FUNCTION plruby.any_pick(
-  jsonb, text, bigint, float8, numeric, date, timestamptz, interval, jsonb
-) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $9 $$;
-CREATE OR REPLACE FUNCTION plruby.any_pick(
-  anyarray, text, bigint, float8, numeric, date, timestamptz, interval, jsonb
-) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $9 $$;
-CREATE OR REPLACE FUNCTION plruby.any_pick(
-  anynonarray, text, bigint, float8, numeric, date, timestamptz, interval, jsonb
+  anyelement, text, bigint, float8, numeric, date, timestamptz, interval
 ) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $2 $$;

@@ -43,6 +43,16 @@ def begin(c: Context) -> None:
         triggers.begin(c)
 
 
+def finish(c: Context) -> ir.Body:
+    """The statements of the last round, completed."""
+    sources = c.facts.cache.get((records.VARYING, c.facts.round))
+    if not isinstance(sources, dict):
+        return tuple(c.body)
+    from plx_py.lowering.database import varying
+
+    return varying.steadied(tuple(c.body), sources)
+
+
 def call_function(c: Context, node: ast.Call, schema: str | None, void: bool) -> Value:
     """A call or a bare name that is not Ruby's. The arguments are not lowered yet."""
     from plx_py.lowering.database import functions

@@ -104,4 +104,7 @@ def as_constant(operand: Operand, *, bare: bool) -> ir.Expr:
         expr = _unquoted(expr)
     elif operand.kind == "Float":
         expr = ir.Call("plruby", "flo_to_s", (expr,), type=ir.TEXT)
-    return ir.Call("pg_catalog", "quote_nullable", (expr,), volatility="stable", type=ir.TEXT)
+    quoted = ir.Call("pg_catalog", "quote_nullable", (expr,), volatility="stable", type=ir.TEXT)
+    if operand.kind in ("Float", "BigDecimal") and not bare:
+        return concatenation([quoted, build.text("::numeric")])
+    return quoted

@@ -54,8 +54,8 @@ def fetch_one(c: Context, call: ast.Call, void: bool) -> Value:
 
 
 def first_row(c: Context, prepared: Prepared, *, strict: bool, counted: bool = True) -> Value:
-    record = ir.Var("row", ir.RECORD)
-    found = _fetch(c, prepared, record, strict=strict)
+    record, query = prepared.record(c)
+    found = _fetch(c, replace(prepared, query=query), record, strict=strict)
     if counted:
         note_count(c, _as_count(found))
     present = (
@@ -78,9 +78,11 @@ def fetch_value(c: Context, call: ast.Call, void: bool) -> Value:
     if not name:
         name = "value"
         prepared = prepared.renamed([name])
-    record = ir.Var("row", ir.RECORD)
-    note_count(c, _as_count(_fetch(c, prepared, record, strict=False)))
-    return records.field(ir.Ref(record), name, column and column.type)
+    record, query = prepared.record(c)
+    note_count(c, _as_count(_fetch(c, replace(prepared, query=query), record, strict=False)))
+    value = records.field(ir.Ref(record), name, column and column.type)
+    value.stable = value.kind == "Untyped"
+    return value
 
 
 def _fetch(c: Context, prepared: Prepared, record: ir.Var, *, strict: bool) -> ir.Expr:

@@ -13,7 +13,7 @@ from plx_py.emit.quoting import quote_ident
 from plx_py.lowering import build, dispatch, operands
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
-from plx_py.lowering.database import literals, taint
+from plx_py.lowering.database import literals, records, taint
 from plx_py.lowering.database.arguments import (
     Operand,
     as_constant,
@@ -30,6 +30,7 @@ from plx_py.queries.tokens import not_a_list
 from plx_py.syntax import ast
 
 _NOT_THERE_YET = ("42P01", "3F000")
+_NO_SUCH_ALIAS = ("missing FROM-clause entry", "invalid reference to FROM-clause entry")
 _CERTAIN = ("42601", "42703", "42702", "42803")
 """Errors that do not depend on the type of any parameter."""
 
@@ -41,6 +42,7 @@ class Prepared:
     query: ir.Query
     statement: Statement | None = None
     columns: tuple[tuple[str | None, Column | None], ...] | None = None
+    before_renaming: tuple[ir.Query, str] | None = None
 
     @property
     def returns_rows(self) -> bool:
@@ -69,18 +71,31 @@ class Prepared:
     @property
     def can_nest(self) -> bool:
         """Whether it can stand inside another statement, as far as CREATE can tell."""
-        return self.statement is None or self.statement.kind in ("select", "change", "unknown")
+        return self.statement is None or self.statement.can_nest
+
+    def record(self, c: Context, name: str = "row") -> tuple[ir.Var, ir.Query]:
+        """A variable for its rows, and the query to fill it from, which `varying` may wrap."""
+        record = ir.Var(name, ir.RECORD)
+        wraps = self.before_renaming or (self.statement and self.statement.can_nest)
+        if isinstance(self.query, ir.Sql) or not wraps:
+            return record, self.query
+        query, alias = self.before_renaming or (self.query, "_q")
+        sources = c.facts.cache.setdefault((records.VARYING, c.facts.round), {})
+        assert isinstance(sources, dict)
+        sources[record] = (self, alias)
+        return record, query
 
     def renamed(self, names: Sequence[str]) -> Prepared:
         """The same statement, its first columns under these names."""
-        return self.nested("*", f"_q({', '.join(map(quote_ident, names))})")
+        alias = f"_q({', '.join(map(quote_ident, names))})"
+        return replace(self.nested("*", alias), before_renaming=(self.query, alias))
 
     def nested(self, targets: str, alias: str = "_q") -> Prepared:
         """A SELECT from this statement's rows."""
+        query, alias = self.before_renaming or (self.query, alias)
         before, after = f"SELECT {targets} FROM (", f") AS {alias}"
         if self.changes_data:
             before, after = f"WITH {alias} AS (", f") SELECT {targets} FROM _q"
-        query = self.query
         if isinstance(query, ir.Sql):
             return replace(self, query=ir.Sql((before, *query.parts, after)))
         text = query.text
@@ -261,12 +276,18 @@ class _Preparer:
             return resolve(self.c.catalog, items, [operand.argument for operand in given])
         except ServerError as error:
             doubtful = any(o.is_untyped for o in given) and error.sqlstate not in _CERTAIN
+            if error.message.startswith(_NO_SUCH_ALIAS):
+                raise self._unknown_alias(error) from None
             early = lenient or "defines" in self.c.facts.flags or error.sqlstate in _NOT_THERE_YET
             if early or doubtful or items != self.statement.items:
                 return None
             raise self.c.refuse(
                 error.message, error.position, sqlstate=error.sqlstate, hint=error.hint
             ) from None
+
+    def _unknown_alias(self, error: ServerError) -> diagnostics.Diagnostic:
+        hint = error.hint or "To use a Ruby value, interpolate it, as in #{NEW.id} or #{row.id}."
+        return self.c.refuse(error.message, error.position, sqlstate=error.sqlstate, hint=hint)
 
     def _columns(
         self, resolved: Resolved | None

@@ -17,6 +17,7 @@ from plx_py.lowering.values import Value
 
 Fields = tuple[tuple[str, SqlType | None], ...]
 """A row's columns in order. A type of None is known only at the first call."""
+VARYING = "varying records"
 _RECORD = types.make("Record", ir.RECORD)
 
 
@@ -63,9 +64,17 @@ def row_in(
         slots = tuple(slot for part in parts for slot in part.slots)
         if len(named) == len(columns):
             c.facts.cache["record", slots] = (record, [column for _, column in named])
+    c.facts.cache["filled", record] = True
     row = Value(type.but(nil=present is not build.TRUE), (*slots, present))
     row.stable = True
     return row
+
+
+def may_be_unassigned(c: Context, row: Value) -> bool:
+    """Whether a row's record may have no structure yet, so that its fields cannot be planned."""
+    if row.kind != "OpenRow" or not isinstance(row.expr, ir.Ref):
+        return False
+    return row.expr.var.kind != "special" and ("filled", row.expr.var) not in c.facts.cache
 
 
 def as_row(c: Context, value: Value) -> Value:

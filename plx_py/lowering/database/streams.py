@@ -155,7 +155,7 @@ def loop(
     *,
     counted: bool = True,
 ) -> None:
-    record, line = ir.Var(name, ir.RECORD), c.line
+    (record, query), line = prepared.record(c, name), c.line
     count = c.temp(ir.BIGINT, "count") if counted and status.is_kept(c) else None
     if count:
         c.assign(count, build.integer(0))
@@ -167,6 +167,4 @@ def loop(
             status.note_count(c, count)
         body(record)
 
-    loops.repeat(
-        c, visit, lambda label, inner: ir.ForQuery(line, label, record, prepared.query, inner)
-    )
+    loops.repeat(c, visit, lambda label, inner: ir.ForQuery(line, label, record, query, inner))

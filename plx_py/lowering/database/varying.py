@@ -1,0 +1,97 @@
+"""Reading the rows of dynamic SQL, whose columns may have other types at each run.
+
+plpgsql fixes a field's type when it first plans an expression, and raises if it changes. So the
+statement is wrapped to give each field that is read in the type of its Ruby class, or, where the
+body only prints or tests it, to give that answer itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from plx_py import ir, walk
+from plx_py.emit.quoting import quote_ident
+from plx_py.lowering import build
+from plx_py.lowering.database.prepare import Prepared
+
+_ANSWERS: dict[str, tuple[str, ir.Expr | None]] = {
+    "any_to_s": (ir.TEXT, build.text("")),
+    "any_inspect": (ir.TEXT, build.text("nil")),
+    "any_truthy": (ir.BOOLEAN, build.FALSE),
+    "any_blank": (ir.BOOLEAN, build.TRUE),
+    "any_class": (ir.TEXT, build.text("Object")),
+    "any_json": (ir.JSONB, None),
+}
+"""Helpers that take any value without raising: their type, and their answer if no row came."""
+_NIL_TESTS = {"IS NOT DISTINCT FROM": "IS NOT TRUE", "IS DISTINCT FROM": "IS TRUE"}
+
+
+class _Reader:
+    def __init__(self, sources: Collection[ir.Var]) -> None:
+        self.sources = sources
+        self.targets: dict[ir.Var, dict[str, str]] = {record: {} for record in sources}
+        self.gains: set[ir.Var] = set()
+
+    def rewrite(self, body: ir.Body) -> ir.Body:
+        return tuple(
+            walk.map_bodies(walk.map_expressions(s, self._expr), self.rewrite) for s in body
+        )
+
+    def _column(self, record: ir.Var, target: str, name: str, type: str | None = None) -> ir.Expr:
+        targets = self.targets[record]
+        if target not in targets:
+            targets[target] = f"{name[:12]}_{len(targets) + 1}"
+        return ir.Field(ir.Ref(record), targets[target], type)
+
+    def _field(self, expr: ir.Expr) -> tuple[ir.Var, str] | None:
+        """The record and the name of a field, also one inside any_value."""
+        if isinstance(expr, ir.Call) and (expr.schema, expr.name) == ("plruby", "any_value"):
+            expr = expr.args[0]
+        if isinstance(expr, ir.Field) and isinstance(expr.base, ir.Ref):
+            return (expr.base.var, expr.name) if expr.base.var in self.sources else None
+        return None
+
+    def _classed(self, field: tuple[ir.Var, str], form: str, type: str | None = None) -> ir.Expr:
+        record, name = field
+        self.gains.add(record)
+        value = f"plruby.any_value(_q.{quote_ident(name)})"
+        return self._column(record, form.format(value), name, type)
+
+    def _expr(self, expr: ir.Expr) -> ir.Expr:
+        if isinstance(expr, ir.Ref):
+            return self._column(expr.var, "_q", "row") if expr.var in self.sources else expr
+        if field := self._field(expr):
+            if isinstance(expr, ir.Call):
+                return self._classed(field, "{}")
+            return self._column(field[0], f"_q.{quote_ident(field[1])}", field[1])
+        if isinstance(expr, ir.Op) and expr.op in _NIL_TESTS and expr.right == ir.Lit(None, None):
+            if field := self._field(expr.left):
+                present = self._classed(field, "{} IS DISTINCT FROM NULL", ir.BOOLEAN)
+                return ir.Unary(_NIL_TESTS[expr.op], present)
+        if isinstance(expr, ir.Call) and expr.schema == "plruby" and expr.name in _ANSWERS:
+            if field := self._field(expr.args[0]):
+                type, absent = _ANSWERS[expr.name]
+                answer = self._classed(field, f"plruby.{expr.name}({{}})", type)
+                return build.coalesce(answer, absent) if absent else answer
+        return walk.rebuild(expr, self._expr)
+
+
+def steadied(body: ir.Body, sources: dict[ir.Var, tuple[Prepared, str]]) -> ir.Body:
+    """`sources` has the records that dynamic SQL fills, each with its statement and its alias."""
+    survey = _Reader(sources)
+    survey.rewrite(body)
+    assigned = {walk.root(s.target) for s in walk.statements(body) if isinstance(s, ir.Assign)}
+    reader = _Reader(survey.gains - assigned)
+
+    def wrap(stmt: ir.Stmt) -> ir.Stmt:
+        for record in sources.keys() & walk.written(stmt):
+            prepared, alias = sources[record]
+            targets = reader.targets.get(record, {})
+            if isinstance(stmt, (ir.Run, ir.ForQuery)) and (targets or prepared.before_renaming):
+                listed = ", ".join(f"{t} AS {quote_ident(name)}" for t, name in targets.items())
+                source = replace(prepared, query=stmt.query, before_renaming=None)
+                stmt = replace(stmt, query=source.nested(listed or "*", alias).query)
+        return walk.map_bodies(stmt, lambda inner: tuple(map(wrap, inner)))
+
+    return tuple(map(wrap, reader.rewrite(body)))
