@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from plx_py.analysis.flow import Variable
 
 ANY = "*"
+KEYS = "<keys>"
+"""Where a Hash holds its keys, which no index or key leads to."""
 Path = tuple[Hashable, ...]
 Share = tuple[Path, "Variable | None", Path]
 """With a variable of None, a mark: the object is `REPEATED` in its collection, or `FROZEN`."""
@@ -27,7 +29,7 @@ _LONGEST = 4
 def covers(prefix: Path, path: Path) -> bool:
     """Whether the object at `prefix` may be, or may contain, the one at `path`."""
     return len(prefix) <= len(path) and all(
-        a == b or ANY in (a, b) for a, b in zip(prefix, path, strict=False)
+        a == b or (ANY in (a, b) and KEYS not in (a, b)) for a, b in zip(prefix, path, strict=False)
     )
 
 
@@ -35,7 +37,8 @@ def inside(shares: Shares, key: Hashable = ANY) -> Shares:
     """The shares of a value's part."""
     if not shares:
         return shares
-    return frozenset(
+    # The parts of a repeated object are repeated too, while freezing goes no deeper.
+    return (shares & REPEATED) | frozenset(
         (mine[1:], other, theirs) if mine else ((), other, (*theirs, key)[:_LONGEST])
         for mine, other, theirs in shares
         if (covers(mine[:1], (key,)) if mine else other is not None)
@@ -51,12 +54,15 @@ def under(shares: Shares, *path: Hashable) -> Shares:
 
 def copied(shares: Shares) -> Shares:
     """The shares of a new collection with the same elements."""
-    return under(inside(shares), ANY)
+    return under(inside(shares), ANY) | frozenset(s for s in shares if s[0][:1] == (KEYS,))
 
 
 def rearranged(shares: Shares) -> Shares:
     """The shares of the same object once its parts are no longer found by their keys."""
-    return frozenset(((ANY,) * len(mine), other, theirs) for mine, other, theirs in shares)
+    return frozenset(
+        (tuple(key if key == KEYS else ANY for key in mine), other, theirs)
+        for mine, other, theirs in shares
+    )
 
 
 def overlap(a: Shares, b: Shares) -> Shares:

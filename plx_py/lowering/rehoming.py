@@ -18,7 +18,8 @@ def wanted(c: Context, value: Value) -> bool:
     """Whether a value is, or is built from, a local that is changed after it is stored."""
     if value.variable is not None:
         return ("rehome", value.variable) in c.facts.flags
-    return any(wanted(c, part) for part in value.parts or ())
+    parts = value.parts if value.kind in ("Tuple", "Struct") else None
+    return any(wanted(c, part) for part in parts or ())
 
 
 def rehome(c: Context, value: Value, find: Callable[[], Value]) -> None:

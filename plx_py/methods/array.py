@@ -255,20 +255,28 @@ ARRAY.ruby(
     end
     """,
 )
-ARRAY.ruby("assoc", "(Any key)", "find { |pair| !pair.nil? && pair[0] == key }")
-ARRAY.ruby("rassoc", "(Any value)", "find { |pair| !pair.nil? && pair[1] == value }")
+ARRAY.ruby(
+    "assoc", "(Any key)", "find { |pair| pair.is_a?(Array) && !pair.empty? && pair[0] == key }"
+)
+ARRAY.ruby(
+    "rassoc",
+    "(Any value)",
+    "find { |pair| pair.is_a?(Array) && pair.size > 1 && pair[1] == value }",
+)
 ARRAY.ruby("count", "()", "size")
 KERNEL.ruby(
     "__bisect",
-    "(Integer size) {}",
+    "(Integer size, Boolean closed = false) {}",
     """
-    low, high, found = 0, size, nil
-    while low < high
+    low, high, found = 0, closed ? size - 1 : size, nil
+    while low < high || (closed && found.nil? && low == size - 1 && low == high)
       middle = low + (high - low) / 2
       answer = yield middle
       if __kind?(answer, "Integer Float BigDecimal")
         return middle if answer == 0
-        if answer && answer < 0 then high = middle else low = middle + 1 end
+        if answer && answer < 0 && low < high then high = middle else low = middle + 1 end
+      elsif !__kind?(answer, "Boolean Nil")
+        __refuse("the block of bsearch must give true, false or a number", "Compare in it.")
       elsif answer
         found = high = middle
       else
@@ -378,6 +386,7 @@ ARRAY.ruby(
     '(String words_connector: ", ", String two_words_connector: " and ", '
     'String last_word_connector: ", and ")',
     """
+    __refuse("to_sentence cannot take nested Arrays", "Flatten them.") if __holds?("Array Tuple")
     words = map { |x| x.to_s }
     return words.join(two_words_connector) if size <= 2
     "#{words.first(size - 1).join(words_connector)}#{last_word_connector}#{words.last}"

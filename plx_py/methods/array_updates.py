@@ -168,7 +168,6 @@ replace(reject { |x| x == item }) unless found.empty?
 """
 ARRAY.ruby("delete", "(Any item)", _DELETE + "found.last")
 ARRAY.ruby("delete", "(Any item) {}", _DELETE + "found.empty? ? yield(item) : found.last")
-ARRAY.ruby("extract!", "() {}", "out, rest = partition { |x| yield x }; replace(rest); out")
 
 ARRAY.ruby("fill", "(Any item)", "replace(Array.new(size, item))")
 ARRAY.ruby("fill", "() {}", "replace(Array.new(size) { |i| yield i })")
@@ -195,7 +194,6 @@ ARRAY.ruby(
     """,
 )
 
-ARRAY.ruby("map! collect!", "() {}", "each_with_index { |x, i| __set(i, yield(x)) }; self")
 ARRAY.ruby("sort!", "() {}", "replace(sort { |a, b| yield a, b })")
 ARRAY.ruby("sort_by!", "() {}", "replace(sort_by { |x| yield x })")
 ARRAY.ruby("rotate!", "(Integer count = 1)", "replace(rotate(count))")
@@ -222,9 +220,3 @@ def _set(c: Context, call: Send) -> Value:
         where = c.cheap(sql("$0::int + 1", index.expr), ir.INTEGER, "at")
         arrays.Element(index=where).write(c, target, item)
     return item
-
-
-ARRAY.ruby("keep_if", "() {}", "replace(select { |x| yield x })")
-ARRAY.ruby("delete_if", "() {}", "replace(reject { |x| yield x })")
-ARRAY.ruby("select! filter!", "() {}", _IF_SHORTER.format("select { |x| yield x }"))
-ARRAY.ruby("reject!", "() {}", _IF_SHORTER.format("reject { |x| yield x }"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from plx_py import ir
@@ -41,15 +40,6 @@ def _default(c: Context, value: Value) -> Value:
     return value
 
 
-def _nodes(node: object) -> Iterator[ast.Node]:
-    if isinstance(node, ast.Node):
-        yield node
-    for part in vars(node).values() if isinstance(node, ast.Node) else ():
-        yield from _nodes(part)
-    for part in node if isinstance(node, tuple) else ():
-        yield from _nodes(part)
-
-
 @NEW.python("new", "() {}")
 def _new_with_block(c: Context, call: Send) -> Value:
     """The block is kept as the default, where it takes one slot that says if it is there."""
@@ -59,7 +49,9 @@ def _new_with_block(c: Context, call: Send) -> Value:
         )
     block = inline.detached(call.block, strict=False)
     # Leave out the scopes that it does not use, so that it is one type wherever it is inlined.
-    free = {n.name for n in _nodes(block.node) if isinstance(n, ast.Local)} - {*block.node.locals}
+    free = {n.name for n in ast.descendants(block.node) if isinstance(n, ast.Local)} - {
+        *block.node.locals
+    }
     while block.scope.parent is not None and free.isdisjoint(block.scope.variables):
         block = replace(block, scope=block.scope.parent)
     proc = inline.proc_value(block)
@@ -77,12 +69,12 @@ def _stores_result(block: inline.Closure) -> bool:
     plain = all(isinstance(n, ast.Local) for n in (last.target.receiver, *last.target.args))
     reassigned = {
         local.name
-        for node in _nodes(block.node.body)
+        for node in ast.descendants(block.node.body)
         if isinstance(node, (ast.Assign, ast.OpAssign)) and not isinstance(node.target, ast.Call)
-        for local in _nodes(node.target)
+        for local in ast.descendants(node.target)
         if isinstance(local, ast.Local)
     }
-    jumps = any(isinstance(node, ast.Jump) for node in _nodes(block.node.body))
+    jumps = any(isinstance(node, ast.Jump) for node in ast.descendants(block.node.body))
     stores = plain and last.target.name == "[]" and operands == names
     return stores and not jumps and reassigned.isdisjoint(names)
 

@@ -80,14 +80,9 @@ HASH.python("replace", "(Hash other)")(
 )
 HASH.ruby("clear", "()", "__refill(Hash.new)")
 HASH.ruby("shift", "()", "return default if empty?; key = keys.__at(0); [key, delete(key)]")
-HASH.ruby("keep_if", "() {}", "__refill(select { |k, v| yield k, v })")
-HASH.ruby("delete_if", "() {}", "__refill(reject { |k, v| yield k, v })")
-_IF_SHORTER = "before = size; __refill({}); self if size < before"
-HASH.ruby("select! filter!", "() {}", _IF_SHORTER.format("select { |k, v| yield k, v }"))
-HASH.ruby("reject!", "() {}", _IF_SHORTER.format("reject { |k, v| yield k, v }"))
-HASH.ruby("compact!", "()", _IF_SHORTER.format("compact"))
+HASH.ruby("compact!", "()", "before = size; __refill(compact); self if size < before")
 HASH.ruby("transform_keys!", "(Hash names)", "__refill(transform_keys(names))")
-for _name in ("transform_keys", "transform_values", "deep_transform_keys", "deep_transform_values"):
+for _name in ("transform_keys", "deep_transform_keys", "deep_transform_values"):
     HASH.ruby(f"{_name}!", "() {}", f"__refill({_name} {{ |x| yield x }})")
 HASH.ruby("compact_blank!", "()", "__refill(compact_blank)")
 HASH.ruby("except!", "(*Any names)", "__refill(except(*names))")

@@ -20,8 +20,6 @@ from plx_py.methods import hash_keys
 
 _INDEX = f"{ir.INTEGER}[]"
 _NO_INDEX = ir.Lit("{}", _INDEX)
-_KEYS = "keys"
-"""Where a Hash holds its keys, in a path of shares."""
 _UNINDEXED = 32
 """As in `plruby.hash_index_size`."""
 
@@ -54,7 +52,7 @@ def parts(value: Value) -> Parts:
     default = take(args[2]) if values else NIL
     if args[0].mutable:
         # Ruby freezes a String key, and loses track of any other key that is changed.
-        held = sharing.inside(value.shares, _KEYS) if args[0].kind != "String" else NOTHING
+        held = sharing.inside(value.shares, sharing.KEYS) if args[0].kind != "String" else NOTHING
         keys.shares = sharing.under(held | sharing.FROZEN, sharing.ANY)
     if values:
         values.shares = sharing.copied(value.shares)
@@ -80,7 +78,7 @@ def _indexed(keys: Value, probes: ir.Expr) -> ir.Expr:
 
 def _key_shares(keys: Value) -> Shares:
     held = NOTHING if keys.type.element.kind == "String" else sharing.inside(keys.shares)
-    return sharing.under(frozenset(share for share in held if share[1] is not None), _KEYS)
+    return sharing.under(frozenset(share for share in held if share[1] is not None), sharing.KEYS)
 
 
 def assemble(c: Context, keys: Value, values: Value | None, default: Value = NIL) -> Value:
@@ -159,10 +157,13 @@ def store(c: Context, receiver: Value, key: Value, item: Value | None) -> Value:
     """Set a key of a Hash, or add it to a Set. Gives the receiver."""
     hash_keys.check_known(c, key.type)
     holds = types.set_of(key.type)
-    stores = [(_KEYS, key)] if key.type.mutable and key.kind != "String" else []
+    stores = [(sharing.KEYS, key)] if key.type.mutable and key.kind != "String" else []
     stores = [(at, Value(v.type, (), v.shares - sharing.FROZEN)) for at, v in stores]
     if item is not None:
-        holds = types.hash_of(key.type, item.type, types.NEVER)
+        # Under a literal key, a 0 is a record's field and not the start of a sum of Floats.
+        field = item.kind == "Integer" and literal_key(key) is not None
+        stored = item.type.but(mixed=types.Mixed.NO) if field else item.type
+        holds = types.hash_of(key.type, stored, types.NEVER)
         stores.append((sharing.ANY, item))
     displaces = sharing.ANY if item is not None else None
     with mutating(c, receiver, holds, stores=stores, displaces=displaces) as target:

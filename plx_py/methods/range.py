@@ -156,7 +156,7 @@ _method(
     return (high unless {_EMPTY}) unless exclusive
     return to_a.max unless __kind?(high, "Integer Float BigDecimal")
     return nil if low && low > high
-    raise TypeError, "cannot exclude non Integer end value" unless {_INTEGERS}
+    raise TypeError, "cannot exclude non Integer end value" unless {_INTEGERS} && low
     high - 1 unless {_EMPTY}
     """,
 )
@@ -174,7 +174,7 @@ RANGE.ruby(
       __refuse("bsearch needs a Range with two Integer ends", "Halve the interval in a loop.")
     end
     first = self.begin
-    __bisect(size) { |i| yield first + i }&.+(first)
+    __bisect(size, true) { |i| yield first + i }&.+(first) if size > 0
     """,
 )
 RANGE.refuse("to_formatted_s to_fs", "Format its begin and its end.")

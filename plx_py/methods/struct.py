@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 
 from plx_py.analysis import types
-from plx_py.lowering import assignment, inline, operands
+from plx_py.lowering import assignment, inline, operands, rebinding
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.dispatch import send
@@ -19,6 +19,8 @@ from plx_py.methods.table import Send, table
 from plx_py.methods.tuple import as_view
 
 STRUCT = table("Struct")
+_WIDEST = 24
+"""Each key that is added copies those before it, so a Hash that grows past this is stored as one."""
 STRUCT.intercepts(tuples.unrolled)
 STRUCT.python("to_h to_hash", "()")(itself)
 STRUCT.python("length size count", "()")(tuples.size)
@@ -70,10 +72,13 @@ def _has_key(c: Context, call: Send) -> Value:
 
 @STRUCT.python("[]= store", "(Any key, Any value)")
 def _store(c: Context, call: Send) -> Value:
-    n = _position(call)
-    if n is None or n < 0:
+    n, (key, item) = _position(call), call.args
+    if n is not None and n >= 0:
+        return tuples.store(c, call.receiver, n, item)
+    variable = rebinding.sole_name(c, call.receiver)
+    if n is None or variable is None or not call.void or len(call.receiver.type.keys) >= _WIDEST:
         return as_view(c, call)
-    return tuples.store(c, call.receiver, n, call.args[1])
+    return rebinding.rebind(c, variable, _of(_entries(c, call.receiver) | {literal_key(key): item}))
 
 
 @STRUCT.python("keys", "()")

@@ -16,9 +16,17 @@ from plx_py.lowering.mutation import mutating
 from plx_py.lowering.values import NIL, Member, Value, literal, member, members, scalar
 from plx_py.methods.array import ORDINALS, is_uniform, itself
 from plx_py.methods.table import Send, table
+from plx_py.syntax import ast
 
 TUPLE = table("Tuple")
 _UNROLLED = ("sum", "any?", "all?", "none?", "one?", "count", "include?", "member?", "to_h")
+_KEEPS = {
+    ("compact", False): "!x.nil?",
+    ("compact_blank", False): "x.present?",
+    ("select", True): "yield(x)",
+    ("filter", True): "yield(x)",
+    ("reject", True): "!yield(x)",
+}
 
 
 def as_known(value: Value) -> Value:
@@ -57,7 +65,26 @@ def unrolled(c: Context, call: Send) -> Value | None:
     return dispatch.apply(c, call, match)
 
 
-TUPLE.intercepts(unrolled)
+def _is_joined_next(c: Context, call: Send) -> bool:
+    node: ast.Node | None = c.here[1]
+    while isinstance(node, ast.Call) and node.receiver is not call.node:
+        node = node.receiver
+    return isinstance(node, ast.Call) and node.name == "join" and call.node is not None
+
+
+@TUPLE.intercepts
+def _unlike(c: Context, call: Send) -> Value | None:
+    """`[name, price, day].compact.join` needs only the text of the items, which no Array holds."""
+    receiver = call.receiver
+    test = _KEEPS.get((call.name, call.block is not None))
+    if test and receiver.kind == "Tuple" and not call.args and _is_joined_next(c, call):
+        flat = not any(arg.kind in ("Array", "Tuple", "Json") for arg in receiver.type.args)
+        if flat and not is_uniform(receiver.type):
+            source = f"map {{ |x| x.to_s if {test} }}.compact"
+            return inline.ruby(c, source, {"self": receiver}, call.block)
+    return unrolled(c, call)
+
+
 TUPLE.python("to_a to_ary deconstruct", "()")(itself)
 
 

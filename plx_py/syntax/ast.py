@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeVar, dataclass_transform
 
@@ -381,3 +382,20 @@ class Program(Node):
 
     body: Node
     locals: tuple[str, ...]
+
+
+def children(part: Node | tuple[object, ...]) -> Iterator[Node]:
+    """The nodes directly inside a node, or inside a tuple of its."""
+    for item in vars(part).values() if isinstance(part, Node) else part:
+        if isinstance(item, Node):
+            yield item
+        elif isinstance(item, tuple):
+            yield from children(item)
+
+
+def descendants(node: Node | None) -> list[Node]:
+    """A node and all that it contains, outermost first."""
+    found = [node] if node else []
+    for inner in found:
+        found += children(inner)
+    return found

@@ -1,0 +1,72 @@
+"""Array, Hash, Set, Range and Enumerable against real Ruby with ActiveSupport."""
+
+import psycopg
+import pytest
+
+from tests.collections.cases import CALLS, SIGNATURE, inspected, lines
+
+PROGRAMS = [
+    pytest.param(line, id=f"{name}:{n}")
+    for name in ("arrays", "enumerables", "hashes")
+    for n, line in lines(name)
+]
+
+
+@pytest.mark.parametrize("line", PROGRAMS)
+def test_agrees_with_ruby(agrees, line):
+    agrees(SIGNATURE, inspected(line), *CALLS, rails=True, icu="ws" in line)
+
+
+@pytest.mark.parametrize("line", [pytest.param(line, id=str(n)) for n, line in lines("aliasing")])
+def test_a_shared_object_gives_rubys_answer_or_is_refused(agrees, line):
+    try:
+        agrees(SIGNATURE, inspected(line), *CALLS[:2], rails=True)
+    except psycopg.errors.FeatureNotSupported as refusal:
+        assert refusal.diag.message_hint
+
+
+def test_keys_are_bytewise_in_a_case_insensitive_collation(icu_db):
+    icu_db.execute(
+        "CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false)"
+    )
+    body = """
+    h = Hash.new(0)
+    words.each { |w| h[w] += 1 }
+    [words.uniq, words.include?("B"), words.index("A"), words.max, words.sort, h["a"], words.tally]
+      .inspect
+    """
+    icu_db.create("(words text[]) RETURNS text", body)
+    assert icu_db.value("SELECT f(ARRAY['b', 'a', 'A'] COLLATE loose)") == (
+        '[["b", "a", "A"], false, 2, "b", ["A", "a", "b"], 1, {"b"=>1, "a"=>1, "A"=>1}]'
+    )
+
+
+def test_a_query_stops_at_the_answer(db):
+    rows = 'query("SELECT n, 1 / (500 - n) AS risky FROM generate_series(1, 999) n")'
+    body = f"[{rows}.first.n, {rows}.first(2).size, {rows}.find {{ _1.n + _1.risky == 3 }}.n]"
+    db.create("() RETURNS int[]", body)
+    assert db.value("SELECT f()") == [1, 2, 3]
+
+
+def test_a_loop_that_shifts_does_not_copy_the_queue(db):
+    db.create("(n int) RETURNS int", "q = [n]; q << n - 1 while (n = q.shift) > 0; q.size")
+    assert "[2:]" not in db.value("SELECT plruby.explain('f')")
+    assert db.value("SELECT f(100)") == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "message", "hint"),
+    [
+        ("[1, fs.first].uniq", "cannot tell these keys or elements apart", ".to_f"),
+        ('h = { a: 1, "a" => 2 }; h[ws.first]', "cannot tell these keys", ".to_s"),
+        ("xs.flatten(n)", "literal depth", "flatten(1)"),
+        ("xs.each.next", '"next" for Enumerator is not supported', "to_a"),
+        ("xs.pack('C*')", '"pack" for Array is not supported', "chr"),
+        ("xs.dup.delete_if { break }", "cannot break out", "take_while"),
+        ("{ a: 1 }.with_indifferent_access", "is not supported", "stringify_keys"),
+        ("h = Hash.new { |m, k| m[k] = m[k - 1] }; h[n]", "recursive", "CREATE FUNCTION"),
+        ("Array.new(2, [])[0] << 1", "more than once", "Array.new(n) { [] }"),
+    ],
+)
+def test_refusals_name_the_alternative(refuses, body, message, hint):
+    refuses(SIGNATURE, inspected(body), message, hint=hint)
