@@ -78,8 +78,10 @@ class Def:
         self.alias: bool | None = None
         self.aliased = False
         self.flips = 0
+        self.flipped_in = 0
         self.site: tuple[int, object] | None = None
         self.skipped = False
+        self.variable: Variable | None = None
         self.source: Variable | None = None
 
     def root(self) -> Def:
@@ -264,6 +266,7 @@ class Facts:
         """Try an assignment the other way: an alias in place of a copy, or the reverse."""
         assignment.alias = not assignment.aliased
         assignment.flips += 1
+        assignment.flipped_in = self.round
         self.forget_loops()
 
     def forget_loops(self) -> None:

@@ -94,7 +94,7 @@ def _assign_many(c: Context, targets: ast.Targets, value: Value) -> None:
     items = targets.items
     rest = next((n for n, item in enumerate(items) if isinstance(item, ast.Splat)), None)
     parts = destructure(c, value, len(items), rest)
-    fresh = all(isinstance(t, ast.Local) and local(c, t.name) not in c.env for t in items)
+    fresh = all(_is_unused(c, item, parts[n + 1 :]) for n, item in enumerate(items))
     held: list[Value | Variable] = []
     for part in parts:
         if fresh:
@@ -106,6 +106,21 @@ def _assign_many(c: Context, targets: ast.Targets, value: Value) -> None:
         target = item.value if isinstance(item, ast.Splat) else item
         if target is not None:
             assign(c, target, source if isinstance(source, Value) else variables.read(c, source))
+
+
+def _is_unused(c: Context, target: ast.Node, later: list[Value]) -> bool:
+    """Whether assigning to a target leaves the values that follow as they are."""
+    if not isinstance(target, ast.Local):
+        return False
+    variable = local(c, target.name)
+    slots = [*variable.indexes.values(), *(s for own in variable.storage.values() for s in own)]
+    written = {var for slot in slots for var in build.variables_in(slot)}
+    return not any(
+        part.variable is variable
+        or (part.place is not None and part.place.root is variable)
+        or any(not written.isdisjoint(build.variables_in(slot)) for slot in part.slots)
+        for part in later
+    )
 
 
 def array_literal(c: Context, items: Sequence[Value]) -> Value:

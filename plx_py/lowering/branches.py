@@ -167,6 +167,10 @@ def _choose_value(c: Context, line: int, test: ir.Expr, yes: Arm, no: Arm) -> Va
     places = {arm.value.place for arm in (yes, no) if arm.value.kind != "Nil"}
     yes, no = converted(yes), converted(no)
     a, b = yes.value, no.value
+    if type is types.BOOLEAN and isinstance(a.expr, ir.Lit) and a.expr == b.expr:
+        _emit_if(c, line, test, yes.body, no.body)
+        c.resume(flow.merge(yes.env, no.env))
+        return a
     plain = not yes.body and not no.body and len(type.slots) == 1 and None not in (yes.env, no.env)
     if plain and not any(build.may_raise_early(v.expr) for v in (a, b)):
         result = Value(type, (_case(test, a, b),))
@@ -179,7 +183,8 @@ def _choose_value(c: Context, line: int, test: ir.Expr, yes: Arm, no: Arm) -> Va
         _emit_if(c, line, test, yes.body, no.body)
     c.resume(flow.merge(yes.env, no.env))
     result.shares = a.shares | b.shares
-    result.place = places.pop() if len(places) == 1 and type.mutable else None
+    if len(places) == 1 and type.mutable and (place := places.pop()):
+        result.place = place._replace(optional=True) if type.nil else place
     return result
 
 

@@ -316,7 +316,7 @@ class Context:
     def raising(self, error: str, message: str | ir.Expr) -> ir.Raise:
         text = build.text(message) if isinstance(message, str) else message
         code = build.text(errors.code_of(error))
-        return ir.Raise(self.line, "EXCEPTION", (("ERRCODE", code), ("MESSAGE", text)))
+        return ir.Raise(self.line, "EXCEPTION", (("MESSAGE", text), ("ERRCODE", code)))
 
     def fail(self, error: str, message: str | ir.Expr) -> NoReturn:
         """Raise a Ruby error at run time."""

@@ -20,6 +20,7 @@ from plx_py.lowering.values import (
     literal,
     members,
     scalar,
+    tuple_of,
 )
 from plx_py.methods.table import CONSTANTS, GLOBALS, TABLES
 from plx_py.syntax import ast
@@ -144,6 +145,9 @@ def _hash(c: Context, node: ast.Hash, void: bool) -> Value:
     values = iter(operands.lower_all(c, nodes))
     pairs = [(next(values) if key else None, next(values)) for key, _ in node.pairs]
     keys = [literal_key(key) if key else None for key, _ in pairs]
+    numbers = [key for key, _ in pairs if key and key.kind in types.NUMBERS and key.literal]
+    if None in keys and len({number.literal for number in numbers}) == len(pairs):
+        return _number_table(c, numbers, [value for _, value in pairs])
     known = tuple(key for key in keys if key is not None)
     if len(set(known)) == len(pairs) <= _LONGEST_STRUCT:
         items = [value for _, value in pairs]
@@ -169,6 +173,17 @@ def _hash(c: Context, node: ast.Hash, void: bool) -> Value:
             continue
         variables.bind(c, result, merged)
     return variables.read(c, result)
+
+
+def _number_table(c: Context, keys: list[Value], values: list[Value]) -> Value:
+    """`{18.5 => a, 25 => b}`, whose keys all differ even once they are widened."""
+    from plx_py.methods.hash_storage import assemble
+
+    lists = [tuple_of(*(c.settle(item) for item in items)) for items in (keys, values)]
+    widened, items = (convert(c, both, types.as_array(both.type)) for both in lists)
+    key = widened.type.element
+    table = assemble(c, widened.but(types.array(key.but(mixed=types.Mixed.NO))), items)
+    return table.but(table.type.but(args=(key, *table.type.args[1:])))
 
 
 @lowers(ast.Range)

@@ -77,7 +77,7 @@ def _check_changeable(c: Context, receiver: Value) -> None:
             "cannot change an object that may stand in its collection more than once",
             detail="SQL copies values where Ruby shares them, so only one would change.",
             hint="Give each place its own object, as with Array.new(n) { [] }, "
-            "Hash.new { |h, k| h[k] = [] } or .dup.",
+            "Hash.new { |h, k| h[k] = [] } or .deep_dup.",
         )
 
 

@@ -63,7 +63,8 @@ def _keep(c: Context, value: Value, assigned: set[ir.Var], changes: list[Change]
     reaching = [change for change in changes if arrays.affects(change.holders, value)]
     intact = place is not None and not _displaced(value, assigned, changes)
     if reaching:
-        if place is None or not intact or any(change.root is not place.root for change in reaching):
+        lost = place is None or not intact or (place.optional and value.type.nil)
+        if lost or any(change.root is not _place(value).root for change in reaching):
             raise c.refuse(
                 "an operand is changed by a later part of the same expression",
                 hint="Do the change in a statement of its own.",

@@ -43,8 +43,11 @@ class Step:
 
 
 class Place(NamedTuple):
+    """Where an object lives. A value with an `optional` place is that object, or else nil."""
+
     root: Variable
     steps: tuple[Step, ...] = ()
+    optional: bool = False
 
     @property
     def path(self) -> sharing.Path:
@@ -195,7 +198,7 @@ def descend(c: Context, parent: Value, step: Step) -> Value:
     if child.type.mutable:
         child.shares |= sharing.inside(parent.shares, step.key)
         if parent.place is not None:
-            child.place = Place(parent.place.root, (*parent.place.steps, step))
+            child.place = parent.place._replace(steps=(*parent.place.steps, step))
     return child
 
 

@@ -8,7 +8,6 @@ gives Ruby's answer, the body is refused.
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import NoReturn
 
 from plx_py import diagnostics, ir, limits
 from plx_py.analysis import flow, types
@@ -18,7 +17,7 @@ from plx_py.analysis.types import Type
 from plx_py.lowering import build
 from plx_py.lowering.context import Change, Context, Unreachable, new_slot
 from plx_py.lowering.convert import convert
-from plx_py.lowering.values import NIL, Place, Step, Value, descend
+from plx_py.lowering.values import NIL, Place, Step, Value, descend, is_nil
 
 _DEEPEST_TYPE = 12
 
@@ -44,6 +43,7 @@ def _slot_names(name: str, type: Type) -> list[str]:
         names = _slot_names(f"{name}_keys", types.array(type.args[0]))
         if type.kind == "Hash":
             names += _slot_names(f"{name}_values", types.array(type.args[1]))
+            names += _slot_names(f"{name}_default", type.args[2])
         return names + [f"{name}_index"] * (len(type.slots) - len(names))
     keys = (key[1] if isinstance(key, tuple) else key for key in type.keys or range(len(type.args)))
     parts = (_slot_names(f"{name}_{key}", arg) for key, arg in zip(keys, type.args, strict=True))
@@ -79,24 +79,31 @@ def state_of(c: Context, variable: Variable) -> State:
             raise Unreachable
         state = flow.unset_state(variable)
     if state.stale is not None:
-        rethink(c, variable, state.stale)
+        refusal = rethink(c, variable, state.stale)
+        if not c.facts.changed:
+            raise refusal
+        # This round will be repeated, and may as well find what else needs rethinking.
+        state = c.env[variable] = state._replace(stale=None)
     return state
 
 
-def rethink(c: Context, variable: Variable, stale: Stale) -> NoReturn:
-    """Switch an assignment between copy and alias for the next round, or refuse for good."""
+def rethink(c: Context, variable: Variable, stale: Stale) -> diagnostics.Diagnostic:
+    """Switch an assignment between copy and alias for the next round; else this refusal stands."""
     for suspect in stale.suspects:
-        if suspect.alias is not None and suspect.alias != suspect.aliased:
+        if suspect.flipped_in == c.facts.round:
             break
         if suspect.flips < 2 and suspect.source is not None:
-            c.facts.flip(suspect)
+            way = (suspect.variable, suspect.aliased)
+            for sibling in {d for d in stale.suspects if (d.variable, d.aliased) == way}:
+                if sibling.source is not None:
+                    c.facts.flip(sibling)
             break
     else:
         if stale.changed.authored and ("rehome", stale.changed) not in c.facts.flags:
             c.facts.learn(("rehome", stale.changed))
             c.facts.forget_loops()
     named = variable.authored and variable is not stale.changed
-    raise c.refuse(
+    return c.refuse(
         f'"{variable.name}" may share an object that was changed through another name'
         if named
         else "this object may have been changed through another name",
@@ -137,7 +144,7 @@ def read(c: Context, variable: Variable) -> Value:
     state = state_of(c, variable)
     if state.place is not None:
         if not state.place.root.alive:
-            rethink(c, variable, Stale(variable, tuple(state.defs)))
+            raise rethink(c, variable, Stale(variable, tuple(state.defs)))
         value = read_place(c, state.place)
         if state.nil and (index := state.place.first_index) is not None:
             present = ir.Unary("IS NOT NULL", index)
@@ -179,8 +186,11 @@ def bind(c: Context, variable: Variable, value: Value, *, alias: bool = False) -
     if assignment is None:
         assignment = c.facts.defs[site] = Def()
         assignment.site = c.here
+    assignment.variable = variable
     place = value.place
     if place and (place.root is variable or not place.root.alive or variable.declared):
+        place = None
+    if place and place.optional and value.type.nil and place.first_index is None:
         place = None
     assignment.source = place.root if place else None
     if assignment.alias is not None:
@@ -190,8 +200,11 @@ def bind(c: Context, variable: Variable, value: Value, *, alias: bool = False) -
     assignment.aliased = alias and place is not None
     shares = value.shares
     if place and alias:
-        c.discard(value)
+        value = c.settle(value)
+        absent = c.freeze(is_nil(value), ir.BOOLEAN) if place.optional else build.FALSE
         place = _own_indexes(c, variable, place)
+        if absent != build.FALSE:
+            c.emit(ir.If(c.line, absent, c.statements(lambda: _clear_indexes(c, variable))))
         place.root.aliases.add(variable)
         state = State(frozenset((assignment,)), value.type.nil, place=place)
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from plx_py import diagnostics, ir
-from plx_py.analysis import types
+from plx_py.analysis import sharing, types
 from plx_py.lowering import build
 from plx_py.lowering.context import Context
 from plx_py.lowering.dispatch import send
@@ -33,7 +33,8 @@ def _to_s(c: Context, call: Send) -> Value:
     text = _text_of(value)
     if value.type.nil and value.kind != "Other":
         text = build.coalesce(text, build.text(""))
-    return Value(types.STRING, (text,), value.shares, value.place if value.type.mutable else None)
+    shares = sharing.FROZEN if value.kind == "Boolean" else value.shares
+    return Value(types.STRING, (text,), shares, value.place if value.type.mutable else None)
 
 
 for _kind in ("String", "Symbol", "Integer", "Float", "BigDecimal", "Boolean", "Enum", "Other"):

@@ -9,6 +9,8 @@ SIGNATURE = "(n int) RETURNS text"
 CALLS = [(0,), (1,), (3,)]
 
 MUST_WORK = [
+    "s = 'a'; case (s if n > 0) when nil then 'nil' else 'some' end",
+    "a = [[1]].map(&:dup); t = (a[0] if n > 0); t << 2 if t; [a, t]",
     "a = [1]; b = a; b << n; a",
     "a = [1]; b = a; a << n; b",
     "a = [1]; b = a; c = b; c << n; [a, b, c]",
@@ -61,6 +63,8 @@ MUST_WORK = [
 ]
 
 MAY_BE_REFUSED = [
+    "s = 'a'; t = (s if n > 0); t << 'b' if t; [s, t]",
+    "a = [1]; [(a if n > 0), a << 2]",
     "a = [1]; b = [2]; (n > 0 ? a : b) << 3; [a, b]",
     "a = [1]; b = n > 0 ? a : [2]; b << 3; a",
     "rows = Array.new(2, []); rows[0] << n; rows",
