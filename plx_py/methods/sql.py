@@ -76,16 +76,14 @@ RECORDS.ruby("min_by", "() {}", _BEST.format("<"))
 RECORDS.ruby("max_by", "() {}", _BEST.format(">"))
 
 
-@RECORDS.views
-def _as_hashes(c: Context, call: Send) -> Value:
-    source = "items = []; each { |row| items << row }; items"
-    return inline.ruby(c, source, {"self": call.receiver})
-
-
 @RECORDS.python("to_a", "()")
 def _to_a(c: Context, call: Send) -> Value:
     """The author's own `to_a` keeps the rows' fields, where the library needs a real Array."""
-    return _as_hashes(c, call) if c.frame.scope.library or call.node is None else call.receiver
+    if c.frame.scope.library or call.node is None:
+        return inline.ruby(
+            c, "items = []; each { |row| items << row }; items", {"self": call.receiver}
+        )
+    return call.receiver
 
 
 @converts("Records", "*")
@@ -95,6 +93,7 @@ def _from_records(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
 
 
 @QUERY.views
+@RECORDS.views
 def _as_array(c: Context, call: Send) -> Value:
     return send(c, call.receiver, "to_a")
 
@@ -105,4 +104,4 @@ def _run_first(c: Context, call: Send) -> Value | None:
     own = call.name in QUERY.entries or call.name in table("Enumerable").entries
     if call.receiver.kind != "Query" or own or call.name in ("present?", "to_json"):
         return None
-    return dispatch(c, replace(call, receiver=_as_array(c, call)))
+    return dispatch(c, replace(call, receiver=send(c, call.receiver, "to_a")))

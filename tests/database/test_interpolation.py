@@ -24,14 +24,21 @@ ECHOES = {
     "value in dynamic SQL": 'fetch_value("SELECT #{s} FROM #{"one"}")',
     "quotes in dynamic SQL": 'fetch_value("SELECT \'#{s}\' FROM #{"one"}")',
     "argument in dynamic SQL": 'fetch_value("SELECT concat(#{s}) FROM #{"one"}")',
-    "list in dynamic SQL": 'fetch_value("SELECT #{s} FROM #{"one"} WHERE #{s} || \'\' IN (#{[s, "y"]})")',
+    "list in dynamic SQL": (
+        'fetch_value("SELECT #{s} FROM #{"one"} WHERE #{s} || \'\' IN (#{[s, "y"]})")'
+    ),
     "beside raw text": 'fetch_value("SELECT #{s} FROM one #{raw("-- note")}\nWHERE true")',
     "JSON": 'h = JSON.parse({v: s}.to_json)\nfetch_value("SELECT #{h["v"]} || \'\'::text")',
-    "DDL": 'perform("COMMENT ON TABLE one IS #{"<" + s}")\nobj_description(to_regclass("one"), "pg_class")[1..]',
+    "DDL": (
+        'perform("COMMENT ON TABLE one IS #{"<" + '
+        's}")\nobj_description(to_regclass("one"), "pg_class")[1..]'
+    ),
     "DDL quotes": 'perform("SET LOCAL app.v = \'#{s}\'")\ncurrent_setting("app.v")',
     "name": 'fetch_one("SELECT 1 AS x#{s}").to_h.keys.first[1..]',
     "quoted name": 'fetch_one(%(SELECT 1 AS "x#{s}")).to_h.keys.first[1..]',
-    "ident": 'n = "x" + s\nfetch_value("SELECT #{ident(n)} FROM (SELECT #{s} AS #{n}) t ORDER BY #{n}")',
+    "ident": (
+        'n = "x" + s\nfetch_value("SELECT #{ident(n)} FROM (SELECT #{s} AS #{n}) t ORDER BY #{n}")'
+    ),
 }
 
 

@@ -73,7 +73,8 @@ def _texts(json: ir.Expr) -> ir.Expr:
     return ir.Call("plruby", "any_texts", (json,), type=TEXT_ARRAY)
 
 
-def _unquoted(json: ir.Expr) -> ir.Expr:
+def unquoted(json: ir.Expr) -> ir.Expr:
+    """A JSON string without its quotes, and any other JSON as its text."""
     return ir.Op("#>>", json, ir.Lit("{}", TEXT_ARRAY), type=ir.TEXT)
 
 
@@ -85,7 +86,7 @@ def as_type(c: Context, operand: Operand, wanted: SqlType) -> ir.Expr:
         return build.null(wanted.sql) if operand.kind == "Nil" else expr
     if operand.kind == "Json" and wanted.builtin != "json":
         expr, own = (
-            (_texts(expr), TEXT_ARRAY) if wanted.kind == "array" else (_unquoted(expr), ir.TEXT)
+            (_texts(expr), TEXT_ARRAY) if wanted.kind == "array" else (unquoted(expr), ir.TEXT)
         )
     if operand.kind == "Float" and wanted.sql == ir.NUMERIC:
         return convert(c, Value(types.FLOAT.or_nil, (expr,)), types.DECIMAL).expr
@@ -101,7 +102,7 @@ def as_constant(operand: Operand, *, bare: bool) -> ir.Expr:
         digits = build.coalesce(ir.Cast(expr, ir.TEXT), build.text("NULL"))
         return digits if bare else concatenation([build.text("("), digits, build.text(")")])
     if operand.kind == "Json":
-        expr = _unquoted(expr)
+        expr = unquoted(expr)
     elif operand.kind == "Float":
         expr = ir.Call("plruby", "flo_to_s", (expr,), type=ir.TEXT)
     quoted = ir.Call("pg_catalog", "quote_nullable", (expr,), volatility="stable", type=ir.TEXT)

@@ -80,7 +80,7 @@ def fetch_value(c: Context, call: ast.Call, void: bool) -> Value:
         prepared = prepared.renamed([name])
     record, query = prepared.record(c)
     note_count(c, _as_count(_fetch(c, replace(prepared, query=query), record, strict=False)))
-    value = records.field(ir.Ref(record), name, column and column.type)
+    value = records.column_in(record, name, column)
     value.stable = value.kind == "Untyped"
     return value
 
@@ -132,10 +132,7 @@ def _emit_converted(c: Context, prepared: Prepared) -> None:
     """RETURN QUERY wants the very types of the result, where `emit` converts to them."""
 
     def emit(record: ir.Var) -> None:
-        parts = [
-            records.field(ir.Ref(record), name or "", column and column.type)
-            for name, column in prepared.columns or ()
-        ]
+        parts = [records.column_in(record, *each) for each in prepared.columns or ()]
         single = len(parts) == 1 and (
             parts[0].kind == "Composite" or not c.unit.signature.returns.fields
         )

@@ -8,6 +8,7 @@ from typing import Literal
 
 from plx_py import diagnostics, ir
 from plx_py.analysis import types
+from plx_py.analysis.flow import Scope
 from plx_py.analysis.sqltypes import base_of
 from plx_py.catalog import Parameter, ServerError, Signature, SqlType
 from plx_py.emit.quoting import quote_ident
@@ -138,8 +139,9 @@ def _routines(
     if not every:
         raise _undefined(c, node, schema, name, kind)
     hints = {"procedure": f'Write call("{name}", ...).', "function": f"Write {name}(...)."}
+    actual = f"a {every[0].kind}" if every[0].kind in hints else "an aggregate"
     raise c.refuse(
-        f'"{name}" is not a {kind} but {"a " + every[0].kind if every[0].kind in hints else "an aggregate"}',
+        f'"{name}" is not a {kind} but {actual}',
         node.at,
         sqlstate="42809",
         hint=hints.get(
@@ -151,10 +153,10 @@ def _routines(
 def _undefined(c: Context, node: ast.Call, schema: str | None, name: str, kind: str) -> Exception:
     known: list[str] = []
     if schema is None:
-        scope = c.frame.scope
+        scope: Scope | None = c.frame.scope
         while scope is not None:
             known += scope.variables
-            scope = scope.parent  # type: ignore[assignment]
+            scope = scope.parent
         known += (*c.methods, *MACROS, *table("Kernel").entries)
     known = [each for each in known if each[0] not in "_%$"]
     hint = (
@@ -298,7 +300,7 @@ def _rows(
         raise c.refuse(
             f'the rows of "{call.name}" depend on a value whose type is not known',
             sqlstate=diagnostics.UNKNOWN_TYPE,
-            hint="Convert the argument, as with .to_i or .to_s, or state the row's type: NEW #:: orders",
+            hint="Convert the argument, as with .to_i, or state the row's type: NEW #:: orders",
         )
     columns = _resolved(c, call, given, "SELECT * FROM").columns or ()
     parts: list[str | ir.Expr] = [f"SELECT * FROM {call.spelling}("]

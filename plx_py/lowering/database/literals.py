@@ -113,11 +113,12 @@ def _is_joined_list(node: ast.Node) -> bool:
 
 def keep(c: Context, node: ast.Assign) -> Value:
     """The value of `sql = "..."`, its interpolations kept apart for where it is run."""
-    assert isinstance(node.target, (ast.Local, ast.Const))
+    target = node.target
+    assert isinstance(target, (ast.Local, ast.Const))
     parts, values = evaluate(c, pieces_of(node.value) or ())
     kept = Literal(parts, tuple(map(c.snapshot, values)))
     c.facts.cache["literal", c.here] = kept
-    if kept.operands and taint.is_only_run(c, node.target.name):
+    if kept.operands and taint.is_only_run(c, target.name):
         return literal("")
     holes = (part for part in parts if isinstance(part, Hole))
     return _text(c, node.value, (_printed(c, kept.operands[h.operand], h) for h in holes))
@@ -147,7 +148,8 @@ def find(c: Context, node: ast.Node) -> Literal | None:
     node = unwrap(node)
     squished = False
     while isinstance(node, ast.Call) and node.receiver and node.name in (*_KEEP_MEANING, "squish"):
-        node, squished = node.receiver, squished or node.name == "squish"
+        squished |= node.name == "squish"
+        node = node.receiver
     variable = None
     if isinstance(node, (ast.Local, ast.Const)):
         variable = c.frame.scope.find(node.name) or c.unit.constants.get(node.name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -10,7 +11,7 @@ from plx_py import diagnostics, ir
 from plx_py.analysis import types
 from plx_py.catalog import Column, ServerError
 from plx_py.emit.quoting import quote_ident
-from plx_py.lowering import build, dispatch, operands
+from plx_py.lowering import build, dispatch
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.database import literals, records, taint
@@ -19,7 +20,9 @@ from plx_py.lowering.database.arguments import (
     as_constant,
     as_type,
     operand_of,
+    unquoted,
 )
+from plx_py.lowering.database.binds import Binds, lower_binds
 from plx_py.lowering.database.literals import Literal
 from plx_py.lowering.expressions import concatenation
 from plx_py.lowering.values import Value
@@ -29,7 +32,9 @@ from plx_py.queries.statements import read_statements
 from plx_py.queries.tokens import not_a_list
 from plx_py.syntax import ast
 
-_NOT_THERE_YET = ("42P01", "3F000")
+_NOT_THERE_YET = ("42P01", "3F000", "42501")
+_CREATED = ("42704", "42883")
+_NO_SUCH_ROUTINE = re.compile(r"(?:function|procedure) ([\w.]+)\(.* does not exist")
 _NO_SUCH_ALIAS = ("missing FROM-clause entry", "invalid reference to FROM-clause entry")
 _CERTAIN = ("42601", "42703", "42702", "42803")
 """Errors that do not depend on the type of any parameter."""
@@ -127,38 +132,27 @@ def prepare_one(c: Context, call: ast.Call) -> Prepared:
 
 
 def prepare(c: Context, call: ast.Call, *, bare_call: bool = False) -> list[Prepared]:
-    if not call.args or any(isinstance(arg, ast.Splat) for arg in call.args):
+    if not call.args or isinstance(call.args[0], ast.Splat):
         raise c.refuse(
             f"{call.name} takes SQL, and then a value for each of $1, $2 and so on",
             sqlstate=diagnostics.UNDEFINED_METHOD,
-            hint='Pass a list as one Array, as in query("... WHERE id IN ($1)", ids).',
         )
     node, *rest = call.args
-    literal = literals.find(c, node)
-    if literal is None:
-        text, *binds = map(c.settle, operands.lower_all(c, call.args))
-        if not isinstance(text.literal, str):
-            return [_computed(c, node, text, binds)]
-        spelled = ast.Text(node.start, node.end, text.literal)
-        return _pinned(c, Literal((spelled,), ()), binds, call, bare_call)
-    if not all(isinstance(arg, (ast.Local, ast.Constant)) for arg in rest):
-        literal = literal._replace(operands=tuple(map(c.snapshot, literal.operands)))
-    binds = list(map(c.settle, operands.lower_all(c, rest)))
-    return _from_literal(c, literal, binds, call, bare_call)
-
-
-def _pinned(
-    c: Context, literal: Literal, binds: list[Value], call: ast.Call, bare_call: bool
-) -> list[Prepared]:
-    """For text that is written elsewhere, so that a refusal can only point at its name."""
+    if literal := literals.find(c, node):
+        kept, binds = lower_binds(c, rest, literal.operands)
+        return _from_literal(c, Literal(literal.parts, tuple(kept)), binds, call, bare_call)
+    (text,), binds = lower_binds(c, rest, [c.lower(node)])
+    if not isinstance(text.literal, str):
+        return [_computed(c, node, text, binds)]
     try:
-        return _from_literal(c, literal, binds, call, bare_call)
+        spelled = Literal((ast.Text(node.start, node.end, text.literal),), ())
+        return _from_literal(c, spelled, binds, call, bare_call)
     except diagnostics.Diagnostic as refusal:
-        refusal.position = call.args[0].start
+        refusal.position = node.start  # The text is written elsewhere.
         raise
 
 
-def _computed(c: Context, node: ast.Node, text: Value, binds: list[Value]) -> Prepared:
+def _computed(c: Context, node: ast.Node, text: Value, binds: Binds) -> Prepared:
     if source := taint.unquoted_source(c, node):
         c.warn(
             "text from a parameter or a row can become SQL here",
@@ -168,8 +162,13 @@ def _computed(c: Context, node: ast.Node, text: Value, binds: list[Value]) -> Pr
         )
     text = convert(c, text, types.STRING)
     text = dispatch.not_nil(c, text, "TypeError", "no implicit conversion of nil into String")
-    using = tuple(_typed(operand_of(c, bind)) for bind in binds)
-    return Prepared(ir.Dynamic(c.settle(text).expr, using))
+    sql = c.settle(text).expr
+    using = []
+    for value, _ in binds.for_computed(c, sql):
+        operand = operand_of(c, value)
+        mixed = operand.kind == "Json" and value.type.mixed
+        using.append(unquoted(operand.expr) if mixed else _typed(operand))
+    return Prepared(ir.Dynamic(sql, tuple(using)))
 
 
 def _typed(operand: Operand) -> ir.Expr:
@@ -177,11 +176,12 @@ def _typed(operand: Operand) -> ir.Expr:
 
 
 def _from_literal(
-    c: Context, literal: Literal, binds: list[Value], call: ast.Call, bare_call: bool
+    c: Context, literal: Literal, binds: Binds, call: ast.Call, bare_call: bool
 ) -> list[Prepared]:
+    bound = binds.for_literal(c, [p.value for p in literal.parts if isinstance(p, ast.Text)])
     holes = tuple(
-        literals.hole_for(len(literal.operands) + n, arg.start, bind)
-        for n, (arg, bind) in enumerate(zip(call.args[1:], binds, strict=True))
+        literals.hole_for(len(literal.operands) + number, position, value)
+        for number, (value, position) in enumerate(bound)
     )
     key = (call, literal.parts, holes)
     statements = c.facts.cache.get(key)
@@ -189,24 +189,19 @@ def _from_literal(
         position = call.args[0].start
         statements = read_statements(literal.parts, holes, position, bare_call=bare_call)
         c.facts.cache[key] = statements
-    values = [*literal.operands, *binds]
-    if len(statements) > 1:
-        values = [c.snapshot(value) for value in values]
-    prepared = []
-    for number, statement in enumerate(statements):
-        c.catalog.poll()
+    values = [*literal.operands, *(value for value, _ in bound)]
+    for statement in statements:
         for warning in statement.warnings:
             c.warn(warning.message, warning.position, warning.hint or "")
         if statement.kind == "transaction":
             raise c.refuse(
                 "a transaction cannot be controlled through SQL here",
                 call.args[0],
-                hint="In a procedure, call commit or rollback. For a savepoint, use begin ... rescue.",
+                hint="In a procedure, call commit or rollback. A savepoint is begin ... rescue.",
             )
-        if statement.kind == "utility" and statement.keyword in ("CREATE", "ALTER"):
-            c.facts.learn("defines")
-        prepared.append(_Preparer(c, statement, values).prepare(lenient=number > 0))
-    return prepared
+        if statement.keyword in ("CREATE", "ALTER", "DROP"):
+            c.facts.learn(("runs", statement.keyword))
+    return [_Preparer(c, statement, values).prepare() for statement in statements]
 
 
 class _Preparer:
@@ -244,9 +239,9 @@ class _Preparer:
             pieces.append(text)
         return concatenation(pieces)
 
-    def prepare(self, *, lenient: bool) -> Prepared:
+    def prepare(self) -> Prepared:
         statement = self.statement
-        resolved = self._resolve(lenient)
+        resolved = self._resolve()
         columns = self._columns(resolved)
         if not statement.takes_parameters or not statement.is_static:
             exact = resolved if statement.stand_in == statement.items else None
@@ -267,34 +262,44 @@ class _Preparer:
             statement = replace(statement, returns_rows=False)
         return Prepared(query, statement, columns)
 
-    def _resolve(self, lenient: bool) -> Resolved | None:
-        items = self.statement.stand_in
+    def _resolve(self) -> Resolved | None:
+        """None for a statement that is left for the first call to resolve."""
+        c, items = self.c, self.statement.stand_in
         if items is None:
             return None
         given = [self.operands[item] for item in items if isinstance(item, Slot)]
         try:
-            return resolve(self.c.catalog, items, [operand.argument for operand in given])
+            return resolve(c.catalog, items, [operand.argument for operand in given])
         except ServerError as error:
-            doubtful = any(o.is_untyped for o in given) and error.sqlstate not in _CERTAIN
+            hint = error.hint
             if error.message.startswith(_NO_SUCH_ALIAS):
-                raise self._unknown_alias(error) from None
-            early = lenient or "defines" in self.c.facts.flags or error.sqlstate in _NOT_THERE_YET
-            if early or doubtful or items != self.statement.items:
+                hint = hint or "To use a Ruby value, interpolate it, as in #{NEW.id} or #{row.id}."
+            elif self._may_resolve_later(error, given):
                 return None
-            raise self.c.refuse(
-                error.message, error.position, sqlstate=error.sqlstate, hint=error.hint
-            ) from None
+            refusal = c.refuse(error.message, error.position, sqlstate=error.sqlstate, hint=hint)
+            raise refusal from None
 
-    def _unknown_alias(self, error: ServerError) -> diagnostics.Diagnostic:
-        hint = error.hint or "To use a Ruby value, interpolate it, as in #{NEW.id} or #{row.id}."
-        return self.c.refuse(error.message, error.position, sqlstate=error.sqlstate, hint=hint)
+    def _may_resolve_later(self, error: ServerError, given: list[Operand]) -> bool:
+        c, code = self.c, error.sqlstate
+        runs = {word for word in ("CREATE", "ALTER", "DROP") if ("runs", word) in c.facts.flags}
+        if code in _NOT_THERE_YET or runs - {"CREATE"} or (runs and code in _CREATED):
+            return True
+        if missing := _NO_SUCH_ROUTINE.match(error.message):
+            schema, _, name = missing[1].rpartition(".")
+            if not c.catalog.routines(schema or None, name):
+                hint = diagnostics.did_you_mean(name, c.catalog.routine_names(schema or None))
+                c.warn(error.message, error.position, hint or "Create it before the first call.")
+                return True
+        if self.statement.stand_in != self.statement.items:
+            return code != diagnostics.UNDEFINED_NAME
+        return code not in _CERTAIN and any(operand.is_untyped for operand in given)
 
     def _columns(
         self, resolved: Resolved | None
     ) -> tuple[tuple[str | None, Column | None], ...] | None:
-        if resolved is not None:
+        if resolved is not None and resolved.columns is not None:
             vague = any(slot.shapes and o.is_untyped for slot, o in self.operands.items())
-            return resolved.columns and tuple(
+            return tuple(
                 (column.name, None if vague and not self._is_copied(column) else column)
                 for column in resolved.columns
             )
@@ -315,7 +320,7 @@ class _Preparer:
             return None
 
     def _needs_its_place(self, slot: Slot) -> bool:
-        """Whether a value must go in as a constant, where nothing says which type it should have."""
+        """Whether a value must go in as a constant, since nothing says which type it takes."""
         operand = self.operands[slot]
         adapts = operand.adapts and not operand.is_untyped and not slot.argument
         return adapts and not isinstance(operand.expr, ir.Lit)

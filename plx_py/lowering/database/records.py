@@ -42,6 +42,10 @@ def field(record: ir.Expr, name: str, type: SqlType | None) -> Value:
     return Value(types.make("Untyped", types.UNTYPED_SQL, static=model, nil=True), (expr,))
 
 
+def column_in(record: ir.Var, name: str | None, column: Column | None) -> Value:
+    return field(ir.Ref(record), name or "", column.type if column else None)
+
+
 def row_in(
     c: Context,
     record: ir.Var,
@@ -54,7 +58,7 @@ def row_in(
     """
     counts = Counter(name for name, _ in columns or ())
     named = [(name, column) for name, column in columns or () if name and counts[name] == 1]
-    fields = tuple((name, column and column.type) for name, column in named)
+    fields = tuple((name, column.type if column else None) for name, column in named)
     parts = [field(ir.Ref(record), *each) for each in fields]
     if columns is None or any(part.kind == "Untyped" for part in parts):
         type = types.make("OpenRow", args=(_RECORD,), static=fields if columns else None)

@@ -126,8 +126,7 @@ def each(c: Context, call: Send) -> Value:
 
     def visit(record: ir.Var) -> None:
         if source.scalars and columns:
-            name, column = columns[0]
-            item = records.field(ir.Ref(record), name or "", column and column.type)
+            item = records.column_in(record, *columns[0])
         else:
             item = records.row_in(c, record, columns)
         block.call(c, item, void=True)

@@ -5,6 +5,7 @@ It follows locals by name, whatever the order of their assignments.
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -70,8 +71,8 @@ class _Flows:
                 self._give(param, arg)
 
 
-def _children(node: object) -> Iterator[ast.Node]:
-    for field in vars(node).values() if isinstance(node, ast.Node) else node:  # type: ignore[attr-defined]
+def _children(node: ast.Node | tuple[object, ...]) -> Iterator[ast.Node]:
+    for field in vars(node).values() if isinstance(node, ast.Node) else node:
         if isinstance(field, ast.Node):
             yield field
         elif isinstance(field, tuple):
@@ -152,15 +153,27 @@ def _feeds_call(call: ast.Call, flows: _Flows) -> list[ast.Node]:
         return [flows.methods[call.name].body]
     if call.name in (_SAFE_METHODS if call.receiver else _SAFE_FUNCTIONS) or call.name[-1] == "?":
         return []
-    first = call.args[0] if call.args else None
-    if call.name == "format" and call.receiver and isinstance(first, ast.Str):
-        if all(isinstance(part, ast.Text) and "%s" not in part.value for part in first.parts):
-            return []
+    if call.name == "format" and call.receiver and call.args and _only_quotes(call.args[0]):
+        return []
     if call.receiver and call.name in _LOOKUPS:
         return [call.receiver, *call.args[1:]] if call.name == "fetch" else [call.receiver]
     if isinstance(call.block, ast.Block) and call.name in ("map", "flat_map", "filter_map"):
         return [call.block.body]
     return list(_children(call))
+
+
+def _only_quotes(pattern: ast.Node) -> bool:
+    """Whether a pattern of the server's `format` has only %I and %L."""
+    parts = pattern.parts if isinstance(pattern, ast.Str) else (pattern,)
+    return all(isinstance(p, ast.Text) and not re.search(r"%[\d$*-]*s", p.value) for p in parts)
+
+
+def _is_reassigned(c: Context, read: ast.Local) -> bool:
+    """Whether a parameter has been given another value on every path to this read."""
+    variable = c.frame.scope.find(read.name)
+    state = c.env.get(variable) if variable else None
+    nodes = [each.site[1] if each.site else None for each in state.defs] if state else [None]
+    return all(isinstance(node, ast.Assign) and node.end <= read.start for node in nodes)
 
 
 def unquoted_source(c: Context, text: ast.Node) -> ast.Node | None:
@@ -178,7 +191,7 @@ def unquoted_source(c: Context, text: ast.Node) -> ast.Node | None:
         if node in seen or _is_harmless(c, node):
             continue
         seen.add(node)
-        if isinstance(node, ast.Local) and node.name in parameters:
+        if isinstance(node, ast.Local) and node.name in parameters and not _is_reassigned(c, node):
             return node
         if isinstance(node, ast.Const) and node.name in ("NEW", "OLD"):
             return node

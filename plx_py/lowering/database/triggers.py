@@ -10,6 +10,7 @@ from plx_py.catalog import SqlType
 from plx_py.lowering import boundary, build, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.database import records
+from plx_py.lowering.template import template
 from plx_py.lowering.values import Value
 
 _NAME = "pg_catalog.name"
@@ -93,6 +94,13 @@ def result(c: Context, value: Value) -> ir.Expr:
         return value.expr
     if value.kind in types.ROWS and (found := records.record_of(c, value)):
         return found[0]
+    if value.literal is None and "NEW" not in c.unit.source and "OLD" not in c.unit.source:
+        # It looks meant for whole statements, where the result does not count.
+        c.discard(value)
+        when, level = (_special(name, ir.TEXT).expr for name in ("TG_WHEN", "TG_LEVEL"))
+        counts = template("$0 <> 'AFTER' AND $1 = 'ROW'").build((when, level))
+        c.fail_if(counts, "TypeError", "a row trigger must end with NEW, OLD or nil")
+        return ir.Lit(None, None)
     raise c.refuse(
         f"a trigger function cannot return {value.type.class_name}",
         sqlstate=diagnostics.TYPE_MISMATCH,

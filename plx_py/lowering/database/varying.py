@@ -65,14 +65,15 @@ class _Reader:
             if isinstance(expr, ir.Call):
                 return self._classed(field, "{}")
             return self._column(field[0], f"_q.{quote_ident(field[1])}", field[1])
-        if isinstance(expr, ir.Op) and expr.op in _NIL_TESTS and expr.right == ir.Lit(None, None):
-            if field := self._field(expr.left):
+        match expr:
+            case ir.Op(op, left, ir.Lit(None)) if op in _NIL_TESTS and (field := self._field(left)):
                 present = self._classed(field, "{} IS DISTINCT FROM NULL", ir.BOOLEAN)
-                return ir.Unary(_NIL_TESTS[expr.op], present)
-        if isinstance(expr, ir.Call) and expr.schema == "plruby" and expr.name in _ANSWERS:
-            if field := self._field(expr.args[0]):
-                type, absent = _ANSWERS[expr.name]
-                answer = self._classed(field, f"plruby.{expr.name}({{}})", type)
+                return ir.Unary(_NIL_TESTS[op], present)
+            case ir.Call("plruby", name, (arg,)) if name in _ANSWERS and (
+                field := self._field(arg)
+            ):
+                type, absent = _ANSWERS[name]
+                answer = self._classed(field, f"plruby.{name}({{}})", type)
                 return build.coalesce(answer, absent) if absent else answer
         return walk.rebuild(expr, self._expr)
 
