@@ -255,8 +255,16 @@ def _known_bits(options: Value) -> int | None:
     return evaluate((options.known or options).expr)
 
 
-for _name, _flag in (("IGNORECASE", "i"), ("EXTENDED", "x"), ("MULTILINE", "m")):
-    constant(f"Regexp::{_name}")(lambda c, bit=_OPTIONS[_flag]: values.literal(bit))  # type: ignore[misc]
+constant("Regexp::IGNORECASE")(lambda c: values.literal(_OPTIONS["i"]))
+constant("Regexp::EXTENDED")(lambda c: values.literal(_OPTIONS["x"]))
+constant("Regexp::MULTILINE")(lambda c: values.literal(_OPTIONS["m"]))
+_HOST_LABEL = "[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?"
+
+
+@constant("URI::MailTo::EMAIL_REGEXP")
+def _email(c: Context) -> Value:
+    source = rf"\A[a-zA-Z0-9.!\#$%&'*+/=?^_`{{|}}~-]+@{_HOST_LABEL}(?:\.{_HOST_LABEL})*\z"
+    return from_source(c, values.literal(source))
 
 
 @CLASS.python("escape quote", "(String|Symbol text)", lazy=True)
@@ -295,12 +303,13 @@ def _union(c: Context, call: Send) -> Value:
 CLASS.ruby("union", "(*Any patterns)", "Regexp.__union(patterns)")
 
 
-def _spelled(regexp: Value, spell: Callable[[Form], str]) -> Value:
+def _spelled(regexp: Value, spell: Callable[[Form], str], *, slashes: bool) -> Value:
     def parts(form: Form) -> Iterator[ir.Expr]:
         first, *others = spell(form).split(_HOLE)
         yield build.text(first)
         for hole, text in zip(regexp.slots[1:-1], others, strict=True):
-            yield from (hole, build.text(text)) if text else (hole,)
+            yield build.helper("re_slashed", hole) if slashes else hole
+            yield build.text(text)
 
     def joined(form: Form) -> ir.Expr:
         result, *others = parts(form)
@@ -320,7 +329,7 @@ _SPELLINGS: dict[str, Callable[[Form], str]] = {
 
 @REGEXP.python("source to_s inspect", "()")
 def _spell(c: Context, call: Send) -> Value:
-    return _spelled(call.receiver, _SPELLINGS[call.name])
+    return _spelled(call.receiver, _SPELLINGS[call.name], slashes=call.name != "source")
 
 
 @REGEXP.python("options", "()")

@@ -395,7 +395,11 @@ MATCH.ruby("offset", _KEY, "[self.begin(key), self.end(key)]")
 MATCH.ruby("match", _KEY, "self.begin(key); self[key]")
 MATCH.ruby("match_length", _KEY, "match(key)&.size")
 MATCH.ruby("[]", "(Range range)", "to_a[range]")
-MATCH.ruby("[]", "(Integer start, Integer count)", "to_a[start, count]")
+MATCH.ruby(
+    "[]",
+    "(Integer start, Integer count)",
+    "part = to_a[start, count]; part && start < 0 ? Array.new(count) { part[_1] } : part",
+)
 MATCH.ruby("to_s", "()", "self[0]")
 MATCH.ruby("size length", "()", "to_a.size")
 MATCH.ruby("string", "()", "pre_match + self[0] + post_match")

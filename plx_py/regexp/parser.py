@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from plx_py.diagnostics import TOO_COMPLEX, Diagnostic
 from plx_py.regexp import sets
 from plx_py.regexp.folding import fold_class, fold_text, with_ligatures
 from plx_py.regexp.scanner import Scanner
@@ -30,6 +31,8 @@ from plx_py.regexp.tree import (
 )
 
 _MOST_REPEATS = 100_000
+_MOST_CALLED = 20_000
+"""Nodes that `\\g` may repeat: calls of calls grow exponentially."""
 _QUANTIFIERS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _INTERVAL = rf"\{{(?!,?\}})([\d{HOLE}]*)(,?)([\d{HOLE}]*)\}}"
 _NAME = r"<([^>]*)>|'([^']*)'"
@@ -84,12 +87,14 @@ class _Parser(Scanner):
         self.names: list[str] = []
         self.closed: dict[int, Group] = {}
         self.behind = False
+        self.called = 0
 
     def pattern(self) -> Pattern:
         root = _one_of(self.alternatives())
         if self.take(")"):
             raise self.invalid("unmatched close parenthesis")
-        return Pattern(root, tuple(self.names))
+        written = frozenset(ord(char) for char in self.source if not char.isascii())
+        return Pattern(root, tuple(self.names), written)
 
     def alternatives(self) -> list[Node]:
         self.descend()
@@ -228,13 +233,19 @@ class _Parser(Scanner):
             raise self.unsupported("\\X", "Use \\P{M}\\p{M}* for a letter with its accents.")
         if found := self.scan(rf"([kg])(?:{_NAME})"):
             number = self.reference(found[2] or found[3] or "")
-            return self.closed[number] if found[1] == "g" else Backref(number, "i" in self.flags)
+            return self.call(number) if found[1] == "g" else Backref(number, "i" in self.flags)
         start = self.at
         if found := self.scan(r"[1-9]\d{0,3}"):
             if int(found[0]) <= max(9, len(self.names)):
                 return Backref(self.reference(found[0]), "i" in self.flags)
             self.at = start
         return self.escaped()
+
+    def call(self, number: int) -> Node:
+        self.called += sum(1 for _ in walk(self.closed[number]))
+        if self.called > _MOST_CALLED:
+            raise Diagnostic("regexp is too large", self.place, sqlstate=TOO_COMPLEX)
+        return self.closed[number]
 
     def reference(self, name: str) -> int:
         """The number of the group that a back-reference, a call or a condition names."""

@@ -6,7 +6,7 @@ them: for each match, the text before it, the match and its groups; then the res
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
@@ -59,7 +59,7 @@ class Search:
     def anchored(self) -> Search:
         """The same search, at the start of the text only."""
         root = Seq(Anchor("A"), self.pattern.root)
-        return Search(Pattern(root, self.pattern.names), self.holes, self.plain)
+        return replace(self, pattern=replace(self.pattern, root=root))
 
     def _words(self, node: Words) -> ir.Expr:
         options = (_constant(node.alone), _constant("x" in node.flags))

@@ -35,6 +35,8 @@ from plx_py.regexp.tree import (
 _MOST_REPEATS = 255
 _MOST_STATES = 3_000
 """The server copies a counted group, and takes seconds to compile or gives up on too many."""
+_MOST_ALTERNATIVES = 300
+"""Every pair of them is compared."""
 _WIDE = 0x80000
 _STORED_SETS = {"word": ":word:", "alpha": ":alpha:", "letter": "l", "lower": "ll", "upper": "lu"}
 _CONTROLS = {9: r"\t", 10: r"\n", 11: r"\v", 12: r"\f", 13: r"\r"}
@@ -63,13 +65,13 @@ def translate(
     """The server's pattern, or None if it would not do. `lists` are the holes of several words."""
     try:
         root = pattern.root
+        if _states(root) > _MOST_STATES:
+            return None
         if groups:
             _check_groups(pattern)
         if purpose != "test":
             root = _Guards(lists).guard(root, None, exact=True)
-        if _states(root) > _MOST_STATES:
-            return None
-        printer = _Printer(purpose, groups)
+        printer = _Printer(purpose, groups, pattern.written)
         printer.write(root, top=True)
     except _Disagrees:
         return None
@@ -138,6 +140,8 @@ class _Guards:
         return Look(body, negated=True)
 
     def alternatives(self, node: Alt, after: Rest | None, exact: bool) -> Node:
+        if len(node.items) > _MOST_ALTERNATIVES:
+            raise _Disagrees
         rest = self.choices.rest
         firsts = [sets.ALL if nullable(item) else leading(item) for item in node.items]
         options = []
@@ -189,27 +193,29 @@ class _Guards:
         return Seq(Repeat(body, least, most), self.unless(node.body, again, exact))
 
 
-def _char(code: int, special: str) -> str:
-    if 32 <= code < 127:
+def _char(code: int, special: str, written: frozenset[int]) -> str:
+    if 32 <= code < 127 or code in written:
         return "\\" * (chr(code) in special) + chr(code)
     return _CONTROLS.get(code) or (f"\\u{code:04X}" if code < 0x10000 else f"\\U{code:08X}")
 
 
-def _ranges(chars: CharSet) -> str:
+def _ranges(chars: CharSet, written: frozenset[int]) -> str:
     return "".join(
-        "-"[: high - low > 2].join(_char(code, "\\[]^-") for code in sorted({low, high - 1}))
+        "-"[: high - low > 2].join(
+            _char(code, "\\[]^-", written) for code in sorted({low, high - 1})
+        )
         for low, high in sets.spans(chars)
     )
 
 
 @lru_cache(maxsize=256)
-def _class(chars: CharSet) -> tuple[Part, ...]:
+def _class(chars: CharSet, written: frozenset[int]) -> tuple[Part, ...]:
     if chars == sets.ALL:
         return (".",)
     if not chars:
         return ("(?:(?!.).)",)
     if sets.size(chars) == 1:
-        return (_char(chars[0], "\\^$.|?*+()[]{}"),)
+        return (_char(chars[0], "\\^$.|?*+()[]{}", written),)
     opening = "["
     if chars[-1] == sets.LIMIT:
         opening, chars = "[^", sets.invert(chars)
@@ -217,12 +223,18 @@ def _class(chars: CharSet) -> tuple[Part, ...]:
         for name, key in _STORED_SETS.items():
             stored = sets.named(key) or sets.NONE
             if not sets.without(stored, chars):
-                return (opening, StoredSet(name), _ranges(sets.without(chars, stored)), "]")
-    return (opening, _ranges(chars), "]")
+                return (
+                    opening,
+                    StoredSet(name),
+                    _ranges(sets.without(chars, stored), written),
+                    "]",
+                )
+    return (opening, _ranges(chars, written), "]")
 
 
 class _Printer:
-    def __init__(self, purpose: Purpose, groups: bool) -> None:
+    def __init__(self, purpose: Purpose, groups: bool, written: frozenset[int]) -> None:
+        self.written = written
         self.purpose = purpose
         self.groups = groups
         self.parts: list[Part] = []
@@ -231,7 +243,7 @@ class _Printer:
         """`top` says that alternatives need no parentheses here."""
         match node:
             case Chars():
-                self.parts += _class(node.set)
+                self.parts += _class(node.set, self.written)
             case Seq():
                 for item in node.items:
                     self.write(item, top and len(node.items) == 1)

@@ -152,10 +152,15 @@ class Counted(Node):
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
-    """`names` has an entry for each group: "" in a pattern without named groups."""
+    """`names` has an entry for each group: "" in a pattern without named groups.
+
+    `written` has the characters beyond ASCII that stand in the source, and so exist in the
+    database's encoding.
+    """
 
     root: Node
     names: tuple[str, ...]
+    written: frozenset[int]
 
 
 EMPTY = Seq()

@@ -66,6 +66,12 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     E'\t', E'\\t'), E'\n', E'\\n'), E'\r', E'\\r'), E'\f', E'\\f'), E'\013', E'\\v')
 $$;
 
+-- Pattern source with its slashes escaped.
+CREATE OR REPLACE FUNCTION plruby.re_slashed(source text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT pg_catalog.regexp_replace(source COLLATE "C", E'(?<!\\\\)((?:\\\\\\\\)*)/', E'\\1\\\\/', 'g')
+$$;
+
 -- The source of Regexp.union.
 CREATE OR REPLACE FUNCTION plruby.re_union(words text[]) RETURNS text
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$

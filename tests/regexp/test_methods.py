@@ -8,7 +8,7 @@ import pytest
 
 def cases(name):
     parameters, calls = "", []
-    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
+    for line in (Path(__file__).parent / name).read_text(encoding="utf-8").splitlines():
         if line.startswith("= "):
             parameters, calls = line[2:], []
         elif line.startswith("+ "):
@@ -37,11 +37,11 @@ def test_agrees_with_ruby(agrees, parameters, body, calls):
         (r"s.match?(/(?<p>\(\g<p>*\))/)", 'reference to group "p"', ">*"),
         ("s.match?(/[#{s}]/)", "run-time value inside", "#{s}"),
         ("s.match?(/#{s}+/)", "quantifier right after", "#{s}"),
-        ('s.sub(/(a*)*b/, "")', "can match nothing", "s.sub"),
-        ("s.match(/(?<year>.)/)[:yaer]", 'no group named "yaer"', "s.match"),
-        ("s.scan(s.empty? ? /(a)/ : /b/)", "different groups", "s.scan"),
+        ('s.sub(/(a*)*b/, "")', "can match nothing", "sub("),
+        ("s.match(/(?<year>.)/)[:yaer]", 'no group named "yaer"', "[:yaer]"),
+        ("s.scan(s.empty? ? /(a)/ : /b/)", "different groups", "scan("),
         ('doc["on"] = Date.today; doc["on"] + 1', "whose class is not known", "+ 1"),
-        ("doc[:state] == :open", "cannot compare JSON with Symbol", "doc"),
+        ("doc[:state] == :open", "cannot compare JSON with Symbol", "== :open"),
     ],
 )
 def test_refusals_point_at_the_fault(refuses, body, message, at):
