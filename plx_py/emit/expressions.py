@@ -312,6 +312,8 @@ def _parameter_type(call: ir.Call, at: int, arg: ir.Lit) -> str | None:
     """The literal's type, if the call resolves to the same function without it."""
     if call.schema == "plruby":
         fixed = at > 0 and call.name.startswith(_MONOMORPHIC)
+        if call.name == "ary_slice" and at > 0:
+            return arg.type
         return arg.type if fixed and arg.type in (ir.TEXT, ir.BIGINT) else None
     if call.schema != "pg_catalog":
         return None

@@ -34,6 +34,7 @@ def _clean_up(body: ir.Body, poll: Poll) -> ir.Body:
 def _speed_up(function: ir.Function, poll: Poll) -> ir.Body:
     # Only a function with a loop pays for these imports.
     from plx_py.optimize.chains import count_instead, fuse_chains
+    from plx_py.optimize.groups import defer_appends
     from plx_py.optimize.hashes import search_once
     from plx_py.optimize.hoist import hoist_invariants
     from plx_py.optimize.queries import loops_to_queries
@@ -51,6 +52,7 @@ def _speed_up(function: ir.Function, poll: Poll) -> ir.Body:
         count_in_32_bits,
         chunk_strings,
         hoist_invariants,
+        defer_appends,
         shorten_in_place,
     ):
         body = rewrite(body, survey)

@@ -7,7 +7,10 @@ from plx_py.optimize.effects import may_raise
 from plx_py.optimize.fold import TRUE, fold, integer
 from plx_py.optimize.survey import (
     Survey,
+    appended,
     assign,
+    builtin,
+    counted_array,
     int4,
     replacing,
     rewrite_expressions,
@@ -44,7 +47,7 @@ def _walk(loop: ir.ForRange) -> ir.Body:
         body = replacing(loop.body, ir.Index(array, counter), ir.Ref(item))
         read = walk.all_read(body)
         if item in read and loop.var not in read:
-            return (ir.ForEach(loop.line, loop.label, item, array, body),)
+            return (_as_copy(ir.ForEach(loop.line, loop.label, item, array, body)),)
     # Only an array in a variable of its own is indexed in constant time.
     out: ir.Body = (loop,)
     records = {var for var in walk.variables(array) if var.type == ir.RECORD}
@@ -59,6 +62,14 @@ def _walk(loop: ir.ForRange) -> ir.Body:
     return out
 
 
+def _as_copy(loop: ir.ForEach) -> ir.Stmt:
+    """A loop that only appends each item, as one concatenation."""
+    found = appended(loop.body[0]) if len(loop.body) == 1 else None
+    if not found or found[1] != ir.Ref(loop.var) or found[0].type != type_of(loop.array):
+        return loop
+    return assign(loop.line, found[0], builtin("array_cat", None, ir.Ref(found[0]), loop.array))
+
+
 def count_in_32_bits(body: ir.Body, survey: Survey) -> ir.Body:
     """Give a count in 64 bits an integer FOR, twice as fast, for when its bounds are small."""
     return rewrite_statements(body, lambda s: (_narrow(s, survey) if type(s) is ir.Loop else s,))
@@ -67,7 +78,7 @@ def count_in_32_bits(body: ir.Body, survey: Survey) -> ir.Body:
 def _narrow(loop: ir.Loop, survey: Survey) -> ir.Stmt:
     match loop.test, loop.body[-1:]:
         case (
-            ir.Op("<" | "<=" | ">" | ">=" as op, ir.Ref(var) as own, ir.Ref() | ir.Lit() as last),
+            ir.Op("<" | "<=" | ">" | ">=" as op, ir.Ref(var) as own, last),
             (ir.Assign(_, target, ir.Op(sign, left, by)),),
         ) if target == left == own and sign == ("+" if op[0] == "<" else "-"):
             body, step = loop.body[:-1], integer(by) or 0
@@ -75,6 +86,8 @@ def _narrow(loop: ir.Loop, survey: Survey) -> ir.Stmt:
             return loop
     inner = list(walk.statements(body))
     if var.kind != "temp" or var.type != ir.BIGINT or type_of(last) not in INTEGERS:
+        return loop
+    if not isinstance(last, ir.Ref | ir.Lit) and not counted_array(last):
         return loop
     if len(inner) > _LARGEST or not 0 < step < _LIMIT or abs(integer(last) or 0) >= _LIMIT:
         return loop
@@ -95,7 +108,7 @@ def _narrow(loop: ir.Loop, survey: Survey) -> ir.Stmt:
         reverse=sign == "-",
     )
     fits: ir.Expr = TRUE
-    for bound in (own, last):
+    for bound in (own,) if counted_array(last) else (own, last):
         for test in (ir.Op(">", bound, int4(-_LIMIT)), ir.Op("<", bound, int4(_LIMIT))):
             fits = fold(ir.Op("AND", fits, fold(test)))
     return ir.If(loop.line, fits, (narrow,), (loop,))

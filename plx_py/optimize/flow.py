@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from plx_py import ir, walk
 from plx_py.optimize.effects import is_volatile, may_raise, raises_itself, stops
-from plx_py.optimize.fold import as_test, negated
+from plx_py.optimize.fold import TRUE, as_test, negated
 from plx_py.sqltypes import is_scalar, type_of
 
 Jump = ir.Exit | ir.Continue | ir.Return
@@ -86,6 +86,25 @@ def _as_one(line: int, test: ir.Expr, then: ir.Body, otherwise: ir.Body) -> ir.S
     return replace(one, value=ir.Case(((test, first), *rest.whens), rest.otherwise))
 
 
+def _deciding(block: ir.Block, following: ir.Stmt) -> ir.Block:
+    """Where a block sets a flag and ends, and the flag then ends the function, do that at once."""
+    match following:
+        case ir.If(_, ir.Ref() as flag, (ir.Raise() | ir.Return() as end,)) if stops(end):
+            inner = list(walk.statements((block,)))
+        case _:
+            return block
+    if any(s.line != end.line or (isinstance(s, ir.Block) and s.handlers) for s in inner):
+        return block
+    setting = (ir.Assign(end.line, flag, TRUE), ir.Exit(end.line, block.label))
+
+    def visit(body: ir.Body) -> ir.Body:
+        if body[-2:] == setting:
+            return (*body[:-1], end)
+        return tuple([walk.map_bodies(stmt, visit) for stmt in body])
+
+    return replace(block, body=visit(block.body))
+
+
 class _Flow:
     """`follow` is the jump that is as good as reaching the end of what is being rewritten."""
 
@@ -125,6 +144,8 @@ class _Flow:
             if isinstance(stmt, ir.If):
                 reached = self._if(stmt, after, out, nested)
             elif isinstance(stmt, ir.Block):
+                if pending:
+                    stmt = _deciding(stmt, pending[-1])
                 reached = self._block(stmt, after, out)
             elif isinstance(stmt, walk.LOOPS):
                 reached = self._loop(stmt, after, out)

@@ -37,7 +37,7 @@ def _removable(stmt: ir.Assign) -> bool:
 def _residue(stmt: ir.Assign) -> ir.Assign:
     """An assignment to a dead variable, without the array that it adds to."""
     target, value = stmt.target, stmt.value
-    element = element_of(walk.root(target).type)
+    element = element_of(type_of(target))
     match value:
         case ir.Call("pg_catalog", "array_append", (array, item)) if element and array == target:
             return ir.Assign(stmt.line, ir.Ref(ir.Var("unused", element)), item)

@@ -25,7 +25,7 @@ def shorten_in_place(body: ir.Body, survey: Survey) -> ir.Body:
         if isinstance(loop, walk.LOOPS)
         for stmt in walk.statements(loop.body)
     ]
-    for array in dict.fromkeys(walk.root(s.target) for s in looped if _is_shortening(s)):
+    for array in dict.fromkeys(walk.written(s)[0] for s in looped if _is_shortening(s)):
         survey.poll()
         if _fits(ir.Ref(array), body, looped):
             head, tail = (ir.Var(f"{array.name}_{end}", ir.INTEGER) for end in ("head", "tail"))

@@ -142,14 +142,12 @@ class Items(Source):
         self._array = array
         self.size: ir.Expr = builtin("cardinality", ir.INTEGER, array)
 
-    def _add(self, source: ir.Call) -> ir.Column:
+    def _unnest(self, array: ir.Expr) -> ir.Column:
+        source = builtin("unnest", element_of(type_of(array)), array)
         known = next((column for column, old in self._sources.items() if old == source), None)
         column = known or ir.Column(ROW, f"_item{len(self._sources) + 1}", source.type)
         self._sources[column] = source
         return column
-
-    def _unnest(self, array: ir.Expr) -> ir.Column:
-        return self._add(builtin("unnest", element_of(type_of(array)), array))
 
     def column(self, expr: ir.Expr) -> ir.Expr | None:
         current = ir.Ref(self._loop.var)
@@ -158,8 +156,6 @@ class Items(Source):
                 return None
             item = self._unnest(self._array)
             return item if item.type == current.var.type else ir.Cast(item, current.var.type)
-        if expr == current:
-            return self._add(builtin("generate_series", ir.INTEGER, int4(1), self.size))
         match expr:
             case ir.Index(ir.Ref(var) as array) if expr.index == current:
                 if var in self._assigned:
