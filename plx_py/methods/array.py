@@ -290,17 +290,26 @@ ARRAY.ruby("bsearch_index", "() {}", "__bisect(size) { |i| yield __at(i) }")
 ARRAY.ruby("bsearch", "() {}", "__position(bsearch_index { |x| yield x }&.succ)")
 
 
-@ARRAY.python("+", "(Array other)")
+def _followed(left: ir.Expr, right: ir.Expr, type: str) -> ir.Expr:
+    """The server does `a += [x]` in place if it is spelled as an append."""
+    if isinstance(right, ir.ArrayOf) and len(right.items) == 1:
+        item = build.cast(right.items[0], type.removesuffix("[]"))
+        return ir.Call("pg_catalog", "array_append", (left, item), type=type)
+    return ir.Call("pg_catalog", "array_cat", (left, right), type=type)
+
+
+@ARRAY.python("+", "(Array|Tuple other)")
 def _plus(c: Context, call: Send) -> Value:
     left, right = call.receiver, call.args[0]
-    type = types.array(types.unite(left.type.element, right.type.element))
+    element = right.type.element if right.kind == "Array" else types.as_array(right.type).element
+    type = types.array(types.unite(left.type.element, element))
     a, b = sharing.copied(left.shares), sharing.copied(right.shares)
-    filled = [v for v in (left, right) if v.type.element is not types.NEVER] or [left]
-    slots = [c.settle(convert(c, value, type)).slots for value in filled]
-    joined = tuple(
-        ir.Call("pg_catalog", "array_cat", pair, type=slot) if len(pair) == 2 else pair[0]
-        for slot, pair in zip(type.slots, zip(*slots, strict=True), strict=True)
-    )
+    if left.type.element is types.NEVER:
+        joined = convert(c, right, type).slots
+    else:
+        joined = c.settle(convert(c, left, type)).slots
+        if element is not types.NEVER:
+            joined = tuple(map(_followed, joined, convert(c, right, type).slots, type.slots))
     return Value(type, joined, a | b | sharing.overlap(a, b))
 
 

@@ -18,10 +18,10 @@ def _flatten(c: Context, call: Send) -> Value:
     array, depth = call.receiver, -1 if call.args[0].kind == "Nil" else call.args[0].literal
     if not isinstance(depth, int):
         raise c.refuse("flatten needs a literal depth", hint="Write flatten or flatten(1).")
-    if array.kind == "Array" and array.type.element.kind == "Json":
-        if array.type.element.mixed is not types.Mixed.OPAQUE:
-            type = types.array(array.type.element.or_nil)
-            return fill(c, "plruby.json_flatten($0, $1)", type, array, literal(depth))
+    element = array.type.element
+    if (array.kind, element.kind) == ("Array", "Json") and element.mixed is not types.Mixed.OPAQUE:
+        type = types.array(element.or_nil)
+        return fill(c, "plruby.json_flatten($0, $1)", type, array, literal(depth))
     source = "out << x"
     if depth != 0:
         inner = "x.to_a" if depth == 1 else f"x.to_a.flatten({max(depth - 1, -1)})"

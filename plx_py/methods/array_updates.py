@@ -181,6 +181,7 @@ ARRAY.ruby(
     """
     first = start || 0
     first = [first + size, 0].max if first < 0
+    self << nil while count && count >= 0 && size < first
     (first...(count ? first + count : size)).each { |i| self[i] = yield i }
     self
     """,

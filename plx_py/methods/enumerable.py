@@ -1,4 +1,4 @@
-"""Enumerable, over one call of the receiver's `each`, which stops as soon as the answer is known."""
+"""Enumerable, over one call of the receiver's `each`, which stops once the answer is known."""
 
 from __future__ import annotations
 

@@ -125,8 +125,8 @@ ARRAY.ruby(
     end
     """,
 )
-for _name in ("in_groups_of", "in_groups"):
-    _body = f"{_name}(count, filler).each {{ |group| yield group }}"
+for _name, _result in (("in_groups_of", ".flatten(1)"), ("in_groups", "")):
+    _body = f"{_name}(count, filler).each {{ |group| yield group }}{_result}"
     ARRAY.ruby(_name, "(Integer count, Any filler = nil) {}", _body)
 ARRAY.ruby("split", "(Any separator = nil)", "split { |x| x == separator }")
 ARRAY.ruby(

@@ -108,7 +108,7 @@ table("Kernel").ruby(
     "__symbolized",
     "(Any key)",
     """
-    __refuse("cannot symbolize keys of unknown class", "Use transform_keys.") if __kind?(key, "Json")
+    __refuse("cannot symbolize keys of any class", "Use transform_keys.") if __kind?(key, "Json")
     key
     """,
 )

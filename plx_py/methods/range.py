@@ -30,6 +30,9 @@ def _parts(c: Context, value: Value) -> list[Value]:
 
 @table("Range.").python("new", "(Any low, Any high, Boolean exclusive = false)")
 def _new(c: Context, call: Send) -> Value:
+    ends = {"low": call.args[0], "high": call.args[1]}
+    source = 'raise ArgumentError, "bad value for range" if low && high && (low <=> high).nil?'
+    inline.ruby(c, source, ends, void=True)
     return compound(types.range_of(call.args[0].type, call.args[1].type), call.args)
 
 
@@ -164,7 +167,7 @@ RANGE.ruby("minmax", "()", "[min, max]")
 RANGE.ruby(
     "overlaps?",
     "(Range other)",
-    "other.begin == self.begin || cover?(other.begin) || other.cover?(self.begin)",
+    "cover?(other.begin) || other.cover?(self.begin)",
 )
 RANGE.ruby(
     "bsearch",

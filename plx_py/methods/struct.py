@@ -20,7 +20,7 @@ from plx_py.methods.tuple import as_view
 
 STRUCT = table("Struct")
 _WIDEST = 24
-"""Each key that is added copies those before it, so a Hash that grows past this is stored as one."""
+"""Each key that is added copies those before it, so one that grows past this becomes a Hash."""
 STRUCT.intercepts(tuples.unrolled)
 STRUCT.python("to_h to_hash", "()")(itself)
 STRUCT.python("length size count", "()")(tuples.size)

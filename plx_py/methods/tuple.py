@@ -7,13 +7,13 @@ from functools import partial
 
 from plx_py import ir
 from plx_py.analysis import types
-from plx_py.lowering import assignment, branches, dispatch, inline, operands, variables
+from plx_py.lowering import assignment, branches, build, dispatch, inline, operands, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.dispatch import send
 from plx_py.lowering.expressions import concatenation
 from plx_py.lowering.mutation import mutating
-from plx_py.lowering.values import NIL, Member, Value, literal, member, members, scalar
+from plx_py.lowering.values import NIL, Member, Value, is_nil, literal, member, members, scalar
 from plx_py.methods.array import ORDINALS, is_uniform, itself
 from plx_py.methods.table import Send, table
 from plx_py.syntax import ast
@@ -252,13 +252,8 @@ def _extreme(c: Context, call: Send) -> Value:
         if kinds & {"Untyped", "Rational", "Duration"}:
             return _first_best(c, call.name, items)
         return as_view(c, call)
-    if any(item.type.nil for item in items):
-        if all(item.type.nil for item in items):
-            absent = " && ".join(f"self[{n}].nil?" for n in range(len(items)))
-            none = inline.ruby(c, absent, {"self": call.receiver})
-            best = partial(_greatest, c, call.name, items)
-            return branches.choose(c, branches.truth(c, none), lambda: NIL, best)
-    return _greatest(c, call.name, items)
+    none = branches.cond(c, build.both(*map(is_nil, items)))
+    return branches.choose(c, none, lambda: NIL, partial(_greatest, c, call.name, items))
 
 
 def _greatest(c: Context, name: str, items: list[Value]) -> Value:

@@ -57,6 +57,8 @@ class Source(ABC):
             return self._carried.setdefault(expr.var, ir.Column(ROW, name, expr.var.type))
         if isinstance(expr, ir.Index | ir.Slice) and walk.variables(expr.base):
             raise Unfit  # Outside plpgsql, finding an item means walking the array.
+        if isinstance(expr, ir.Call) and expr.name.startswith(("hash_find_", "ary_pick")):
+            raise Unfit  # They would get a copy of the whole array for each row.
         if isinstance(expr, ir.Field) and walk.variables(expr):
             raise Unfit  # The record may have no row yet.
         if raises_itself(expr) and not {ir.Column, ir.Ref} & set(map(type, walk.nodes(expr))):
