@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from plx_py import diagnostics, ir
 from plx_py.analysis import types
-from plx_py.lowering import build, dispatch
+from plx_py.lowering import build, dispatch, inline
 from plx_py.lowering.context import Context
-from plx_py.lowering.convert import converts
+from plx_py.lowering.convert import convert, converts
 from plx_py.lowering.template import sql
 from plx_py.lowering.values import Value, boolean, literal, scalar
 from plx_py.methods.table import Send, table
@@ -20,6 +20,12 @@ _BYTES = types.make("Bytes", _BYTEA)
 _DATA = "String|Bytes|Other"
 _DIGESTS = {"md5": "decode(md5($0), 'hex')", "sha1": "plruby.str_sha1($0)", "sha2": "sha256($0)"}
 _OUTPUTS = {"hexdigest": "encode($0, 'hex')", "base64digest": "plruby.str_base64($0)"}
+_FINISH = "digest hexdigest base64digest"
+_PACKED = {
+    "U*": 'map { _1.chr("UTF-8") }.join',
+    "m0": "Base64.strict_encode64(fetch(0))",
+    "m": "Base64.encode64(fetch(0))",
+}
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 _ALPHABETS = {
     "alphanumeric": f"{_LETTERS}0123456789",
@@ -28,6 +34,7 @@ _ALPHABETS = {
 }
 
 BYTES = table("Bytes")
+DIGEST = table("Digest")
 BASE64 = table("Base64.")
 RANDOM = table("SecureRandom.")
 
@@ -51,32 +58,47 @@ def _output(name: str, digest: ir.Expr) -> Value:
     return scalar(types.STRING, sql(_OUTPUTS[name], digest))
 
 
+def _algorithm_of(call: Send) -> str:
+    return str(call.receiver.type.static).rpartition("::")[2].lower()
+
+
 def _digest(c: Context, call: Send) -> Value:
-    algorithm = str(call.receiver.type.static).rpartition("::")[2].lower()
+    algorithm = _algorithm_of(call)
     data = _bytes_of(c, call.args[0])
     if (algorithm, call.name) == ("md5", "hexdigest"):
         return scalar(types.STRING, sql("md5($0)", data))
     return _output(call.name, sql(_DIGESTS.get(algorithm, f"{algorithm}($0)"), data))
 
 
-for _name in ("MD5", "SHA1", "SHA2", "SHA256", "SHA384", "SHA512"):
-    _class = table(f"Digest::{_name}.")
-    _class.python("digest hexdigest base64digest", f"({_DATA} data)", lazy=True)(_digest)
-    _class.refuse("new", f"Join the parts, and call Digest::{_name}.hexdigest on the whole.")
+def _new_digest(c: Context, call: Send) -> Value:
+    name = call.args[0] if call.args else literal(_algorithm_of(call))
+    return scalar(types.make("Digest", ir.TEXT), name.expr)
 
 
-@table("OpenSSL::HMAC.").python(
-    "digest hexdigest base64digest", f"(String algorithm, {_DATA} key, {_DATA} data)"
-)
+table("OpenSSL::Digest.").python("new", "(String algorithm)")(_new_digest)
+table("Digest::SHA2.").python(_FINISH, f"({_DATA} data)", lazy=True)(_digest)
+for _name in ("MD5", "SHA1", "SHA256", "SHA384", "SHA512"):
+    for _class in (table(f"Digest::{_name}."), table(f"OpenSSL::Digest::{_name}.")):
+        _class.python(_FINISH, f"({_DATA} data)", lazy=True)(_digest)
+        _class.python("new", "()")(_new_digest)
+
+
+@DIGEST.python(_FINISH, f"({_DATA} data)")
+def _finish(c: Context, call: Send) -> Value:
+    data = _bytes_of(c, call.args[0])
+    return _output(call.name, build.helper("str_digest", call.receiver.expr, data))
+
+
+DIGEST.refuse("<< update reset", "Join the parts, and call hexdigest on the whole.")
+
+
+@table("OpenSSL::HMAC.").python(_FINISH, f"(String|Digest algorithm, {_DATA} key, {_DATA} data)")
 def _hmac(c: Context, call: Send) -> Value:
     algorithm, *inputs = call.args
     digest = build.helper("str_hmac", algorithm.expr, *(_bytes_of(c, value) for value in inputs))
     return _output(call.name, digest)
 
 
-table("OpenSSL::Digest.").refuse(
-    "new", 'Name the algorithm: OpenSSL::HMAC.hexdigest("SHA256", ...).'
-)
 table("Zlib.").sql("crc32", "(String text) -> Natural", "plruby.str_crc32($0)")
 table("ActiveSupport::SecurityUtils.").sql(
     "secure_compare",
@@ -147,10 +169,32 @@ def _same_bytes(c: Context, call: Send) -> Value:
 
 
 @BYTES.python("to_s inspect", "()")
-def _print_bytes(c: Context, call: Send) -> Value:
+@DIGEST.python("to_s inspect", "()")
+@DIGEST.python("== <=>", "(Any other)")
+def _as_text(c: Context, call: Send) -> Value:
     raise c.refuse(
         "raw bytes are not text", hint="Use hexdigest, or Base64.strict_encode64 on the bytes."
     )
+
+
+BYTES.ruby(
+    "force_encoding",
+    "(String|Encoding encoding)",
+    '__sql("String", "plruby.str_from_utf8($0)", self).force_encoding(encoding)',
+)
+
+
+@table("Array").python("pack", "(String format)")
+def _pack(c: Context, call: Send) -> Value:
+    format = call.args[0].literal
+    if format == "C*":
+        codes = convert(c, call.receiver, types.array(types.INTEGER.or_nil))
+        return dispatch.fill(c, "plruby.str_pack_bytes($0)", _BYTES, codes)
+    if format not in _PACKED:
+        raise c.refuse(
+            "this format of pack is not supported", hint='Write "C*", "U*", "m" or "m0".'
+        )
+    return inline.ruby(c, _PACKED[str(format)], {"self": call.receiver})
 
 
 @converts("Bytes", "Other")

@@ -164,8 +164,9 @@ def _normalize(c: Context, call: Send) -> Value:
         raise c.refuse("unknown normalization form", hint="Write :nfc, :nfd, :nfkc or :nfkd.")
     operands = call.receiver, literal(str(form).upper())
     if call.name.endswith("?"):
-        return dispatch.fill(c, "is_normalized($0, $1)", types.BOOLEAN, *operands)
-    return dispatch.fill(c, "normalize($0, $1)", types.STRING, *operands)
+        test = 'plruby.str_normalize($0, $1) COLLATE "C" = $0'
+        return dispatch.fill(c, test, types.BOOLEAN, *operands)
+    return dispatch.fill(c, "plruby.str_normalize($0, $1)", types.STRING, *operands)
 
 
 _BY_CHARACTER = """length size [] []= slice at from to first last chr chop reverse insert index

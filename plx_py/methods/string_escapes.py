@@ -1,4 +1,4 @@
-"""Escaping for HTML and URLs, query strings, and File's methods that treat a path as text."""
+"""Escaping for HTML and URLs, and query strings."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from plx_py.methods.table import table
 CGI = table("CGI.")
 ERB = table("ERB::Util.")
 URI = table("URI.")
-FILE = table("File.")
 _TEXT = "(String text) -> String"
 
 CGI.sql("escapeHTML escape_html h", _TEXT, "plruby.str_escape_html($0)")
@@ -39,21 +38,6 @@ URI.ruby(
       end
     end.join("&")
     """,
-)
-
-FILE.sql("basename", '(String path, String suffix = "") -> String', "plruby.str_basename($0, $1)")
-FILE.sql("extname", "(String path) -> String", "plruby.str_extname($0)")
-FILE.sql("dirname", "(String path) -> String", "plruby.str_dirname($0)")
-FILE.sql("join", "(Array[String] parts) -> String", "plruby.str_join_path($0)")
-FILE.ruby("join", "(*String parts)", "File.join(parts)")
-FILE.ruby("split", "(String path)", "[File.dirname(path), File.basename(path)]")
-FILE.ruby("absolute_path?", "(String path)", 'path.start_with?("/")')
-FILE.sql(
-    "expand_path", '(String path, String base = "") -> String', "plruby.str_expand_path($0, $1)"
-)
-FILE.refuse(
-    "open read readlines write exist? file? directory? size delete realpath foreach new",
-    "A function has no access to files; File's methods here only treat a path as text.",
 )
 
 _KEY = "(String|Symbol key)"

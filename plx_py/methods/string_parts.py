@@ -54,7 +54,11 @@ STRING.sql(
     "byteslice", "(Integer start, Integer length) -> String?", "plruby.str_byteslice($0, $1, $2)"
 )
 STRING.ruby("byteslice", "(Integer index)", "byteslice(index, 1) if index < bytesize")
-STRING.refuse("byteslice", "Give a start and a length.")
+STRING.ruby(
+    "byteslice",
+    "(Range range)",
+    """bytes[range]&.pack("C*")&.force_encoding("UTF-8")""",
+)
 
 STRING.sql("index", "(String part) -> Size?", 'NULLIF(strpos($0 COLLATE "C", $1), 0) - 1')
 STRING.sql("index", "(String part, Integer position) -> Size?", "plruby.str_index($0, $1, $2)")
@@ -90,6 +94,10 @@ STRING.ruby(
     "each_line lines",
     f"({_LINES}) {{}}",
     "lines(separator, chomp: chomp).each { |line| yield line }; self",
+)
+# An Enumerator keeps the keywords of its call as one Hash.
+STRING.ruby(
+    "each_line", "(Struct options) {}", "each_line(chomp: options.fetch(:chomp)) { yield _1 }"
 )
 _PIECES = {
     "char": "String",

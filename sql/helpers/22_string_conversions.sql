@@ -146,3 +146,15 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT pg_catalog.regexp_replace(plruby.str_decoded(s) COLLATE "C", E'[^\\x01-\\x7f]',
     pg_catalog.replace(stand_in COLLATE "C", E'\\', E'\\\\'), 'g')
 $$;
+
+CREATE OR REPLACE FUNCTION plruby.str_normalize(s text, form text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  IF plruby.str_ascii_only(s) THEN
+    RETURN s;
+  ELSIF NOT plruby.str_is_unicode() THEN
+    RETURN plruby.fail(s, 'NotImplementedError', 'unicode_normalize needs a UTF8 database');
+  END IF;
+  RETURN pg_catalog.normalize(s, form);
+END
+$$;

@@ -186,3 +186,19 @@ BEGIN
   RETURN pg_catalog.array_to_string(chars, '');
 END
 $$;
+
+CREATE OR REPLACE FUNCTION plruby.str_pack_bytes(codes bigint[]) RETURNS bytea
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  digits pg_catalog.text[] := '{}';
+  code bigint;
+BEGIN
+  FOREACH code IN ARRAY codes LOOP
+    IF code IS NULL THEN
+      RETURN plruby.fail(code, 'TypeError', 'no implicit conversion of nil into Integer');
+    END IF;
+    digits := pg_catalog.array_append(digits, pg_catalog.lpad(pg_catalog.to_hex(code & 255), 2, '0'));
+  END LOOP;
+  RETURN pg_catalog.decode(pg_catalog.array_to_string(digits, ''), 'hex');
+END
+$$;

@@ -171,3 +171,33 @@ BEGIN
   RETURN pg_catalog.substring(whole, '^/(/*)') || plruby.str_clean_path(whole);
 END
 $$;
+
+-- Pathname#+, in which each ".." at the start of `path` takes back a name at the end of `base`.
+CREATE OR REPLACE FUNCTION plruby.str_append_path(base text, path text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  head pg_catalog.text COLLATE "C" := base;
+  tail pg_catalog.text COLLATE "C" := path;
+  part pg_catalog.text COLLATE "C";
+BEGIN
+  IF pg_catalog.starts_with(tail, '/') THEN
+    RETURN path;
+  END IF;
+  LOOP
+    tail := pg_catalog.regexp_replace(tail, '^([.](/+|$))+', '');
+    part := pg_catalog.substring(head, '([^/]+)/*$');
+    EXIT WHEN part IS NULL;
+    head := pg_catalog.rtrim(head, '/');
+    EXIT WHEN part = '..' OR part <> '.' AND tail !~ '^[.][.](/|$)';
+    head := pg_catalog.left(head, -pg_catalog.length(part));
+    IF part <> '.' THEN
+      tail := pg_catalog.ltrim(pg_catalog.substr(tail, 3), '/');
+    END IF;
+  END LOOP;
+  IF head ~ '^/+$' THEN
+    tail := pg_catalog.regexp_replace(tail, '^([.][.](/+|$))+', '');
+  END IF;
+  RETURN CASE WHEN tail = '' THEN COALESCE(NULLIF(head, ''), '.') WHEN head = '' THEN tail
+              ELSE plruby.str_join_path(ARRAY[head, tail]) END;
+END
+$$;

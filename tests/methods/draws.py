@@ -59,6 +59,8 @@ SHAPES = {
     "ZonedTime": ["<Time>.utc", '<Time>.in_time_zone("America/New_York")'],
     "TimeZone": ['ActiveSupport::TimeZone["Asia/Tokyo"]'],
     "Bytes": ["Digest::MD5.digest(<String>)"],
+    "Digest": ["Digest::MD5.new", 'OpenSSL::Digest.new("sha256")'],
+    "Pathname": ["Pathname(<String>)", 'Pathname("/a/../b/./c.rb")', 'Pathname("../a/")'],
     "Encoding": ["Encoding::UTF_8"],
     "Class": ["Integer", "String", "Array", "Numeric"],
     "JsonClass": ["<Json>.class"],
@@ -93,7 +95,7 @@ ONLY_IN_SQL = {
 _BY_NAME = {
     ("Symbol", "option"): [":ascii", ":fold"],
     ("Symbol", "form"): [":nfc", ":nfd", ":nfkc"],
-    ("String", "format"): ['"H*"', '"C*"', '"%Y-%m-%d"', '"%d %s"'],
+    ("String", "format"): ['"H*"', '"C*"', '"U*"', '"%Y-%m-%d"', '"%d %s"'],
     ("String", "algorithm"): ['"SHA256"', '"sha1"', '"MD5"'],
 }
 _BLOCKS = [
@@ -168,7 +170,7 @@ class Draw:
             lines.append(f"it = {self._operand(kind)}")
         call = self._call("" if owner == "Kernel" else owner if constant else "it.")
         lines.append(f"got = {call}")
-        if constant and self.name in ("digest", "bytes", "random_bytes"):
+        if self.name in ("digest", "random_bytes") or (constant and self.name == "bytes"):
             lines.append('got = got.unpack1("H*")')
         if _DURATION.search(" ".join(lines)):
             lines.append("got = got.is_a?(ActiveSupport::Duration) ? got.to_f : got")

@@ -1,6 +1,7 @@
 # Reads a JSON list of [parameters, body, rows], each row as Ruby source. Prints for each row
 # ["value", text, whether a BigDecimal was printed], ["error", class] or ["unknown", why].
-%w[json set time timeout bigdecimal/util base64 cgi digest erb openssl securerandom uri zlib].each { require _1 }
+%w[json set time timeout bigdecimal/util base64 cgi digest erb openssl
+   pathname securerandom uri zlib].each { require _1 }
 
 # Where ActiveSupport replaces a method of Ruby's own, Ruby decides.
 OWN = { Date => :xmlschema, Time => :to_json }

@@ -40,7 +40,7 @@ CASES = [
     (
         "a \r\n\t\x0b\xa0é",
         """s.strip  s.lstrip  s.rstrip  s.chop  s.chomp  s.chomp(t)  s.squish  t.blank?  t.presence
-        s.split  s.split(nil,i)  s.lines  s.lines(chomp:f)  s.each_line.map(&:size)  s.indent(2)
+        s.split  s.split(nil,i)  s.lines  s.lines(chomp:f)  s.each_line(chomp:f).to_a  s.indent(2)
         s.strip_heredoc  s.truncate_words(i)  [s.strip!,s]  [s.chomp!,s]  [s.squish!,s]""",
     ),
     (
@@ -74,6 +74,8 @@ CASES = [
         Digest::SHA512.base64digest(s)  OpenSSL::HMAC.hexdigest("SHA256",s,t)  Zlib.crc32(s)
         Base64.strict_encode64(OpenSSL::HMAC.digest("sha1",s,t))  Base64.encode64(s)
         Base64.urlsafe_encode64(s,padding:f)  Digest::MD5.digest(s).unpack1("H*")
+        OpenSSL::HMAC.hexdigest(OpenSSL::Digest::SHA1.new,s,t)  Digest::MD5.new.hexdigest(s)
+        s.bytes.pack("C*").force_encoding("UTF-8")  s.codepoints.pack("U*")  [s].pack("m0")
         Base64.decode64(Base64.encode64(s)).force_encoding("UTF-8")""",
     ),
     (
@@ -112,7 +114,9 @@ CASES = [
     (
         "ab..//",
         """File.basename(s)  File.basename(s,".*")  File.basename(s,t)  File.extname(s)
-        File.dirname(s)  File.join(s,t,"x")  File.expand_path("./"+s,"/srv/a")""",
+        File.dirname(s)  File.join(s,t,"x")  File.expand_path("./"+s,"/srv/a")
+        Pathname(s).cleanpath  Pathname(s)+t  Pathname(t).join(s,t)  Pathname(s).parent
+        Pathname(s).each_filename.to_a  Pathname(s)<=>Pathname(t)""",
     ),
 ]
 
@@ -167,8 +171,9 @@ def test_ignores_a_nondeterministic_collation(icu_db, rails):
     icu_db.execute(
         "CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false)"
     )
-    body = """[s.include?(t), s.index(t), s.end_with?(t), s.start_with?(t), s.split(t), s[0], s.squeeze,
-      s.tr(t, "x"), s.delete(t), s.chomp(t), s.casecmp?("e"), s.blank?, s.lines(t), s.titleize].inspect"""
+    body = """[s.include?(t), s.index(t), s.end_with?(t), s.start_with?(t), s.split(t), s[0],
+      s.squeeze, s.tr(t, "x"), s.delete(t), s.chomp(t), s.casecmp?("e"), s.blank?, s.lines(t),
+      s.titleize].inspect"""
     icu_db.create("(s text, t text) RETURNS text", body)
     got = icu_db.value("SELECT f('éEeÉ' COLLATE loose, 'e')")
     assert [got] == rails.run(body, ["s", "t"], [["éEeÉ", "e"]])
