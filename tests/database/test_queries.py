@@ -19,7 +19,7 @@ def test_answers(shop, body, expected):
         ('fetch_one("TABLE log").note', "22004"),
         ('fetch_one("TABLE #{"log"}").note', "22004"),
         ('fetch_value("SELECT weight FROM #{"orders"}")', "RB001"),
-        ("u = {id: 1}; u[:nme.to_s.to_sym] = 2; r = u #:: users\nr.name", "42703"),
+        ("r = JSON.parse({nme: 1}.to_json) #:: users\nr.name", "42703"),
     ],
 )
 def test_errors(shop, body, sqlstate):

@@ -1,0 +1,23 @@
+-- A backslash before #{ makes it text.
+BEGIN;
+\set ON_ERROR_ROLLBACK on
+\pset null (null)
+
+-- The wrong form.
+\set VERBOSITY sqlstate
+CREATE FUNCTION wrong(name text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN 'write ' || name::text || ' here';
+END
+$$;
+SELECT wrong('Ada');
+
+-- The Ruby form.
+\set VERBOSITY terse
+CREATE FUNCTION ruby(name text) RETURNS text LANGUAGE plruby AS $$
+  "write \#{name} here"
+$$;
+SELECT plruby.explain('ruby'::regproc) AS code \gset
+\echo :code
+SELECT ruby('Ada');
+ROLLBACK;
