@@ -74,6 +74,11 @@ def _is_small(expr: ir.Expr) -> bool:
     return build.is_cheap(expr)
 
 
+def _holds_any_number(value: Value) -> bool:
+    """A variable that an Integer and an untyped value share, which is declared numeric."""
+    return value.kind == "BigDecimal" and value.type.mixed is Mixed.OPAQUE
+
+
 def _compute(c: Context, call: Send) -> Value | None:
     a, b = call.receiver, call.args[0]
     if b.kind == "Json" and b.type.mixed is not Mixed.OPAQUE and a.kind == "Untyped":
@@ -89,6 +94,10 @@ def _compute(c: Context, call: Send) -> Value | None:
             hint="Convert it with .to_i, .to_f or .to_d, or state the row's type: NEW #:: orders",
         )
     left, right = _operands(c, call, "TypeError", "nil can't be coerced into a number")
+    if _holds_any_number(a) and b.kind == "Untyped":
+        left = helper("any_narrowed", left, classed(b))
+    elif _holds_any_number(b) and a.kind == "Untyped":
+        right = helper("any_narrowed", right, classed(a))
     return scalar(types.UNTYPED.not_nil, helper(f"any_{_ARITHMETIC[call.name]}", left, right))
 
 
@@ -213,6 +222,8 @@ def _to_scalar(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     computed_with = to.static is not None and types.KEPT_UNTYPED in c.facts.flags
     if to.kind == "Json" and (computed_with or to.mixed is Mixed.YES):
         name = "any_exact_json"
+    if to.kind == "BigDecimal" and to.mixed is Mixed.OPAQUE:
+        name = "any_number"
     checked = helper(name, classed(value), type=type)
     return (checked if type == to.sql else build.cast(checked, to.sql),)
 

@@ -7,7 +7,7 @@ narrowed only where the statement does not resolve otherwise.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -16,6 +16,7 @@ from plx_py.queries import Items, Slot, Word
 
 _INDETERMINATE = "42P18"
 _ABOUT_TYPES = ("42883", "42725", "42804", "42846", "42809", "42P08", _INDETERMINATE)
+_ABOUT_REPEATS = ("42803", "42P10")
 _NUMBERS = ("int2", "int4", "int8", "float4", "float8", "numeric", "oid", "regclass")
 _STAND_INS = {
     **dict.fromkeys(("smallint", "integer", "bigint"), _NUMBERS),
@@ -29,10 +30,14 @@ _NARROWER = {"bigint": "integer", "double precision": "numeric"}
 
 @dataclass(frozen=True, slots=True)
 class Argument:
-    """A slot's value: its own SQL type, and whether its place should choose another first."""
+    """A slot's value: its own SQL type, and whether its place should choose another first.
+
+    Two with the same `identity` have the same value.
+    """
 
     type: str
     adapts: bool = False
+    identity: Hashable = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,16 +50,33 @@ class Resolved:
 
 def resolve(catalog: Catalog, items: Items, arguments: Sequence[Argument]) -> Resolved:
     """Describe a statement, or raise a ServerError whose position is in the Ruby source."""
-    text, places = _render(items)
+    try:
+        return _resolve(catalog, items, arguments, range(len(arguments)))
+    except ServerError as error:
+        distinct = list(dict.fromkeys(arguments))
+        if error.sqlstate not in _ABOUT_REPEATS or len(distinct) == len(arguments):
+            raise
+    # GROUP BY and DISTINCT know a repeated expression only if its parameters are the same.
+    numbers = [distinct.index(argument) for argument in arguments]
+    resolved = _resolve(catalog, items, distinct, numbers)
+    return Resolved(resolved.columns, tuple(resolved.types[number] for number in numbers))
+
+
+def _resolve(
+    catalog: Catalog, items: Items, arguments: Sequence[Argument], numbers: Sequence[int]
+) -> Resolved:
+    """`numbers` says which of the arguments fills each slot."""
+    text, places = _render(items, numbers)
     slots = [item for item in items if isinstance(item, Slot)]
+    firsts = [slots[numbers.index(number)] for number in range(len(arguments))]
     failure = None
-    for chosen in _choices(slots, arguments):
+    for chosen in _choices(firsts, arguments):
         try:
             resolved = _widened(catalog, text, chosen, arguments)
             if not any(slot.titles for slot in slots):
                 return resolved
             exact = [type.sql for type in resolved.types]
-            columns = catalog.describe(_render(untitled(items))[0], exact).columns
+            columns = catalog.describe(_render(untitled(items), numbers)[0], exact).columns
             return Resolved(columns, resolved.types)
         except ServerError as error:
             if error.sqlstate not in _ABOUT_TYPES:
@@ -79,14 +101,14 @@ def untitled(items: Items) -> Items:
     return tuple(hidden)
 
 
-def _render(items: Items) -> tuple[str, list[tuple[int, int]]]:
+def _render(items: Items, numbers: Sequence[int]) -> tuple[str, list[tuple[int, int]]]:
     """The text with a `$n` for each slot, and where each of its tokens stands in the Ruby."""
     texts = []
     places = []
-    length = number = 0
+    length = 0
+    pending = iter(numbers)
     for item in items:
-        number += isinstance(item, Slot)
-        text = f"${number}" if isinstance(item, Slot) else item.text
+        text = f"${next(pending) + 1}" if isinstance(item, Slot) else item.text
         if text.strip():
             places.append((length + len(text) - len(text.lstrip()), item.position))
         texts.append(text)
@@ -155,9 +177,7 @@ def _fits(argument: Argument, inferred: SqlType) -> bool:
     if inferred.kind == "pseudo":
         return False
     if argument.type.endswith("[]"):
-        return (
-            inferred.kind == "array"
-            and inferred.inner is not None
-            and (_fits(Argument(argument.type[:-2], argument.adapts), inferred.inner))
-        )
+        if inferred.kind != "array" or inferred.inner is None:
+            return inferred.builtin in ("json", "jsonb")
+        return _fits(Argument(argument.type[:-2], argument.adapts), inferred.inner)
     return argument.adapts or inferred.builtin in _STAND_INS.get(argument.type, ())

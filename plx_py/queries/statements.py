@@ -175,7 +175,7 @@ def _copied(nodes: list[Node]) -> frozenset[str] | None:
     names = [
         target.fields.get("name") or _column_name(value)
         for target, value in zip(targets, values, strict=True)
-        if value.kind in ("ColumnRef", "A_Const")
+        if value.kind in ("ColumnRef", "A_Const") and MARK not in (_column_name(value) or "")
     ]
     return None if targets and len(names) == len(targets) else frozenset(filter(None, names))
 

@@ -138,6 +138,25 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.any_decimal(anyelement) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.any_wrong_type($1, NULL::numeric) $$;
 
+-- A numeric variable can hold a Float exactly, and print it as one. any_narrowed makes it a Float
+-- again where it meets another.
+CREATE OR REPLACE FUNCTION plruby.any_number(bigint) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1::numeric $$;
+CREATE OR REPLACE FUNCTION plruby.any_number(numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
+CREATE OR REPLACE FUNCTION plruby.any_number(float8) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.flo_to_s($1)::numeric $$;
+CREATE OR REPLACE FUNCTION plruby.any_number(anyelement) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.any_decimal($1) $$;
+CREATE OR REPLACE FUNCTION plruby.any_narrowed(numeric, float8) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1::float $$;
+CREATE OR REPLACE FUNCTION plruby.any_narrowed(numeric, bigint) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
+CREATE OR REPLACE FUNCTION plruby.any_narrowed(numeric, numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
+CREATE OR REPLACE FUNCTION plruby.any_narrowed(numeric, anyelement) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
+
 CREATE OR REPLACE FUNCTION plruby.any_bool(boolean) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
 CREATE OR REPLACE FUNCTION plruby.any_bool(jsonb) RETURNS boolean

@@ -131,6 +131,19 @@ def test_results(shop, returns, body, rows):
     assert shop.rows("SELECT * FROM f()") == rows
 
 
+def test_rows_of_unknown_types_widen_to_the_result(shop):
+    shop.execute("CREATE VIEW ages AS SELECT name, age FROM users WHERE age > 0 ORDER BY age DESC")
+    shop.create("(t text) RETURNS TABLE(name text, age bigint)", 'return_query("TABLE #{t}")')
+    assert shop.rows("SELECT * FROM f('ages')") == [("O'Hara", 41), ("Ann", 30)]
+    assert shop.error("SELECT * FROM f('users')").sqlstate == "42601"
+
+
+def test_a_parameter_never_stands_in_for_a_missing_column(db):
+    db.create("(name text) RETURNS text", 'fetch_value("SELECT name FROM later")')
+    db.execute("CREATE TABLE later AS SELECT 1 AS id")
+    assert db.error("SELECT f('argument')").sqlstate == "42703"
+
+
 def test_a_cursor_can_be_handed_on(shop):
     shop.create("() RETURNS refcursor", 'open_cursor("SELECT name FROM users ORDER BY id")')
     shop.create("(c refcursor) RETURNS text", "move_cursor(c); fetch_from(c).name", name="g")

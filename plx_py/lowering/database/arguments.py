@@ -32,7 +32,7 @@ class Operand(NamedTuple):
 
     @property
     def argument(self) -> Argument:
-        return Argument(self.type, self.adapts)
+        return Argument(self.type, self.adapts, self.expr)
 
     @property
     def is_untyped(self) -> bool:
@@ -88,6 +88,8 @@ def as_type(c: Context, operand: Operand, wanted: SqlType) -> ir.Expr:
         expr, own = (
             (_texts(expr), TEXT_ARRAY) if wanted.kind == "array" else (unquoted(expr), ir.TEXT)
         )
+    if own.endswith("[]") and wanted.builtin in ("json", "jsonb"):
+        expr, own = build.builtin("to_jsonb", expr), ir.JSONB
     if operand.kind == "Float" and wanted.sql == ir.NUMERIC:
         return convert(c, Value(types.FLOAT.or_nil, (expr,)), types.DECIMAL).expr
     return expr if wanted.sql == own else build.cast(expr, wanted.sql)

@@ -109,6 +109,10 @@ def return_query(c: Context, call: ast.Call, void: bool) -> Value:
     prepared = prepare_one(c, call)
     wanted, columns = _result_columns(c), prepared.columns
     known = [column for _, column in columns or () if column]
+    if columns is None and prepared.can_nest and len(wanted) > (prepared.statement is None):
+        # A union widens varchar to text and int to bigint, and converts nothing with a loss.
+        nulls = ", ".join(f"NULL::{column.declared}" for column in wanted)
+        prepared = prepared.nested(f"{nulls} WHERE false UNION ALL SELECT *")
     if (
         columns is None
         or not wanted

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from plx_py import ir
+from plx_py import ir, walk
 from plx_py.analysis import types
 from plx_py.lowering import build, operands
 from plx_py.lowering.context import Context, Unreachable
@@ -88,13 +88,29 @@ def _unwrapped(c: Context, node: ast.Node) -> tuple[ast.Node, Wrapper | None]:
 def evaluate(c: Context, pieces: Sequence[ast.Node]) -> Literal:
     codes = [p for p in pieces if not isinstance(p, ast.Text) and not _is_empty(p)]
     inner = [_unwrapped(c, code) for code in codes]
-    values = tuple(map(c.settle, operands.lower_all(c, [node for node, _ in inner])))
+    values = _settled_once(c, operands.lower_all(c, [node for node, _ in inner]))
     holes = {}
     for number, (code, (_, wrapper)) in enumerate(zip(codes, inner, strict=True)):
         hole = hole_for(number, code.start, values[number])
         holes[code] = replace(hole, wrapper=wrapper, is_joined=_is_joined_list(unwrap(code)))
     parts = (p if isinstance(p, ast.Text) else holes.get(p) for p in pieces)
     return Literal(tuple(part for part in parts if part is not None), values)
+
+
+def _settled_once(c: Context, values: list[Value]) -> tuple[Value, ...]:
+    """An expression that is written twice gives one value, which GROUP BY needs to match it."""
+    settled: dict[Hashable, Value] = {}
+    keys = [(value.type.layout, *map(_unguarded, value.slots)) for value in values]
+    for key, value in zip(keys, values, strict=True):
+        if key not in settled:
+            settled[key] = c.settle(value)
+        elif any(isinstance(node, ir.Guard) for node in walk.nodes(*value.slots)):
+            c.discard(value)
+    return tuple(settled[key] for key in keys)
+
+
+def _unguarded(expr: ir.Expr) -> ir.Expr:
+    return walk.rebuild(expr.operand if isinstance(expr, ir.Guard) else expr, _unguarded)
 
 
 def _is_empty(node: ast.Node) -> bool:

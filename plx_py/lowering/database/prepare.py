@@ -9,6 +9,7 @@ from itertools import groupby
 
 from plx_py import diagnostics, ir
 from plx_py.analysis import types
+from plx_py.analysis.sqltypes import base_of
 from plx_py.catalog import Column, ServerError
 from plx_py.emit.quoting import quote_ident
 from plx_py.lowering import build, dispatch
@@ -246,7 +247,7 @@ class _Preparer:
         if not statement.takes_parameters or not statement.is_static:
             exact = resolved if statement.stand_in == statement.items else None
             return Prepared(self._dynamic(self._items(resolved), exact), statement, columns)
-        if resolved is None and any(map(self._needs_its_place, statement.slots)):
+        if resolved is None and any(map(self._is_safer_dynamic, statement.items)):
             return Prepared(self._dynamic(statement.items, None), statement, columns)
         exprs = iter(self._parameters(resolved))
         parts = _merged(
@@ -319,39 +320,42 @@ class _Preparer:
         except ServerError:
             return None
 
-    def _needs_its_place(self, slot: Slot) -> bool:
-        """Whether a value must go in as a constant, since nothing says which type it takes."""
-        operand = self.operands[slot]
-        adapts = operand.adapts and not operand.is_untyped and not slot.argument
+    def _is_safer_dynamic(self, item: Word | Slot) -> bool:
+        """In a statement that is not resolved, a word could turn out to be a parameter's name, and
+        a String must go in as a constant to take the type of its place."""
+        if isinstance(item, Word):
+            name = item.text.strip(' "').lower()
+            return any(name == var.name.lower() for var in self.c.unit.parameters if var.name)
+        operand = self.operands[item]
+        adapts = operand.adapts and not operand.is_untyped and not item.argument
         return adapts and not isinstance(operand.expr, ir.Lit)
 
     def _parameters(self, resolved: Resolved | None) -> list[ir.Expr]:
+        """A value that stands in several slots is the same expression in each."""
+        evaluated: dict[ir.Expr, ir.Expr] = {}
         exprs = []
         for number, slot in enumerate(self.statement.slots):
             operand = self.operands[slot]
             if resolved is None:
-                expr = _typed(operand)
+                expr, type = _typed(operand), operand.type
                 if operand.adapts and isinstance(expr, ir.Lit) and not slot.argument:
                     expr = ir.Lit(expr.value, None)
-                exprs.append(self._evaluated(expr, operand))
             else:
-                exprs.append(
-                    self._evaluated(
-                        as_type(self.c, operand, resolved.types[number]),
-                        operand,
-                        resolved.types[number].sql,
-                    )
-                )
+                wanted = base_of(resolved.types[number])
+                expr, type = as_type(self.c, operand, wanted), wanted.sql
+            if isinstance(expr, ir.Lit) or expr not in evaluated:
+                evaluated[expr] = self._evaluated(expr, operand, type)
+            exprs.append(evaluated[expr])
         return exprs
 
-    def _evaluated(self, expr: ir.Expr, operand: Operand, type: str | None = None) -> ir.Expr:
+    def _evaluated(self, expr: ir.Expr, operand: Operand, type: str) -> ir.Expr:
         """Evaluate before the statement all but a cast, since the planner would do so early."""
         if operand.is_untyped:
             inner = expr.args[0] if isinstance(expr, ir.Call) and expr.name == "any_list" else expr
             return expr if build.is_cheap(inner) else self.c.cheap(expr, types.UNTYPED_SQL)
         if isinstance(expr, ir.Cast) and build.is_cheap(expr.operand):
             return expr
-        return self.c.cheap(expr, expr.type if isinstance(expr, ir.Cast) else type or operand.type)
+        return self.c.cheap(expr, type)
 
     def _items(self, resolved: Resolved | None) -> Items:
         """A constant that is left for its place to type must stand there bare."""
@@ -371,8 +375,9 @@ class _Preparer:
             elif resolved is None and self._is_constant(item):
                 pieces.append(as_constant(self.operands[item], bare=item.constant))
             else:
-                using.append(next(typed) if resolved else _typed(self.operands[item]))
-                pieces.append(build.text(f"${len(using)}"))
+                expr = next(typed) if resolved else _typed(self.operands[item])
+                using += [expr] * (expr not in using)
+                pieces.append(build.text(f"${using.index(expr) + 1}"))
         return ir.Dynamic(concatenation(pieces), tuple(using))
 
     def _is_constant(self, slot: Slot) -> bool:
