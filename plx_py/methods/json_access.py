@@ -9,11 +9,11 @@ from typing import ClassVar
 from plx_py import ir
 from plx_py.analysis import sharing, types
 from plx_py.analysis.types import Type
-from plx_py.lowering import arrays, build, inline, loops, mutation
+from plx_py.lowering import arrays, build, inline, loops, mutation, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.mutation import current, mutating
-from plx_py.lowering.values import Step, Value, boolean, descend, literal
+from plx_py.lowering.values import Place, Step, Value, boolean, descend, literal
 from plx_py.methods.json_conversions import ITEMS, argument, helper, jsonb, nil_for_null
 from plx_py.methods.table import Send, table
 
@@ -162,6 +162,12 @@ def _store(c: Context, call: Send) -> Value:
     item = c.settle(Value(types.JSON, (jsonb(c, value),)))
     with mutating(c, call.receiver, stores=[(step.key, value)], displaces=step.key) as target:
         step.write(c, target, item)
+    assert target.place is not None
+    root, path = target.place.root, (*target.place.path, step.key)
+    for mine, other, theirs in value.shares:
+        if other is root and not sharing.covers(path, theirs):
+            # The object now stands twice in one value.
+            variables.link(c, root, frozenset((((*path, *mine), None, ()), (theirs, None, ()))))
     if step.key != sharing.ANY and value.kind in _SPELLED_AS_ANOTHER_CLASS:
         c.facts.cache[_changed_class(c, step.key)] = True
     return value
@@ -196,13 +202,26 @@ JSON.ruby("merge! update", "(*Any others)", "__replace(merge(*others))", nil=Tru
 JSON.ruby("deep_merge!", "(Any other)", "__replace(deep_merge(other))", nil=True)
 
 
+def _shift_elements(c: Context, place: Place) -> None:
+    """Expire the aliases of what may be an Array's elements. A Hash's other values stay put."""
+    states = (c.env.get(alias) for alias in place.root.aliases)
+    paths = [state.place.path for state in states if state and state.place]
+    for key in {key for path in paths for key in path[len(place.path) :][:1]}:
+        if isinstance(key, int):
+            variables.expire_aliases(c, place.root, (*place.path, key))
+
+
 @JSON.python("delete", "(Any key)", nil=True)
 def _delete(c: Context, call: Send) -> Value:
     receiver, key = call.receiver, c.cheap(jsonb(c, call.args[0]), ir.JSONB)
     found = helper("json_deleted", ir.JSONB, receiver.expr, key)
     found = build.null(ir.JSONB) if call.void else c.freeze(found, ir.JSONB)
-    with mutating(c, receiver, displaces=sharing.ANY) as target:
+    name = call.args[0].literal
+    named = name if isinstance(name, str) else sharing.ANY
+    with mutating(c, receiver, displaces=named) as target:
         c.assign(target.expr, helper("json_delete", ir.JSONB, target.expr, key))
+    assert target.place is not None
+    _shift_elements(c, target.place)
     holders = frozenset(share for share in receiver.shares if share[0])
     return Value(receiver.type.or_nil, (found,), sharing.inside(holders))
 

@@ -139,11 +139,12 @@ def _tolerant(c: Context, code: Callable[[], Value], refusals: list[Exception]) 
 
 def _common_type(found: list[Type]) -> Type:
     """JSON keeps an Integer and a Float apart, where a variable would widen the Integer."""
-    kinds = {type.kind for type in found}
-    nil = any(type.nil for type in found)
-    if {"Integer", "Float"} <= kinds:
-        return types.JSON.but(nil=nil)
-    return types.unite_all(tuple(found))
+    united = types.unite_all(tuple(found))
+    return types.JSON.but(nil=united.nil) if _hides_integer(united) else united
+
+
+def _hides_integer(type: Type) -> bool:
+    return (type.kind == "Float" and bool(type.mixed)) or any(map(_hides_integer, type.args))
 
 
 def _by_class(c: Context, call: Send, classes: list[str]) -> Value:

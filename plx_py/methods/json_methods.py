@@ -164,9 +164,9 @@ def _except(c: Context, call: Send) -> Value:
     return _rebuilt(call, ir.Op("-", own, key_list(c, call.args[0]), type=ir.JSONB))
 
 
-JSON.ruby("slice", "(*String|Symbol keys)", "__slice(keys)", nil=True)
-JSON.ruby("except", "(*String|Symbol keys)", "__except(keys)", nil=True)
-JSON.ruby("except!", "(*String|Symbol keys)", "__replace(__except(keys))", nil=True)
+JSON.ruby("slice", "(*String|Symbol? keys)", "__slice(keys)", nil=True)
+JSON.ruby("except", "(*String|Symbol? keys)", "__except(keys)", nil=True)
+JSON.ruby("except!", "(*String|Symbol? keys)", "__replace(__except(keys))", nil=True)
 JSON.ruby(
     "values_at", "(*Any keys)", "__container('values_at'); keys.map { |k| self[k] }", nil=True
 )

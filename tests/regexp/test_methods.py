@@ -24,7 +24,8 @@ def cases(name):
 def test_agrees_with_ruby(agrees, parameters, body, calls):
     # ActiveSupport replaces the json library's to_json with its own.
     rails = "json" not in body.lower()
-    agrees(f"({parameters}) RETURNS text", f"({body}).inspect", *calls, rails=rails, icu=True)
+    icu = not parameters.startswith("doc ")
+    agrees(f"({parameters}) RETURNS text", f"({body}).inspect", *calls, rails=rails, icu=icu)
 
 
 @pytest.mark.parametrize(
@@ -41,6 +42,8 @@ def test_agrees_with_ruby(agrees, parameters, body, calls):
         ("s.match(/(?<year>.)/)[:yaer]", 'no group named "yaer"', "[:yaer]"),
         ("s.scan(s.empty? ? /(a)/ : /b/)", "different groups", "scan("),
         ('doc["on"] = Date.today; doc["on"] + 1', "whose class is not known", "+ 1"),
+        ('doc["a"] = doc["b"]; doc["b"] << 1; doc', "more than once", "<< 1"),
+        ('x = doc[1]; doc.delete("a"); x << 1; doc', "through another name", ""),
         ("doc[:state] == :open", "cannot compare JSON with Symbol", "== :open"),
     ],
 )
@@ -80,6 +83,14 @@ def test_searching_ignores_a_nondeterministic_collation(icu_db):
 def test_json_of_another_class_is_not_converted(db, returns, value, error):
     db.create(f"(doc jsonb) RETURNS {returns}", "doc")
     assert db.error(f"SELECT f('{value}')").sqlstate == error
+
+
+@pytest.mark.parametrize("encoding", ["LATIN1", "WIN1252"])
+def test_other_encodings(new_database, encoding):
+    database = new_database(f"ENCODING '{encoding}' LOCALE 'C'")
+    body = r"""[s.gsub(/é+/, "e"), s.gsub(/(.)\1/, '\1'), s.scan(/\bcaf.\b/i).join].join("|")"""
+    database.create("(s text) RETURNS text", body)
+    assert database.value("SELECT f('CAFÉ éé écafé')") == "CAFÉ e ecafe|CAFÉ é écafé|CAFÉ"
 
 
 def test_local_values_become_jsonb(db):
