@@ -7,7 +7,7 @@ may be the very object at another path in a variable. A path is a tuple of liter
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -62,6 +62,16 @@ def rearranged(shares: Shares) -> Shares:
     return frozenset(
         (tuple(key if key == KEYS else ANY for key in mine), other, theirs)
         for mine, other, theirs in shares
+    )
+
+
+def through(share: Share, onward: Iterable[Share]) -> Shares:
+    """What a value shares with others, by way of one variable and the shares that it has."""
+    mine, _, theirs = share
+    return frozenset(
+        ((*mine, *path[len(theirs) :])[:_LONGEST], other, (*far, *theirs[len(path) :])[:_LONGEST])
+        for path, other, far in onward
+        if covers(theirs, path) or covers(path, theirs)
     )
 
 

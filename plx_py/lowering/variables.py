@@ -12,7 +12,7 @@ from dataclasses import replace
 from plx_py import diagnostics, ir, limits
 from plx_py.analysis import flow, types
 from plx_py.analysis.flow import Def, Env, Stale, State, Variable
-from plx_py.analysis.sharing import NOTHING, Path, Shares, covers
+from plx_py.analysis.sharing import NOTHING, Path, Shares, covers, through
 from plx_py.analysis.types import Type
 from plx_py.lowering import build
 from plx_py.lowering.context import Change, Context, Unreachable, new_slot
@@ -52,7 +52,11 @@ def _slot_names(name: str, type: Type) -> list[str]:
 
 def declare(c: Context, variables: list[Variable]) -> None:
     """Start the life of a scope's locals, as nil."""
+    mark = len(c.live)
     c.revive(variables)
+    if not c.loops:
+        # A scope that runs once may leave its locals to a lambda that outlives it.
+        c.live[mark:] = [v for v in variables if ("captured", v) not in c.facts.flags]
     for variable in variables:
         variable.reset = c.loops > 0
         if variable.reset:
@@ -69,6 +73,8 @@ def _clear_indexes(c: Context, variable: Variable) -> None:
 
 def state_of(c: Context, variable: Variable) -> State:
     if not variable.alive:
+        if variable.authored:
+            c.facts.learn(("captured", variable))
         raise c.refuse(
             f'"{variable.name}" is used after the method or block that it belongs to has ended',
             hint="Pass it to the lambda as an argument.",
@@ -198,7 +204,7 @@ def bind(c: Context, variable: Variable, value: Value, *, alias: bool = False) -
     elif alias and place:
         alias = type_at(c, place).layout is value.type.layout
     assignment.aliased = alias and place is not None
-    shares = value.shares
+    shares = value.shares | _linked_since(c, value.shares)
     if place and alias:
         value = c.settle(value)
         absent = c.freeze(is_nil(value), ir.BOOLEAN) if place.optional else build.FALSE
@@ -288,6 +294,16 @@ def link(c: Context, variable: Variable, shares: Shares) -> None:
     if kept:
         state = c.env[variable]
         c.set_state(variable, state._replace(shares=state.shares | kept))
+
+
+def _linked_since(c: Context, shares: Shares) -> Shares:
+    """In `a, b = x, x`, the second value was read before `a` came to hold the object too."""
+    known = {other for _, other, _ in shares}
+    found = NOTHING
+    for share in shares:
+        if share[1] is not None and (state := c.env.get(share[1])) is not None:
+            found |= through(share, (s for s in state.shares if s[1] and s[1] not in known))
+    return found
 
 
 def narrow(env: Env | None, variable: Variable | None) -> None:

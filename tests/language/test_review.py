@@ -1,5 +1,6 @@
 """Corners of Ruby's core where a plausible lowering gives another value."""
 
+import psycopg
 import pytest
 
 
@@ -32,6 +33,24 @@ def test_parameters(agrees, body):
 )
 def test_indexes_are_read_before_anything_is_assigned(agrees, body):
     check(agrees, body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "b = [1]; a, b = b, b; a << n; b",
+        "def m(x, y) = (x << 1; y)\nb = [2]; m(n > 0 ? a : b, n > 0 ? a : b)",
+    ],
+)
+def test_one_object_bound_to_two_names_at_once_is_right_or_refused(agrees, body):
+    try:
+        check(agrees, body)
+    except psycopg.errors.FeatureNotSupported as refusal:
+        assert "changed through another name" in str(refusal)
+
+
+def test_a_change_to_an_inner_array_that_nothing_reads(agrees):
+    check(agrees, "grid = [[1], [2, 3]]; grid[0] << n; n")
 
 
 def test_break_in_a_loops_condition_leaves_that_loop(agrees):
