@@ -5,9 +5,21 @@ from __future__ import annotations
 from functools import partial
 from typing import cast
 
-from plx_py import diagnostics
+from plx_py import diagnostics, ir
 from plx_py.analysis.flow import Variable
-from plx_py.lowering import branches, database, inline, jumps, operands, rehoming, variables
+from plx_py.lowering import (
+    arrays,
+    assignment,
+    branches,
+    build,
+    database,
+    inline,
+    jumps,
+    operands,
+    rehoming,
+    rewrites,
+    variables,
+)
 from plx_py.lowering.context import Context, lowers
 from plx_py.lowering.dispatch import dispatch, no_entry, send
 from plx_py.lowering.expressions import lower_spreading
@@ -86,6 +98,24 @@ def lower_call(c: Context, node: ast.Call, receiver: Value, void: bool) -> Send:
     return call
 
 
+def _with_splat(c: Context, method: ast.Def, args: list[Value]) -> tuple[ast.Def, list[Value]]:
+    """A local method and its arguments, the last of which was `*array`."""
+    *leading, array = (c.settle(arg) for arg in args)
+    open_params = [param.kind for param in method.block.params[len(leading) :]]
+    if open_params == ["rest"]:
+        taking = rewrites.once(c, method, rewrites.taking_an_array)
+        assert isinstance(taking, ast.Def)
+        return taking, [*leading, array]
+    if set(open_params) != {"required"}:
+        raise c.refuse(
+            "this method cannot take a splat of unknown length", hint="Pass the Array itself."
+        )
+    count = len(open_params)
+    differs = ir.Op("<>", arrays.length(array).expr, build.integer(count))
+    c.fail_if(differs, "ArgumentError", "wrong number of arguments")
+    return method, [*leading, *assignment.destructure(c, array, count, None)]
+
+
 def _with_block(c: Context, node: ast.Call, call: Send, method: ast.Def | None = None) -> Value:
     def run(done: jumps.Target | None) -> Value:
         if isinstance(node.block, ast.Block):
@@ -98,7 +128,8 @@ def _with_block(c: Context, node: ast.Call, call: Send, method: ast.Def | None =
                 rehoming.after_store(c, result, literal(-1), call.args[0])
             return result
         if call.splat:
-            raise c.refuse("a local method cannot take a splat of unknown length", node.args[-1])
+            method_args = _with_splat(c, method, call.args)
+            return inline.call_method(c, *method_args, call.block, keywords=False, void=call.void)
         return inline.call_method(
             c, method, call.args, call.block, keywords=call.keywords, void=call.void
         )

@@ -99,6 +99,18 @@ def for_loop(node: ast.For) -> ast.Node:
     return ast.Call(start, end, node.source, "each", (), node.source.start, block)
 
 
+def taking_an_array(node: ast.Def) -> ast.Node:
+    """A method whose last parameter, `*rest`, is given as one Array."""
+    block, rest = node.block, node.block.params[-1]
+    params = (*block.params[:-1], ast.Param(rest.start, rest.end, "required", rest.name))
+    own = ast.Local(rest.start, rest.end, rest.name)
+    body = seq(ast.Assign(rest.start, rest.end, own, call(own, "dup")), block.body)
+    whole = ast.Block(
+        block.start, block.end, params, body if rest.name else block.body, block.locals
+    )
+    return ast.Def(node.start, node.end, node.name, whole)
+
+
 def _is_plain(node: ast.Node) -> bool:
     if isinstance(node, (ast.Str, ast.Sym)):
         return all(isinstance(part, ast.Text) for part in node.parts)

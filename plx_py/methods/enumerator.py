@@ -48,7 +48,8 @@ def _yields_several(type: types.Type) -> bool:
 def _spread(c: Context, call: Send) -> Value | None:
     receiver, block = call.receiver, call.block
     several = receiver.kind == "Enumerator" and _yields_several(receiver.type)
-    if several and block and block.arity < 2 and call.name in _SPREADING.split():
+    own = isinstance(block, inline.Closure) and block.scope.library
+    if several and block and not own and block.arity < 2 and call.name in _SPREADING.split():
         call.block = block if isinstance(block, _Spreading) else _Spreading(block)
     return None
 
@@ -67,12 +68,27 @@ def _each(c: Context, call: Send) -> Value:
 
 
 _WITH_INDEX = "i = (offset || 0) - 1; each { |x| i += 1; yield x, i }"
-ENUMERATOR.ruby("with_index", "(Integer? offset = 0) {}", _WITH_INDEX)
+_WITH_BOTH = "i = (offset || 0) - 1; source.each { |x| i += 1; yield [x, memo], i }; memo"
+
+
+@ENUMERATOR.python("with_index", "(Integer? offset = 0) {}")
+def _with_index(c: Context, call: Send) -> Value:
+    names = {"self": call.receiver, "offset": call.args[0]}
+    if call.receiver.type.static != "each_with_object":
+        return inline.ruby(c, _WITH_INDEX, names, call.block, void=call.void)
+    # The memo goes straight to the block, where a pair kept in a variable would hold a copy.
+    source, memo = members(c, call.receiver)
+    names = {"source": source, "memo": memo, "offset": call.args[0]}
+    return inline.ruby(c, _WITH_BOTH, names, call.block, void=call.void)
+
+
 ENUMERATOR.ruby("each_with_index", "() {}", "i = -1; each { |x| i += 1; yield x, i }")
 ENUMERATOR.ruby("with_object", "(Any memo) {}", "each { |x| yield x, memo }; memo")
 ENUMERATOR.ruby("size", "()", "count")
 for _table in (ENUMERATOR, LAZY):
-    _table.refuse("next peek rewind next_values peek_values", "Use to_a, and an index or shift.")
+    _table.refuse(
+        "next peek feed rewind next_values peek_values", "Use to_a, and an index or shift."
+    )
     _table.refuse("inspect to_s", "Call to_a first.")
 table("Enumerator.").refuse("new produce", "Write a loop that fills an Array, or use emit.")
 table("Enumerable").ruby("chain", "(Any other)", "(to_a + other.to_a).each")

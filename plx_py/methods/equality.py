@@ -24,7 +24,6 @@ _FOLDS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_NIL_COMPARISON = ("ArgumentError", "comparison with nil failed")
 
 
 def _is_label(value: Value) -> bool:
@@ -196,7 +195,8 @@ for _kinds, _others in (
 ):
     for _kind in _kinds:
         _own = table(_kind)
-        _own.python("< <= > >=", f"({_others} other)", lazy=True, on_nil=_NIL_COMPARISON)(_compare)
+        _on_nil = ("ArgumentError", f"comparison of {_kind} with nil failed")
+        _own.python("< <= > >=", f"({_others} other)", lazy=True, on_nil=_on_nil)(_compare)
         _own.python("<=>", f"({_others}? other)")(_order)
 
 OBJECT.ruby("<=>", "(Any other)", "self == other ? 0 : nil", nil=True)

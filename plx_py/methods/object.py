@@ -1,17 +1,17 @@
-"""What every value can do, and the methods of nil, lambdas and classes."""
+"""What every value can do, and the methods of nil and classes."""
 
 from __future__ import annotations
 
 from plx_py import ir
 from plx_py.analysis import errors, sharing, types
-from plx_py.lowering import branches, build, calls, inline, variables
+from plx_py.lowering import branches, build, inline, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert, converts, unless_nil
-from plx_py.lowering.dispatch import dispatch, not_nil
+from plx_py.lowering.dispatch import dispatch
 from plx_py.lowering.values import Value, boolean, class_value, literal
 from plx_py.methods.table import Send, responds, table
 
-OBJECT, NOTHING, CLASS, PROC = map(table, ("Object", "Nil", "Class", "Proc"))
+OBJECT, NOTHING, CLASS = map(table, ("Object", "Nil", "Class"))
 
 _SOME_CLASS = types.make("SomeClass", ir.TEXT)
 """A class that is chosen at run time, by its name."""
@@ -196,19 +196,3 @@ def _as_text(c: Context, call: Send) -> Value | None:
 
 table("Enum").views(_as_text)
 table("Other").views(_as_text)
-
-
-@PROC.intercepts
-def _call(c: Context, call: Send) -> Value | None:
-    if call.receiver.kind != "Proc" or call.name not in ("call", "[]", "yield", "==="):
-        return None
-    receiver = c.settle(not_nil(c, call.receiver, "NoMethodError", call.name))
-    block = calls.block_of(c, receiver)
-    assert block is not None
-    if isinstance(block, inline.Closure):
-        return block.call(c, *call.args, void=call.void, keywords=call.keywords, direct=True)
-    return block.call(c, *call.args, void=call.void)
-
-
-PROC.ruby("to_proc", "()", "self")
-PROC.refuse("curry >> <<", "Write a lambda that makes the calls.")

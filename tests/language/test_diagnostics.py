@@ -47,7 +47,9 @@ def test_exponential_inlining_is_refused(refuses):
 
 
 def test_ever_deeper_collections_are_refused(refuses):
-    refuses(SIGNATURE, "a = [n]\n" + "a = Array.new(1) { a }\n" * 5 + "a.size", "nest", sqlstate="54000")
+    refuses(
+        SIGNATURE, "a = [n]\n" + "a = Array.new(1) { a }\n" * 5 + "a.size", "nest", sqlstate="54000"
+    )
 
 
 @pytest.mark.parametrize("optimize", ["on", "off"])

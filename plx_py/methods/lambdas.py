@@ -1,0 +1,79 @@
+"""Calling a lambda, and holding one of several, as a Hash of lambdas does."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from plx_py import ir
+from plx_py.analysis import types
+from plx_py.lowering import branches, build, calls, inline
+from plx_py.lowering.context import Context
+from plx_py.lowering.convert import converts, unless_nil
+from plx_py.lowering.dispatch import not_nil, settled
+from plx_py.lowering.values import Value
+from plx_py.methods.table import Send, table
+
+PROC = table("Proc")
+
+
+def _choices(type: types.Type) -> list[inline.Closure]:
+    """A Proc with a slot holds one of a set of lambdas, and names it by where it is written."""
+    known = type.static if isinstance(type.static, frozenset) else {type.static}
+    closures = [closure for closure in known if isinstance(closure, inline.Closure)]
+    return sorted(closures, key=lambda closure: closure.node.start)
+
+
+def _either(a: types.Type, b: types.Type) -> types.Type | None:
+    both = frozenset((*_choices(a), *_choices(b)))
+    if not (_choices(a) and _choices(b)) or len({one.node.start for one in both}) < len(both):
+        return None
+    return types.make("Proc", ir.INTEGER, static=both)
+
+
+types.JOINS[frozenset({"Proc"})] = _either
+
+
+@converts("Proc", "Proc")
+def _to_choice(c: Context, value: Value, to: types.Type) -> tuple[ir.Expr, ...] | None:
+    if not to.sql or value.type.sql:
+        return value.slots if to.sql else None
+    return unless_nil(c.settle(value), (build.integer(_choices(value.type)[0].node.start),))
+
+
+@PROC.intercepts
+def _call(c: Context, call: Send) -> Value | None:
+    if call.receiver.kind != "Proc" or call.name not in ("call", "[]", "yield", "==="):
+        return None
+    if call.receiver.type.sql:
+        call = settled(c, call)
+    receiver = c.settle(not_nil(c, call.receiver, "NoMethodError", call.name))
+    if receiver.type.sql:
+        return _call_chosen(c, call, receiver.expr, _choices(receiver.type))
+    block = calls.block_of(c, receiver)
+    assert block is not None
+    return _call_one(c, call, block)
+
+
+def _call_one(c: Context, call: Send, block: inline.Block) -> Value:
+    if call.splat:
+        raise c.refuse("a lambda cannot take a splat of unknown length", hint="Pass the Array.")
+    if isinstance(block, inline.Closure):
+        return block.call(c, *call.args, void=call.void, keywords=call.keywords, direct=True)
+    return block.call(c, *call.args, void=call.void)
+
+
+def _call_chosen(c: Context, call: Send, which: ir.Expr, choices: list[inline.Closure]) -> Value:
+    first, *rest = choices
+    if not rest:
+        return _call_one(c, call, first)
+    return branches.choose(
+        c,
+        branches.cond(c, ir.Op("=", which, build.integer(first.node.start))),
+        partial(_call_one, c, call, first),
+        partial(_call_chosen, c, call, which, rest),
+        void=call.void,
+    )
+
+
+PROC.ruby("to_proc", "()", "self")
+PROC.refuse("curry >> <<", "Write a lambda that makes the calls.")
