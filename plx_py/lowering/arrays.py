@@ -27,8 +27,8 @@ def box(slot: ir.Expr, type: str) -> ir.Expr:
 def unbox(element: ir.Expr, type: str) -> ir.Expr:
     if not type.endswith("[]"):
         return element
-    inner = ir.Field(element, "v")
-    return inner if types.box_of(type)[1] == type else ir.Cast(inner, type)
+    inner = ir.Field(element, "v", type=types.box_of(type)[1])
+    return inner if inner.type == type else ir.Cast(inner, type)
 
 
 def boxed(item: Value) -> tuple[ir.Expr, ...]:

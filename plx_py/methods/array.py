@@ -401,6 +401,5 @@ ARRAY.ruby(
     "#{words.first(size - 1).join(words_connector)}#{last_word_connector}#{words.last}"
     """,
 )
-ARRAY.refuse("pack", "There are no binary strings; build text with chr and join.")
-ARRAY.refuse("to_xml to_formatted_s to_fs", "Use join or to_json.")
+ARRAY.refuse("to_xml to_formatted_s to_fs to_default_s", "Use join or to_json.")
 ARRAY.refuse("extract_options! inquiry", "Pass a Hash of its own, and test with include?.")

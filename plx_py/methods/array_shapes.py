@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from plx_py.analysis import types
+from plx_py.analysis import sharing, types
 from plx_py.lowering import inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.dispatch import fill
@@ -21,7 +21,12 @@ def _flatten(c: Context, call: Send) -> Value:
     element = array.type.element
     if (array.kind, element.kind) == ("Array", "Json") and element.mixed is not types.Mixed.OPAQUE:
         type = types.array(element.or_nil)
-        return fill(c, "plruby.json_flatten($0, $1)", type, array, literal(depth))
+        flat = fill(c, "plruby.json_flatten($0, $1)", type, array, literal(depth))
+        # An element may come from any depth, so it stands for the whole of what held it.
+        flat.shares = frozenset(
+            ((sharing.ANY,), *share[1:]) for share in sharing.inside(array.shares)
+        )
+        return flat
     source = "out << x"
     if depth != 0:
         inner = "x.to_a" if depth == 1 else f"x.to_a.flatten({max(depth - 1, -1)})"
@@ -40,22 +45,9 @@ ARRAY.ruby(
       raise TypeError, "no implicit conversion of nil into Array" if row.nil?
       raise IndexError, "element size differs (#{row.size} should be #{width})" if row.size != width
     end
-    __columns
+    width.times.map { |i| map { |row| __kind?(row, "Json") ? row[i] : row.__at(i) } }
     """,
 )
-
-
-@ARRAY.python("__columns", "()")
-def _columns(c: Context, call: Send) -> Value:
-    """The columns of pairs keep their own types."""
-    row = call.receiver.type.element
-    item = "row[i]" if row.kind == "Json" else "row.__at(i)"
-    source = f"__at(0).size.times.map {{ |i| map {{ |row| {item} }} }}"
-    if row.kind == "Tuple" and len({arg.kind for arg in row.args}) > 1:
-        source = f"[{', '.join(f'map {{ |row| row[{n}] }}' for n in range(len(row.args)))}]"
-    return inline.ruby(c, source, {"self": call.receiver})
-
-
 ARRAY.ruby(
     "rotate",
     "(Integer count = 1)",

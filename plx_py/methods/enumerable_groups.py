@@ -5,7 +5,8 @@ from __future__ import annotations
 from plx_py import ir
 from plx_py.analysis import types
 from plx_py.lowering.context import Context
-from plx_py.lowering.values import Value
+from plx_py.lowering.template import sql
+from plx_py.lowering.values import Value, boolean
 from plx_py.methods import hash_keys
 from plx_py.methods.enumerable import listed
 from plx_py.methods.table import Send, table
@@ -23,6 +24,14 @@ def _grouped(c: Context, call: Send) -> Value:
     type, keys = _RESULTS[call.name], hash_keys.comparable(c, call.receiver)
     return Value(type, (ir.Call("plruby", f"ary_{call.name[2:]}", (keys,), type=type.slots[0]),))
 
+
+def _eql(c: Context, call: Send) -> Value:
+    a, b = (hash_keys.canonical(c, value) for value in (call.receiver, call.args[0]))
+    return boolean(sql('$0 = $1 COLLATE "C"', a, b))
+
+
+for _kind in ("Array", "Tuple", "Hash", "Struct"):
+    table(_kind).python("eql?", "(Any other)")(_eql)
 
 listed("uniq", "()", "__pick(__firsts)")
 listed("uniq", "() {}", "__pick(map { |x| yield x }.__firsts)")

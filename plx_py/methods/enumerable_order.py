@@ -82,7 +82,15 @@ def _has_nan(column: ir.Expr) -> ir.Expr:
     return sql("('NaN' = ANY $0) IS TRUE", column)
 
 
-def _check_comparable(c: Context, keys: Value, columns: list[Type], rows: str) -> None:
+def _rows(count: int) -> str:
+    """The first slots of an Array as the columns `_k0`, `_k1`... with their position as `_n`."""
+    slots = ", ".join(f"pg_catalog.unnest(${n})" for n in range(count))
+    return (
+        f"ROWS FROM ({slots}) WITH ORDINALITY AS _t({''.join(f'_k{n}, ' for n in range(count))}_n)"
+    )
+
+
+def _check_comparable(c: Context, keys: Value, columns: list[Type]) -> None:
     """Raise if a nil or a NaN is among keys that earlier columns do not tell apart."""
     for n, type in enumerate(columns):
         suspect, tests = [], []
@@ -94,7 +102,7 @@ def _check_comparable(c: Context, keys: Value, columns: list[Type], rows: str) -
             tests.append(f"pg_catalog.max(_k{n}) = 'NaN' AND pg_catalog.count(*) > 1")
         if tests:
             ties = ", ".join(f"_k{i}{_bytewise(columns[i])}" for i in range(n)) or "()"
-            query = f"SELECT FROM {rows} GROUP BY {ties} HAVING {' OR '.join(tests)}"
+            query = f"SELECT FROM {_rows(n + 1)} GROUP BY {ties} HAVING {' OR '.join(tests)}"
             failed = ir.Form("EXISTS", (subquery(query, *keys.slots),))
             check = ir.If(c.line, failed, (c.raising("ArgumentError", _FAILED),))
             c.emit(ir.If(c.line, build.either(*suspect), (check,)))
@@ -108,13 +116,22 @@ def _order(c: Context, call: Send) -> Value:
     if columns is None:
         source = f"__order_by {{ |a, b| {'b <=> a' if descending else 'a <=> b'} }}"
         return inline.ruby(c, source, {"self": keys})
-    numbers = range(len(columns))
-    rows = f"""ROWS FROM ({", ".join(f"pg_catalog.unnest(${n})" for n in numbers)})
-        WITH ORDINALITY AS _t({"".join(f"_k{n}, " for n in numbers)}_n)"""
-    _check_comparable(c, keys, columns, rows)
+    numbers, rows = range(len(columns)), _rows(len(columns))
+    _check_comparable(c, keys, columns)
     order = "".join(f"_k{n}{_bytewise(columns[n])}{' DESC' * bool(descending)}, " for n in numbers)
     query = subquery(f"SELECT _n::integer FROM {rows} ORDER BY {order}_n", *keys.slots)
     return Value(_POSITIONS, (ir.Form("ARRAY", (query,)),))
+
+
+@ARRAY.python("__sorted", "()")
+def _sorted(c: Context, call: Send) -> Value:
+    """Where equal elements look the same, their positions do not matter."""
+    items, type = call.receiver, call.receiver.type.element
+    if type.kind not in ("Integer", "String", "Symbol", "Date") or _sort_columns(type) is None:
+        return inline.ruby(c, "__pick(__order)", {"self": items})
+    _check_comparable(c, items, [type])
+    query = f"SELECT pg_catalog.unnest($0){_bytewise(type)} ORDER BY 1"
+    return arrays.rebuilt(items, lambda slot: ir.Form("ARRAY", (subquery(query, slot),)))
 
 
 @ARRAY.python("__best", "(Integer sign)")
@@ -134,7 +151,7 @@ def _best(c: Context, call: Send) -> Value:
 
 _BY = "map { |x| yield x }"
 _COMPARED = "{ |a, b| yield a, b }"
-listed("sort", "()", "__pick(__order)")
+listed("sort", "()", "__sorted")
 listed("sort", "() {}", f"__pick(__order_by {_COMPARED})")
 listed("sort_by", "() {}", f"__pick({_BY}.__order)")
 for _name, _sign in (("min", -1), ("max", 1)):

@@ -22,8 +22,7 @@ _NONE = types.array(types.NEVER)
 for _table in (HASH, table("Set")):
     _table.python("length size count", "()")(size)
     _table.python("empty? blank?", "()")(is_empty)
-HASH.python("to_hash", "()")(itself)
-HASH.python("to_h", "()")(itself)
+HASH.python("to_h to_hash", "()")(itself)
 
 
 @NEW.python("new", "(Any default = nil)")
@@ -181,7 +180,8 @@ def _pairs(c: Context, call: Send) -> Value:
         return arrays.empty(_NONE)
     count = ir.ArrayOf((arrays.length(keys).expr,), f"{ir.INTEGER}[]")
     present = ir.Call("pg_catalog", "array_fill", (build.TRUE, count), type=f"{ir.BOOLEAN}[]")
-    shares, slots = sharing.NOTHING, []
+    shares = sharing.NOTHING
+    slots: list[ir.Expr] = []
     for n, column in enumerate((keys, values)):
         shares |= sharing.under(sharing.inside(column.shares), sharing.ANY, n)
         slots += column.slots if column.type.element.slots else ()
@@ -213,7 +213,7 @@ def _refill(c: Context, call: Send) -> Value:
     receiver, other = call.receiver, call.args[0]
     fresh = sharing.inside(other.shares) - sharing.inside(receiver.shares)
     stores = [(sharing.ANY, Value(other.type, (), fresh))]
-    holds = types.hash_of(*other.type.args[:2], types.NEVER)
+    holds = types.hash_of(other.type.args[0], other.type.args[1], types.NEVER)
     with mutating(c, receiver, holds, stores=stores, displaces=sharing.ANY) as target:
         content = storage.with_values(
             other, storage.values_of(other), storage.parts(target).default

@@ -88,7 +88,9 @@ HASH.ruby("compact_blank!", "()", "__refill(compact_blank)")
 HASH.ruby("except!", "(*Any names)", "__refill(except(*names))")
 HASH.ruby("slice!", "(*Any names)", "rest = except(*names); __refill(slice(*names)); rest")
 HASH.ruby("extract!", "(*Any names)", "out = slice(*names); __refill(except(*names)); out")
-HASH.ruby("reverse_merge! with_defaults!", "(Hash other)", "replace(reverse_merge(other))")
+HASH.ruby(
+    "reverse_merge! reverse_update with_defaults!", "(Hash other)", "replace(reverse_merge(other))"
+)
 HASH.ruby("deep_merge!", "(Hash other)", "__refill(deep_merge(other))")
 HASH.ruby(
     "assert_valid_keys",

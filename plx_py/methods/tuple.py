@@ -150,8 +150,13 @@ def each_part(c: Context, receiver: Value, body: Callable[[int, Value], Value]) 
 def each(c: Context, call: Send, body: Callable[[int, Value], Value]) -> Value:
     if is_uniform(call.receiver.type):
         return as_view(c, call)
+
+    def run(n: int, part: Value) -> Value:
+        body(n, part)
+        return NIL
+
     held = variables.hold(c, call.receiver, "items")
-    each_part(c, variables.read(c, held), lambda n, part: c.discard(body(n, part)) or NIL)
+    each_part(c, variables.read(c, held), run)
     return NIL if call.void else variables.read(c, held)
 
 

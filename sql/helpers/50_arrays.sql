@@ -89,13 +89,15 @@ END
 $$;
 
 -- The next three tell keys apart in the collation of the call, and keep them in first-seen order.
+-- WITH ORDINALITY would write a long array to disk, so they count its positions themselves.
 
 -- Where each key is first found.
 CREATE OR REPLACE FUNCTION plruby.ary_firsts(keys anyarray) RETURNS integer[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
   RETURN ARRAY(
-    SELECT pg_catalog.min(t.n)::integer FROM pg_catalog.unnest(keys) WITH ORDINALITY AS t(k, n)
+    SELECT pg_catalog.min(t.n)::integer
+    FROM (SELECT u.k, pg_catalog.row_number() OVER () FROM (SELECT pg_catalog.unnest(keys)) AS u(k)) AS t(k, n)
     GROUP BY t.k ORDER BY 1);
 END
 $$;
@@ -105,18 +107,20 @@ CREATE OR REPLACE FUNCTION plruby.ary_counts(keys anyarray) RETURNS bigint[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
   RETURN ARRAY(
-    SELECT pg_catalog.count(*) FROM pg_catalog.unnest(keys) WITH ORDINALITY AS t(k, n)
+    SELECT pg_catalog.count(*)
+    FROM (SELECT u.k, pg_catalog.row_number() OVER () FROM (SELECT pg_catalog.unnest(keys)) AS u(k)) AS t(k, n)
     GROUP BY t.k ORDER BY pg_catalog.min(t.n));
 END
 $$;
 
--- Everywhere that each key is found.
+-- Everywhere that each key is found. An xid has no order, so the server must group by hashing,
+-- which keeps each group's rows in their order without a sort.
 CREATE OR REPLACE FUNCTION plruby.ary_groups(keys anyarray) RETURNS plruby.int4_list1[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
   RETURN ARRAY(
-    SELECT ROW(pg_catalog.array_agg(t.n::integer ORDER BY t.n))::plruby.int4_list1
-    FROM pg_catalog.unnest(keys) WITH ORDINALITY AS t(k, n)
-    GROUP BY t.k ORDER BY pg_catalog.min(t.n));
+    SELECT ROW(pg_catalog.array_agg(t.n::integer))::plruby.int4_list1
+    FROM (SELECT u.k, pg_catalog.row_number() OVER () FROM (SELECT pg_catalog.unnest(keys)) AS u(k)) AS t(k, n)
+    GROUP BY t.k, CASE WHEN t.n > 0 THEN '0'::pg_catalog.xid END ORDER BY pg_catalog.min(t.n));
 END
 $$;

@@ -7,7 +7,7 @@ from tests.collections.cases import CALLS, SIGNATURE, inspected, lines
 
 PROGRAMS = [
     pytest.param(line, id=f"{name}:{n}")
-    for name in ("arrays", "enumerables", "hashes")
+    for name in ("arrays", "enumerables", "hashes", "idioms")
     for n, line in lines(name)
 ]
 
@@ -61,7 +61,6 @@ def test_a_loop_that_shifts_does_not_copy_the_queue(db):
         ('h = { a: 1, "a" => 2 }; h[ws.first]', "cannot tell these keys", ".to_s"),
         ("xs.flatten(n)", "literal depth", "flatten(1)"),
         ("xs.each.next", '"next" for Enumerator is not supported', "to_a"),
-        ("xs.pack('C*')", '"pack" for Array is not supported', "chr"),
         ("xs.dup.delete_if { break }", "cannot break out", "take_while"),
         ("{ a: 1 }.with_indifferent_access", "is not supported", "stringify_keys"),
         ("h = Hash.new { |m, k| m[k] = m[k - 1] }; h[n]", "recursive", "CREATE FUNCTION"),
