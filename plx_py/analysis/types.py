@@ -339,12 +339,16 @@ def unite_all(types: tuple[Type, ...]) -> Type:
 
 
 def _survives_json(type: Type, keyed: bool) -> bool:
-    if type.kind in ("Array", "Tuple") or (keyed and type.kind in ("Hash", "Struct")):
+    """Whether a value reads back the same. With `keyed`, a Hash may take jsonb's String keys."""
+    if type.kind in ("Array", "Tuple"):
         return all(_survives_json(arg, keyed) for arg in type.args)
+    if keyed and type.kind in ("Hash", "Struct"):
+        key, value, default = (as_hash(type) if type.kind == "Struct" else type).args
+        values = type.args if type.kind == "Struct" else (value,)
+        named = key.kind in ("String", "Symbol", "Never", "Json") and default in (NIL, NEVER)
+        return named and all(_survives_json(value, keyed) for value in values)
     if type.kind == "Json":
         return type.mixed < Mixed.OPAQUE
-    if type.kind == "Symbol":
-        return keyed
     plain = type.kind in ("Never", "Nil", "Boolean", "Integer", "Float", "String")
     return plain and (type.mixed <= Mixed.ZERO or type.kind == "Integer")
 

@@ -34,7 +34,7 @@ KERNEL.refuse(
 )
 KERNEL.refuse("sleep", "Call pg_sleep(seconds).")
 KERNEL.ruby("String", "(Any value)", "value.to_s")
-KERNEL.ruby("Array", "(Array|Hash|Set|Range|Enumerator? value)", "value.to_a")
+KERNEL.ruby("Array", "(Array|Hash|Set|Range|Enumerator|MatchData? value)", "value.to_a")
 KERNEL.ruby(
     "Array",
     "(Json? value)",
