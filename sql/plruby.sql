@@ -6,7 +6,7 @@
 DO $$
 BEGIN
   IF pg_catalog.getdatabaseencoding() = 'SQL_ASCII' THEN
-    RAISE WARNING 'in a SQL_ASCII database, String methods work on bytes'
+    RAISE WARNING 'a SQL_ASCII database has bytes, where Ruby has characters'
       USING HINT = 'Use a UTF8 database if your text is not all ASCII.';
   END IF;
 END
