@@ -72,7 +72,8 @@ def _digest(c: Context, call: Send) -> Value:
 
 def _new_digest(c: Context, call: Send) -> Value:
     name = call.args[0] if call.args else literal(_algorithm_of(call))
-    return scalar(types.make("Digest", ir.TEXT), name.expr)
+    module = str(call.receiver.type.static).partition("::")[0]
+    return scalar(types.make("Digest", ir.TEXT, static=module), name.expr)
 
 
 table("OpenSSL::Digest.").python("new", "(String algorithm)")(_new_digest)
@@ -95,6 +96,8 @@ DIGEST.refuse("<< update reset", "Join the parts, and call hexdigest on the whol
 @table("OpenSSL::HMAC.").python(_FINISH, f"(String|Digest algorithm, {_DATA} key, {_DATA} data)")
 def _hmac(c: Context, call: Send) -> Value:
     algorithm, *inputs = call.args
+    if algorithm.type.static == "Digest":
+        raise c.refuse("HMAC needs an OpenSSL::Digest", hint='Name the algorithm, as in "SHA256".')
     digest = build.helper("str_hmac", algorithm.expr, *(_bytes_of(c, value) for value in inputs))
     return _output(call.name, digest)
 
@@ -148,7 +151,8 @@ def _token(c: Context, call: Send) -> Value:
     return dispatch.fill(c, "plruby.str_random_token($0, $1)", types.STRING, *operands)
 
 
-@RANDOM.python("random_bytes bytes", "(Integer size = 16)")
+@RANDOM.python("bytes", "(Integer size)")
+@RANDOM.python("random_bytes", "(Integer size = 16)")
 def _random_bytes(c: Context, call: Send) -> Value:
     return dispatch.fill(c, "plruby.str_random_bytes($0)", _BYTES, call.args[0])
 

@@ -124,6 +124,8 @@ def _utf8(c: Context) -> Value:
 def _encode(c: Context, call: Send) -> Value:
     encoding, *options = call.args
     name = "UTF-8" if encoding.kind == "Encoding" else str(encoding.literal).upper()
+    if any(option.kind != "Nil" and option.literal != "replace" for option in options[:2]):
+        raise c.refuse("invalid: and undef: take only :replace")
     if name in ("ASCII", "US-ASCII") and options and options[1].literal == "replace":
         stand_in = convert(c, options[2], types.STRING)
         template = "plruby.str_to_ascii($0, COALESCE($1, '?'))"

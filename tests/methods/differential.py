@@ -17,10 +17,16 @@ from tests.methods.programs import SILENT, compare
 _ROWS = 6
 
 
-def one_round(connection, random, forms):
-    """Draw a program for each entry, and yield the results."""
-    draws = [Draw(random, entry, random.choice(names)) for entry, names in forms.items()]
-    return compare(connection, [draw.program(_ROWS) for draw in draws])
+def one_round(connection, seed, forms):
+    """Draw a program for each entry, and yield the results.
+
+    Each entry has a seed of its own, so that a new one leaves the others' programs as they are.
+    """
+    programs = []
+    for entry, names in forms.items():
+        random = Random(f"{seed} {entry.owner} {names[0]} {entry.signature}")
+        programs.append(Draw(random, entry, random.choice(names)).program(_ROWS))
+    return compare(connection, programs)
 
 
 def main():
@@ -35,10 +41,10 @@ def main():
         for entry, names in entries().items()
         if any(re.search(options.only, f"{entry.owner}#{name}") for name in names)
     }
-    random, counts, agreed, shown = Random(options.seed), Counter(), set(), set()
+    counts, agreed, shown = Counter(), set(), set()
     with psycopg.connect(autocommit=True) as connection:
         while forms and counts.total() - counts["refused"] < options.calls:
-            for result in one_round(connection, random, forms):
+            for result in one_round(connection, (options.seed, counts.total()), forms):
                 counts[result.verdict] += 1
                 key = (result.program.entry, result.verdict)
                 if result.verdict == "same":

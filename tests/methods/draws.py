@@ -94,6 +94,9 @@ ONLY_IN_SQL = {
 
 _BY_NAME = {
     ("Symbol", "option"): [":ascii", ":fold"],
+    ("Symbol", "invalid"): [":replace"],
+    ("Symbol", "undef"): [":replace"],
+    ("String", "Encoding", "encoding"): ['"UTF-8"'],
     ("Symbol", "form"): [":nfc", ":nfd", ":nfkc"],
     ("String", "format"): ['"H*"', '"C*"', '"U*"', '"%Y-%m-%d"', '"%d %s"'],
     ("String", "algorithm"): ['"SHA256"', '"sha1"', '"MD5"'],
@@ -184,7 +187,7 @@ class Draw:
             [[source() for source in self.sources] for _ in range(rows if self.sources else 1)],
             tolerance=self._tolerance(body),
             unordered="Json" in self.kinds or "JSON" in owner,
-            varying=bool(_VARYING.search(call)),
+            varying=bool(_VARYING.search(call)) or ("_json" in call and "Time" in self.kinds),
             entry=self.entry,
         )
 
@@ -222,7 +225,8 @@ class Draw:
             return self._fill(f"<{param.element}[]>")
         own = self.entry.owner
         anything = [self.element] * 5 + ["Integer", "String", "Nil", "Array", "Symbol"]
-        if own == "Json":  # It stores a Symbol or a Date as its text.
+        if "Json" in (own, self.element):  # It takes a Symbol or a Date for its text.
+            kinds = [kind for kind in kinds if kind != "Symbol"] or kinds
             anything = ["Json", "Integer", "Float", "String", "Nil", "Boolean"]
         anything += [own] * 5 * (own in SHAPES or own in SCALARS)
         return self._operand(self.random.choice(kinds or anything))

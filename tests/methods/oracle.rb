@@ -1,16 +1,11 @@
 # Reads a JSON list of [parameters, body, rows], each row as Ruby source. Prints for each row
 # ["value", text, whether a BigDecimal was printed], ["error", class] or ["unknown", why].
 %w[json set time timeout bigdecimal/util base64 cgi digest erb openssl
-   pathname securerandom uri zlib].each { require _1 }
+   pathname securerandom uri zlib active_support/all active_support/security_utils]
+  .each { require _1 }
 
-# Where ActiveSupport replaces a method of Ruby's own, Ruby decides.
-OWN = { Date => :xmlschema, Time => :to_json }
-      .map { |type, name| [type, name, type.instance_method(name)] }
-require "active_support/all"
-require "active_support/security_utils"
-OWN.each do |type, name, own|
-  type.prepend(Module.new { define_method(name) { |*args| own.bind_call(self, *args) } })
-end
+# ActiveSupport replaces Date#xmlschema, and Ruby decides.
+Date.prepend(Module.new { def xmlschema = iso8601 })
 $VERBOSE = nil
 $stdout = File.open(File::NULL, "w")
 Time.zone = ENV["TZ"] = "UTC"

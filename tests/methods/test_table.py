@@ -1,7 +1,6 @@
 """The method tables as a whole: a quick run of the differential test, and their reference page."""
 
 from pathlib import Path
-from random import Random
 
 import pytest
 
@@ -14,7 +13,7 @@ from tools.method_reference import reference
 
 def test_no_entry_differs_silently_from_ruby(new_database):
     forms = entries()
-    results = list(one_round(new_database().connection, Random(1), forms))
+    results = list(one_round(new_database().connection, 1, forms))
     if failures := {r.program.body: str(r) for r in results if r.verdict in SILENT}:
         pytest.fail("\n".join(failures.values()), pytrace=False)
     agreed = {result.program.entry for result in results if result.verdict == "same"}
