@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from plx_py import diagnostics, ir
-from plx_py.analysis import sharing
+from plx_py.analysis import sharing, types
 from plx_py.analysis.types import Mixed, Type
 from plx_py.lowering import build
 from plx_py.lowering.values import Value, is_nil, members, nil_of
@@ -46,7 +46,7 @@ def convert(c: Context, value: Value, to: Type) -> Value:
     """The same Ruby object in the slots of `to`, or a refusal."""
     if value.type is to:
         return value
-    if value.kind == "Nil" and to.kind != "Untyped":
+    if value.kind == "Nil" and to.sql != types.UNTYPED_SQL:
         return nil_of(to)
     to = to.or_nil if value.type.nil else to.not_nil
     if value.type.layout is to.layout:

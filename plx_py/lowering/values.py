@@ -221,7 +221,7 @@ def is_nil(value: Value) -> ir.Expr:
     slot = value.slots[value.type.presence]
     if value.kind == "Untyped":
         slot = build.classed(slot)
-    if value.kind in ("Composite", "Untyped") or value.type.sql == ir.RECORD:
+    if value.kind == "Composite" or value.type.sql in (ir.RECORD, types.UNTYPED_SQL):
         # IS NULL is also true of a row whose fields are all NULL.
         return ir.Op("IS NOT DISTINCT FROM", slot, ir.Lit(None, None))
     return ir.Unary("IS NULL", slot)

@@ -178,7 +178,10 @@ def _intercept(c: Context, call: Send) -> Value | None:
             return _write(c, call, name, call.args[-1])
         return _read(c, call, name)
     own = responds(call.receiver.type, call.name) or call.name in table("Object").entries
-    if own or not _as_hash_has(call.name):
+    if own:
+        return None
+    if not _as_hash_has(call.name):
+        _refuse_attribute_method(c, call)
         return None
     if call.name.endswith("!") or call.name in ("delete", "clear", "store", "update", "replace"):
         raise c.refuse(
@@ -187,6 +190,18 @@ def _intercept(c: Context, call: Send) -> Value | None:
         )
     row = _present(c, call.receiver, call.name)
     return dispatch.dispatch(c, replace(call, receiver=c.settle(_json(c, row))))
+
+
+def _refuse_attribute_method(c: Context, call: Send) -> None:
+    if call.name.endswith("?"):
+        column = call.name.removesuffix("?").removesuffix("_changed")
+        changed = call.name.endswith("_changed?")
+        raise c.refuse(
+            f'undefined method "{call.name}" for a row',
+            call.node.at if call.node else None,
+            sqlstate=diagnostics.UNDEFINED_METHOD,
+            hint=f"Write NEW.{column} != OLD.{column}." if changed else f"Test .{column} itself.",
+        )
 
 
 def _json(c: Context, row: Value) -> Value:

@@ -116,6 +116,10 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
 $$;
 CREATE OR REPLACE FUNCTION plruby.any_mul(interval, float8) RETURNS interval
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 * $2 $$;
+CREATE OR REPLACE FUNCTION plruby.any_mul(float8, interval) RETURNS interval
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT $2 * $1
+$$;
 CREATE OR REPLACE FUNCTION plruby.any_mul(anyelement, anycompatible) RETURNS anyelement
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.any_mismatch($1, '*', $2) $$;
 
@@ -137,6 +141,14 @@ CREATE OR REPLACE FUNCTION plruby.any_div(numeric, float8) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 / plruby.flo_to_dec($2) $$;
 CREATE OR REPLACE FUNCTION plruby.any_div(numeric, numeric) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 / $2 $$;
+CREATE OR REPLACE FUNCTION plruby.any_div(float8, interval) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT $1 / plruby.time_duration_seconds($2)::float
+$$;
+CREATE OR REPLACE FUNCTION plruby.any_div(bigint, interval) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT plruby.any_mismatch($1, '/', $2)
+$$;
 CREATE OR REPLACE FUNCTION plruby.any_div(anyelement, anycompatible) RETURNS anyelement
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.any_mismatch($1, '/', $2) $$;
 

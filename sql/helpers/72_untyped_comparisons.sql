@@ -32,7 +32,17 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT pg_catalog.date_cmp($1, $2) $$
 CREATE OR REPLACE FUNCTION plruby.any_cmp(timestamptz, timestamptz) RETURNS integer
 LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT pg_catalog.timestamptz_cmp($1, $2) $$;
 CREATE OR REPLACE FUNCTION plruby.any_cmp(interval, interval) RETURNS integer
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT pg_catalog.interval_cmp($1, $2) $$;
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT pg_catalog.numeric_cmp(plruby.time_duration_seconds($1), plruby.time_duration_seconds($2))
+$$;
+CREATE OR REPLACE FUNCTION plruby.any_cmp(float8, interval) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT plruby.any_cmp($1, plruby.time_duration_seconds($2)::float)
+$$;
+CREATE OR REPLACE FUNCTION plruby.any_cmp(interval, float8) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT plruby.any_cmp(plruby.time_duration_seconds($1)::float, $2)
+$$;
 CREATE OR REPLACE FUNCTION plruby.any_cmp(time, time) RETURNS integer
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT pg_catalog.time_cmp($1, $2) $$;
 CREATE OR REPLACE FUNCTION plruby.any_cmp(anyelement, anycompatible) RETURNS integer
@@ -78,6 +88,14 @@ CREATE OR REPLACE FUNCTION plruby.any_eq(timestamptz, timestamptz) RETURNS boole
 LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT $1 IS NOT DISTINCT FROM $2 $$;
 CREATE OR REPLACE FUNCTION plruby.any_eq(interval, interval) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 IS NOT DISTINCT FROM $2 $$;
+CREATE OR REPLACE FUNCTION plruby.any_eq(float8, interval) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT $1 IS NOT DISTINCT FROM plruby.time_duration_seconds($2)::float
+$$;
+CREATE OR REPLACE FUNCTION plruby.any_eq(interval, float8) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT plruby.any_eq($2, $1)
+$$;
 CREATE OR REPLACE FUNCTION plruby.any_eq(time, time) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 IS NOT DISTINCT FROM $2 $$;
 CREATE OR REPLACE FUNCTION plruby.any_eq(anyelement, anycompatible) RETURNS boolean

@@ -43,6 +43,26 @@ def test_a_row_that_the_event_lacks_is_nil(db):
     assert db.error("INSERT INTO t VALUES (1)").sqlstate == "22004"
 
 
+@pytest.mark.parametrize("annotation", ["", "NEW #:: t"])
+def test_a_copy_of_a_row_may_be_nil_in_one_call_and_not_in_the_next(db, annotation):
+    db.execute("CREATE TABLE t(a int)")
+    body = """
+      before = OLD.dup
+      kept = nil
+      kept = NEW.dup if TG_OP == "UPDATE"
+      kept.a += 10 if kept
+      puts({before: before, a: before&.a, kept: kept}.to_json)
+    """
+    db.create("() RETURNS trigger", annotation + body)
+    db.execute("""
+        CREATE TRIGGER t AFTER INSERT OR UPDATE ON t FOR EACH ROW EXECUTE FUNCTION f();
+        INSERT INTO t VALUES (1); UPDATE t SET a = 2; INSERT INTO t VALUES (3)
+    """)
+    inserted = '{"before":null,"a":null,"kept":null}'
+    updated = '{"before":{"a":1},"a":1,"kept":{"a":12}}'
+    assert [notice.message for notice in db.notices] == [inserted, updated, inserted]
+
+
 def test_a_typed_trigger_reads_a_partition_by_name(db):
     db.execute("""
         CREATE TABLE t(a int, b int) PARTITION BY LIST (a);
@@ -105,6 +125,7 @@ def test_event_trigger(db):
         ("NEW #:: int\nNEW", "are rows", "table"),
         ("NEW #:: pg_am\nOLD #:: pg_class\nNEW", "another type", "types both"),
         ("NEW.a.frobnicate; NEW", "known only at the call", "NEW #::"),
+        ("NEW if NEW.a_changed?", "a_changed?", "NEW.a != OLD.a"),
         ("NEW.a.upcse; NEW", "upcse", "upcase"),
     ],
 )

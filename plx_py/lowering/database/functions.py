@@ -14,7 +14,7 @@ from plx_py.catalog import Parameter, ServerError, Signature, SqlType
 from plx_py.emit.quoting import quote_ident
 from plx_py.lowering import boundary, build, database, operands
 from plx_py.lowering.context import Context
-from plx_py.lowering.database import commands, streams
+from plx_py.lowering.database import commands, records, streams
 from plx_py.lowering.database.arguments import Operand, as_type, operand_of
 from plx_py.lowering.database.prepare import Prepared
 from plx_py.lowering.values import NIL, Value, compound, scalar
@@ -179,25 +179,29 @@ def _operands(c: Context, call: _Call, routines: Sequence[Signature]) -> list[Op
     """An Integer goes in as the narrowest integer type that is the widest on offer."""
     found = []
     if any(len(value.slots) > 1 or not value.type.sql for value in call.values):
-        call.values = [c.settle(value) for value in call.values]
+        call.values = [v if v.kind == "Row" else c.settle(v) for v in call.values]
     for number, value in enumerate(call.values):
         parameters = [call.parameter(routine, number) for routine in routines]
         offered = {base_of(p.type).sql: base_of(p.type) for p in parameters if p}
         only = next(iter(offered.values())) if len(offered) == 1 and all(parameters) else None
-        if (
-            only
-            and only.kind != "pseudo"
-            and value.kind in ("Untyped", "Struct", "Hash", *types.ROWS)
-        ):
+        if only and _needs_converting(value, only):
             found.append(Operand(boundary.to_sql(c, value, only), only.sql, "Other"))
             continue
-        operand = operand_of(c, value)
+        record = value.kind == "Row" and ir.RECORD in offered and records.record_of(c, value)
+        operand = Operand(record[0], ir.TEXT, "OpenRow", True) if record else operand_of(c, value)
         if operand.type == ir.BIGINT and ir.INTEGER in offered and ir.BIGINT not in offered:
             operand = Operand(build.cast(operand.expr, ir.INTEGER), ir.INTEGER, "Integer")
         elif operand.kind == "Json" and offered.keys() & {ir.JSONB, "pg_catalog.anyelement"}:
             operand = operand._replace(adapts=False)
         found.append(operand)
     return found
+
+
+def _needs_converting(value: Value, parameter: SqlType) -> bool:
+    """Whether Ruby's conversion must be used, as the server has none."""
+    if parameter.sql == ir.JSONB and value.kind in ("Boolean", *types.NUMBERS):
+        return True
+    return parameter.kind != "pseudo" and value.kind in ("Untyped", "Struct", "Hash", *types.ROWS)
 
 
 def _resolved(

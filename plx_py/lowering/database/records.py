@@ -22,8 +22,9 @@ _RECORD = types.make("Record", ir.RECORD)
 
 
 def open_type(fields: Fields | None) -> Type:
-    """A row that is read by name from a record, which is NULL if the row is nil."""
-    return types.make("OpenRow", ir.RECORD, static=fields, nil=True)
+    """The type of NEW and OLD. A copy is held as an untyped value is, since a record variable
+    would lose its type with its value when it is set to NULL."""
+    return types.make("OpenRow", types.UNTYPED_SQL, static=fields, nil=True)
 
 
 def fields_of(type: Type) -> Fields | None:

@@ -9,6 +9,7 @@ from plx_py.analysis.types import Type
 from plx_py.catalog import SqlType
 from plx_py.lowering import boundary, build, variables
 from plx_py.lowering.context import Context
+from plx_py.lowering.convert import converts
 from plx_py.lowering.database import records
 from plx_py.lowering.template import template
 from plx_py.lowering.values import Value
@@ -66,6 +67,11 @@ def _special(name: str, sql: str) -> Value:
     elif sql == _NAME:
         expr = ir.Cast(expr, ir.TEXT)
     return Value(type, (expr,))
+
+
+@converts("Nil", "OpenRow")
+def _nil_as_row(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
+    return (build.case(build.FALSE, _ROWS["NEW"]),)
 
 
 def annotate(c: Context, table: SqlType) -> None:
