@@ -293,6 +293,7 @@ ENUMERABLE.ruby(
 def _zip(c: Context, call: Send) -> Value:
     others = {f"other{n}": other for n, other in enumerate(call.args)}
     lists = "".join(
+        f'raise TypeError, "zip takes collections" unless {name}.is_a?(Enumerable); '
         f"{name} = {name}.first(items.size); "
         for name, other in others.items()
         if other.kind not in ("Array", "Tuple")

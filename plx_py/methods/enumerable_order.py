@@ -54,6 +54,30 @@ ARRAY.ruby(
     """,
 )
 ARRAY.ruby(
+    "__ranks_by",
+    "() {}",
+    """
+    ranks, rank, before = Array.new(size, 0), 0, nil
+    __order_by { |a, b| yield a, b }.each do |n|
+      rank += 1 if before && yield(__at(before - 1), __at(n - 1)) != 0
+      ranks.__set(n - 1, rank)
+      before = n
+    end
+    ranks
+    """,
+)
+# Of ranks. Ruby sorts the ones that it keeps, and reverses them for the greatest.
+ARRAY.ruby(
+    "__top",
+    "(Integer sign, Integer count)",
+    """
+    lowest = sign > 0 ? map { |rank| -rank } : self
+    kept = __sql("Array[Size]", "plruby.ary_lowest($0::int[], $1)", lowest, count)
+    kept = kept.__pick(__pick(kept).__order)
+    sign > 0 ? kept.reverse : kept
+    """,
+)
+ARRAY.ruby(
     "__best_by",
     "(Integer sign) {}",
     """
@@ -108,19 +132,20 @@ def _check_comparable(c: Context, keys: Value, columns: list[Type]) -> None:
             c.emit(ir.If(c.line, build.either(*suspect), (check,)))
 
 
-@ARRAY.python("__order", "(Boolean descending = false)")
+@ARRAY.python("__order __ranks", "()")
 def _order(c: Context, call: Send) -> Value:
-    """The positions of the elements, from the least or from the greatest."""
-    keys, descending = call.receiver, call.args[0].literal
+    """The positions of the elements from the least up, or each one's rank, which ties share."""
+    keys = call.receiver
     columns = _sort_columns(keys.type.element)
     if columns is None:
-        source = f"__order_by {{ |a, b| {'b <=> a' if descending else 'a <=> b'} }}"
-        return inline.ruby(c, source, {"self": keys})
-    numbers, rows = range(len(columns)), _rows(len(columns))
+        return inline.ruby(c, f"{call.name}_by {{ |a, b| a <=> b }}", {"self": keys})
     _check_comparable(c, keys, columns)
-    order = "".join(f"_k{n}{_bytewise(columns[n])}{' DESC' * bool(descending)}, " for n in numbers)
-    query = subquery(f"SELECT _n::integer FROM {rows} ORDER BY {order}_n", *keys.slots)
-    return Value(_POSITIONS, (ir.Form("ARRAY", (query,)),))
+    order = ", ".join(f"_k{n}{_bytewise(type)}" for n, type in enumerate(columns))
+    select, by = "_n", f"{order}, _n"
+    if call.name == "__ranks":
+        select, by = f"pg_catalog.rank() OVER (ORDER BY {order})", "_n"
+    query = f"SELECT {select}::integer FROM {_rows(len(columns))} ORDER BY {by}"
+    return Value(_POSITIONS, (ir.Form("ARRAY", (subquery(query, *keys.slots),)),))
 
 
 @ARRAY.python("__sorted", "()")
@@ -155,16 +180,13 @@ listed("sort", "()", "__sorted")
 listed("sort", "() {}", f"__pick(__order_by {_COMPARED})")
 listed("sort_by", "() {}", f"__pick({_BY}.__order)")
 for _name, _sign in (("min", -1), ("max", 1)):
-    _descending = "true" if _sign > 0 else "false"
     listed(_name, "()", f"__position(__best({_sign}))")
     listed(_name, "() {}", f"__position(__best_by({_sign}) {_COMPARED})")
     listed(f"{_name}_by", "() {}", f"__position({_BY}.__best({_sign}))")
-    listed(_name, "(Integer count)", f"__pick(__order({_descending}).first(count))")
-    listed(
-        f"{_name}_by", "(Integer count) {}", f"__pick({_BY}.__order({_descending}).first(count))"
-    )
-listed("min", "(Integer count) {}", f"sort {_COMPARED}.first(count)")
-listed("max", "(Integer count) {}", "sort { |a, b| yield b, a }.first(count)")
+    _top = f"__top({_sign}, count)"
+    listed(_name, "(Integer count)", f"__pick(__ranks.{_top})")
+    listed(_name, "(Integer count) {}", f"__pick(__ranks_by {_COMPARED}.{_top})")
+    listed(f"{_name}_by", "(Integer count) {}", f"__pick({_BY}.__ranks.{_top})")
 listed("minmax", "()", "[min, max]")
 listed("minmax", "() {}", f"[min {_COMPARED}, max {_COMPARED}]")
 listed(

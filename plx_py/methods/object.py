@@ -31,6 +31,7 @@ CLASSES = {
 """Each kind's class and its ancestors, where that is more than the kind's own name."""
 CLASSES |= {kind: (kind, "Comparable") for kind in ("String", "Symbol", "Date", "Time")}
 CLASSES |= {kind: (kind, "Enumerable") for kind in ("Array", "Hash", "Set", "Range")}
+CLASSES |= dict.fromkeys(("Enumerator", "Lazy", "Query"), ("Enumerator", "Enumerable"))
 
 
 def _check_class_known(c: Context, value: Value, asked: object = None) -> None:

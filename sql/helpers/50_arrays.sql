@@ -124,3 +124,76 @@ BEGIN
     GROUP BY t.k, CASE WHEN t.n > 0 THEN '0'::pg_catalog.xid END ORDER BY pg_catalog.min(t.n));
 END
 $$;
+
+-- Rearrange `kept`, which are positions in `ranks`, so that the `count` of lowest rank come first.
+-- Gives those, and then the last pivot. This is a quickselect that gathers ties at the right end.
+CREATE OR REPLACE FUNCTION plruby.ary_select(ranks integer[], kept integer[], count integer)
+RETURNS integer[] LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  low integer := 1;
+  high integer := pg_catalog.cardinality(kept);
+  free integer;  -- where the next of a lower rank goes
+  tied integer;  -- where the ties with the pivot start
+  here integer;
+  there integer;
+  held integer;
+BEGIN
+  LOOP
+    here := (low + high) / 2;
+    held := kept[here]; kept[here] := kept[high]; kept[high] := held;
+    free := low; here := low; tied := high;
+    WHILE here < tied LOOP
+      held := kept[here];
+      IF ranks[held] = ranks[kept[high]] THEN
+        tied := tied - 1;
+        kept[here] := kept[tied]; kept[tied] := held;
+        CONTINUE;
+      ELSIF ranks[held] < ranks[kept[high]] THEN
+        kept[here] := kept[free]; kept[free] := held;
+        free := free + 1;
+      END IF;
+      here := here + 1;
+    END LOOP;
+    here := free; there := high;
+    WHILE there >= tied AND there > here LOOP
+      held := kept[here]; kept[here] := kept[there]; kept[there] := held;
+      here := here + 1; there := there - 1;
+    END LOOP;
+    IF count < free - 1 THEN
+      high := free - 1;
+    ELSIF count > free + high - tied THEN
+      low := free + high - tied + 1;
+    ELSE
+      RETURN kept[:count] || kept[free];
+    END IF;
+  END LOOP;
+END
+$$;
+
+-- The positions of the `count` lowest ranks, unsorted. Among ties, they are those that Ruby's
+-- min_by(count) keeps: it selects whenever it has gathered four times as many as it needs.
+CREATE OR REPLACE FUNCTION plruby.ary_lowest(ranks integer[], count bigint) RETURNS integer[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  wanted integer := LEAST(count, pg_catalog.cardinality(ranks));
+  kept integer[] := '{}';
+  ceiling integer;
+BEGIN
+  IF count < 0 THEN
+    RAISE EXCEPTION USING ERRCODE = '22023', MESSAGE = 'negative size (' || count::pg_catalog.text || ')';
+  END IF;
+  FOR n IN 1..pg_catalog.cardinality(ranks) LOOP
+    CONTINUE WHEN wanted = 0 OR ranks[n] >= ceiling;
+    kept := pg_catalog.array_append(kept, n);
+    IF pg_catalog.cardinality(kept) = 4 * wanted THEN
+      kept := plruby.ary_select(ranks, kept, wanted);
+      ceiling := ranks[kept[wanted + 1]];
+      kept := kept[:wanted];
+    END IF;
+  END LOOP;
+  IF pg_catalog.cardinality(kept) > wanted THEN
+    kept := plruby.ary_select(ranks, kept, wanted);
+  END IF;
+  RETURN kept[:wanted];
+END
+$$;
