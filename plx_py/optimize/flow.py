@@ -33,11 +33,10 @@ def _returned_temporary(jump: ir.Stmt | None) -> ir.Var | None:
 
 
 def _same_result(first: ir.Stmt, second: ir.Stmt | None) -> bool:
-    """Whether both return the same variable of the author's, or nothing."""
+    """Whether both return the same, other than a temporary."""
     if not isinstance(first, ir.Return) or not isinstance(second, ir.Return):
         return False
-    named = isinstance(first.value, ir.Ref) and first.value.var.kind != "temp"
-    return first.value == second.value and (named or first.value is None)
+    return first.value is second.value and not _returned_temporary(first)
 
 
 def _assigns(stmt: ir.Stmt, var: ir.Var | None) -> bool:
@@ -161,7 +160,8 @@ class _Flow:
                 reached = not stops(stmt)
             if not reached:
                 return tuple(out), False
-        if follow and out and _assigns(out[-1], _returned_temporary(follow)):
+        result = _returned_temporary(follow)
+        if follow and out and _assigns(out[-1], result) and result not in walk.all_read(out[-1:]):
             return (*out, replace(follow, line=out[-1].line)), False
         return tuple(out), True
 

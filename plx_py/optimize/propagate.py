@@ -6,13 +6,24 @@ from collections.abc import Callable
 
 from plx_py import ir, walk
 from plx_py.optimize.effects import eager_operands, falls_through, may_raise, raises_itself
-from plx_py.optimize.fold import as_test, converted, fold, is_null, is_widening, negated, never_null
-from plx_py.sqltypes import COMPARISONS, element_of, is_scalar, type_of
+from plx_py.optimize.fold import (
+    as_test,
+    converted,
+    fold,
+    integer,
+    is_null,
+    is_widening,
+    negated,
+    never_null,
+)
+from plx_py.optimize.signs import bound_from, lower_bound, without_sign_fix
+from plx_py.sqltypes import COMPARISONS, INTEGERS, element_of, is_scalar, type_of
 
 _Place = ir.Var | tuple[ir.Var, str]
 """A variable, or a field of one."""
 _Fact = tuple[ir.Expr | None, int]
 """A place's value, or None for just "not NULL"; and the time at which that was true."""
+_Assignments = list[tuple[ir.Var, ir.Expr | None]]
 _ROUNDS = 4
 
 
@@ -45,6 +56,19 @@ def _takes_null(expr: ir.Expr) -> bool:
     return type(expr) is ir.Form and expr.keyword == "COALESCE"
 
 
+def _assignments(loop: walk.AnyLoop) -> _Assignments:
+    """Each variable that the loop assigns, with the value or None. A counter gets its least."""
+    found: _Assignments = []
+    for stmt in walk.statements((loop,)):
+        if type(stmt) is ir.Assign and type(stmt.target) is ir.Ref:
+            found.append((stmt.target.var, stmt.value))
+        elif type(stmt) is ir.ForRange:
+            found.append((stmt.var, stmt.last if stmt.reverse else stmt.first))
+        else:
+            found += [(var, None) for var in walk.written(stmt)]
+    return found
+
+
 def _owner(place: _Place) -> ir.Var:
     return place[0] if isinstance(place, tuple) else place
 
@@ -59,9 +83,13 @@ class _Propagation:
         self.changed: dict[ir.Var, int] = {}
         self.values: dict[_Place, _Fact] = {}
         self.present: dict[_Place, _Fact] = {}
+        self.positive: dict[_Place, _Fact] = {}
+        """Lower bounds, as literals."""
         self.undo: list[tuple[dict[_Place, _Fact], _Place, _Fact | None]] = []
         self.steady: set[ir.Var] = set()
         """The variables that are never NULL in the enclosing loops."""
+        self.floors: dict[ir.Var, int] = {}
+        """The lower bounds that hold all through the enclosing loops."""
         self.renamed: set[ir.Var] = set()
 
     def _learn(self, facts: dict[_Place, _Fact], place: _Place, value: ir.Expr | None) -> None:
@@ -100,6 +128,14 @@ class _Propagation:
         fact = self.present.get(place)
         return fact is not None and self.changed.get(_owner(place), 0) <= fact[1]
 
+    def _bound(self, var: ir.Var) -> int | None:
+        value, time = self.positive.get(var, (None, 0))
+        return integer(value) if self.changed.get(var, 0) <= time else self.floors.get(var)
+
+    def _note_bound(self, var: ir.Var, bound: int | None) -> None:
+        if bound is not None and var.kind != "special":
+            self._learn(self.positive, var, ir.Lit(bound, ir.INTEGER))
+
     def _note_present(self, expr: ir.Expr) -> None:
         if place := _place(expr):
             self._learn(self.present, place, None)
@@ -114,9 +150,12 @@ class _Propagation:
             case ir.Op(op="AND" | "OR") if truth == (test.op == "AND"):
                 self._assume(test.left, truth)
                 self._assume(test.right, truth)
-            case ir.Op(schema=None) if truth and test.op in COMPARISONS:
-                self._note_present(test.left)
-                self._note_present(test.right)
+            case ir.Op(schema=None) if test.op in COMPARISONS:
+                if found := bound_from(test, truth, self._bound):
+                    self._note_bound(*found)
+                if truth:
+                    self._note_present(test.left)
+                    self._note_present(test.right)
 
     def _expr(self, expr: ir.Expr, constants: bool = True, nulls: bool = False) -> ir.Expr:
         """`nulls` allows a NULL constant, for which the planner drops a whole strict call."""
@@ -157,7 +196,10 @@ class _Propagation:
             folded = fold(walk.with_children(expr, new), self._known)
             for place in learnt:
                 self._learn(self.present, place, None)
-            return folded
+            divides = type(folded) is ir.Call or (
+                type(folded) is ir.Op and folded.op in ("%", "=", "<>")
+            )
+            return without_sign_fix(folded, self._bound) if divides else folded
         start = len(self.undo)
         new = [self._expr(operands[0], constants, nulls)]
         learnt = [place for _, place, _ in self.undo[start:]]
@@ -226,8 +268,10 @@ class _Propagation:
         if held and is_null(held) and held == self._value(var):
             return
         present = never_null(value, self._known) and type_of(value) != ir.JSONB
+        bound = lower_bound(value, self._bound) if var.type in INTEGERS else None
         out.append(stmt if value is stmt.value else ir.Assign(stmt.line, stmt.target, value))
         self._change(var)
+        self._note_bound(var, bound)
         if var.kind == "special":
             return
         if present:
@@ -273,8 +317,11 @@ class _Propagation:
         stmt: ir.Stmt = loop
         if not isinstance(loop, ir.Loop):
             stmt = walk.map_expressions(loop, self._expr)
-        assigned = walk.all_written((loop,))
-        present = self._stay_present(loop, assigned)
+        values = _assignments(loop)
+        assigned = {var for var, _ in values}
+        present = self._stay_present(values, assigned)
+        floors = self.floors
+        self.floors = floors | self._stay_bounded(values, assigned)
         for var in assigned:
             self._change(var)
         outer, self.steady = self.steady, self.steady | present
@@ -290,7 +337,7 @@ class _Propagation:
         stmt = walk.with_bodies(stmt, (body,))
         if isinstance(stmt, ir.Loop) and stmt.test is None:
             stmt = self._as_while(stmt)
-        self.steady = outer
+        self.steady, self.floors = outer, floors
         for var in present:
             self._learn(self.present, var, None)
         return stmt
@@ -304,28 +351,36 @@ class _Propagation:
                     return ir.Loop(loop.line, loop.label, test, loop.body[1:])
         return loop
 
-    def _stay_present(self, loop: walk.AnyLoop, assigned: set[ir.Var]) -> set[ir.Var]:
+    def _stay_present(self, values: _Assignments, assigned: set[ir.Var]) -> set[ir.Var]:
         """The variables that are not NULL now, and that the loop never makes NULL."""
-        present = {var for var in assigned if self._known(ir.Ref(var))}
-        counters = set()
-        values = []
-        for stmt in walk.statements((loop,)) if present else ():
-            if type(stmt) is ir.Assign and type(stmt.target) is ir.Ref:
-                values.append((stmt.target.var, stmt.value))
-            elif type(stmt) is ir.ForRange:
-                counters.add(stmt.var)
-            else:
-                present.difference_update(walk.written(stmt))
+        present = {var for var in assigned if var.kind != "counter" and self._known(ir.Ref(var))}
 
         def known(expr: ir.Expr) -> bool:
             place = _place(expr)
             if place is None or _owner(place) not in assigned:
                 return self._known(expr)
-            return place in present or place in counters
+            return place in present or _owner(place).kind == "counter"
 
         for _ in range(_ROUNDS):
-            lost = {var for var, value in values if var in present and not never_null(value, known)}
+            lost = {v for v, new in values if v in present and not (new and never_null(new, known))}
             if not lost:
                 return present
             present -= lost
         return set()
+
+    def _stay_bounded(self, values: _Assignments, assigned: set[ir.Var]) -> dict[ir.Var, int]:
+        """The lower bounds that hold now, as far as the loop keeps them."""
+        floors = {var: 1 if var.kind == "counter" else self._bound(var) for var in assigned}
+
+        def bound(var: ir.Var) -> int | None:
+            return floors[var] if var in floors else self._bound(var)
+
+        for _ in range(_ROUNDS):
+            before = dict(floors)
+            for var, value in values:
+                if (old := floors[var]) is not None:
+                    new = None if value is None else lower_bound(value, bound)
+                    floors[var] = None if new is None else min(old, new)
+            if floors == before:
+                return {var: floor for var, floor in floors.items() if floor is not None}
+        return {}

@@ -87,6 +87,8 @@ def _emptiness_tested(node: ir.Expr) -> ir.Var | None:
         case ir.Op("=" | "<>", left, ir.Lit("")):
             left = left.operand if isinstance(left, ir.Unary) and "COLLATE" in left.op else left
             return left.var if isinstance(left, ir.Ref) else None
+        case ir.Op("=" | "<>" | ">", ir.Call("pg_catalog", "octet_length", (ir.Ref(var),)), zero):
+            return var if integer(zero) == 0 else None
     return None
 
 

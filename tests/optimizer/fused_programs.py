@@ -51,6 +51,7 @@ class Programs:
         return self.pick(
             x, x, f"{x} * {y}", f"{x} + k", f"k * {x}", f"{x} % 3", f"100 / {x}", f"{x} / k", "2",
             f"({x} || 7)", f"{x}.to_i - 1", f"({self.test(rows)} ? {y} : 0)", f"{x}.abs", "60 / k",
+            f"({x} > 0 ? {x} / 4 : {x} % 4)", f"({x} < 0 ? {x} / 3 : {x} % k)",
         )  # fmt: skip
 
     def test(self, rows):
@@ -58,6 +59,7 @@ class Programs:
         return self.pick(
             f"{x} > 2", f"{x}.even?", f"{x} != 4", f"{x}.nil?", f"{x} && {y} < k", f"{x} == k",
             f"{x} == 0 || 30 / {x} > 2", f"{x}.to_i > 25", f"!{x}.nil? && {x}.odd?", "k > 0",
+            f"{x} % k == 0", f"{x} % 3 != 0",
         )  # fmt: skip
 
     def text(self, rows):
