@@ -8,7 +8,7 @@ from plx_py import ir
 
 TRUE = ir.Lit(True, ir.BOOLEAN)
 FALSE = ir.Lit(False, ir.BOOLEAN)
-_AS_GIVEN = ("any_from_json", "any_unrounded")
+_AS_GIVEN = ("any_from_json", "any_unrounded", "any_widened")
 _OPPOSITES = {
     "=": "<>",
     "<": ">=",

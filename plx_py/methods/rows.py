@@ -115,6 +115,9 @@ def _read(c: Context, call: Send, name: str) -> Value:
     step = _step(c, call, name)
     row = _present(c, call.receiver, call.name)
     value = descend(c, row, step)
+    if value.kind == "Untyped" and records.OF_MANY_SHAPES in c.facts.flags:
+        # This keeps the read out of the expression that tests whether the table has the column.
+        c.emit(ir.Block(c.line, ir.Label("field"), ()))
     # In a statement of its own, it is not planned until the test for nil has passed.
     return c.snapshot(value) if records.may_be_unassigned(c, row) else value
 
@@ -214,6 +217,7 @@ def _to_h(c: Context, call: Send) -> Value:
 
 
 ROWS.ruby("inspect", "()", "to_h.inspect")
+ROWS.ruby("respond_to? has_attribute?", "(String|Symbol name)", "to_h.key?(name.to_s)")
 ROWS.ruby("blank?", "()", "false")
 ROWS.ruby("[]", "(String|Symbol|Untyped|Json name)", "to_h[name.to_s]")
 

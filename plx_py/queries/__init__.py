@@ -45,7 +45,7 @@ class Slot:
     `constant` marks a place where the grammar takes no parameter, `argument` one that tells the
     server little about its type, and `shapes` one that can change the type of a result column.
     A variable in a slot that `titles` would give a result column its name, which ORDER BY and
-    GROUP BY would then find first.
+    GROUP BY would then find first. One that `takes_bigint` does so wherever it takes an int.
     """
 
     role: Literal["value", "list", "string", "name", "column", "raw"]
@@ -55,6 +55,7 @@ class Slot:
     argument: bool = False
     shapes: bool = True
     titles: bool = False
+    takes_bigint: bool = False
 
     @property
     def hole(self) -> Hole:

@@ -12,6 +12,7 @@ from plx_py.queries.tree import Node
 
 _GROUPING = ("groupClause", "partitionClause", "distinctClause")
 _FILTERS = ("whereClause", "havingClause", "quals", "limitCount", "limitOffset", "sortClause")
+_COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
 _WRITES = ("InsertStmt", "UpdateStmt", "MergeStmt")
 _AGGREGATES = ("sum", "avg", "min", "max", "count", "array_agg")
 _BEFORE_NAME = ("FROM", "JOIN", "INTO", "UPDATE", "TABLE", "ONLY", "BY", "SET", "AS", ".")
@@ -150,12 +151,9 @@ class Places:
         if parent.kind == "FuncCall":
             alone = len(parent.children("args")) == 1 and _orders_or_groups(parent)
             return alone or parent.names("funcname")[-1] in _AGGREGATES
-        if parent.kind == "A_Expr" and node.key == "lexpr":
-            compared = parent.fields["kind"] != "AEXPR_OP" or parent.names("name")[-1] in (
-                ("=", "<>", "<", "<=", ">", ">=")
-            )
+        if _is_comparison(parent) and node.key == "lexpr":
             others = (n for other in parent.children("rexpr") for n in other.walk())
-            return compared and not any(map(self._reads_table, others))
+            return not any(map(self._reads_table, others))
         select = parent.parent
         return bool(
             parent.kind == "ResTarget"
@@ -201,7 +199,15 @@ def _situated(slot: Slot, node: Node) -> Slot:
         or (each.parent and each.parent.kind in _WRITES and each.key != "returningClause")
         for each in node.ancestry()
     )
-    return replace(slot, argument=argument, shapes=shapes, titles=_titles(node))
+    stored = node.key in ("valuesLists", "items", "val")
+    wide = stored or (parent is not None and _is_comparison(parent))
+    return replace(slot, argument=argument, shapes=shapes, titles=_titles(node), takes_bigint=wide)
+
+
+def _is_comparison(node: Node) -> bool:
+    if node.kind != "A_Expr":
+        return False
+    return node.fields["kind"] != "AEXPR_OP" or node.names("name")[-1] in _COMPARISONS
 
 
 def _titles(node: Node) -> bool:

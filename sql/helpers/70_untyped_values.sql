@@ -27,6 +27,14 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT NULLIF($1, 'null') $$;
 CREATE OR REPLACE FUNCTION plruby.any_value(anyelement) RETURNS anyelement
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
 
+-- For a value that goes back into SQL, where only an integer's width makes no difference.
+CREATE OR REPLACE FUNCTION plruby.any_widened(smallint) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1::bigint $$;
+CREATE OR REPLACE FUNCTION plruby.any_widened(integer) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1::bigint $$;
+CREATE OR REPLACE FUNCTION plruby.any_widened(anyelement) RETURNS anyelement
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
+
 -- An enum, a uuid and every other type without a Ruby class is an "Object".
 CREATE OR REPLACE FUNCTION plruby.any_class(bigint) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT 'Integer' $$;

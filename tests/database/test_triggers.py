@@ -63,6 +63,22 @@ def test_a_copy_of_a_row_may_be_nil_in_one_call_and_not_in_the_next(db, annotati
     assert [notice.message for notice in db.notices] == [inserted, updated, inserted]
 
 
+def test_a_field_is_read_only_where_the_table_has_it(db):
+    db.execute("CREATE TABLE a(name text); CREATE TABLE b(n int)")
+    body = """
+      label = TG_TABLE_NAME == "a" ? NEW.name : "-"
+      puts "#{label} #{TG_TABLE_NAME == "b" && NEW.n > 0}"
+      puts "big" if NEW.respond_to?(:n) && NEW.n > 1
+    """
+    db.create("() RETURNS trigger", body)
+    db.execute("""
+        CREATE TRIGGER t AFTER INSERT ON a FOR EACH ROW EXECUTE FUNCTION f();
+        CREATE TRIGGER t AFTER INSERT ON b FOR EACH ROW EXECUTE FUNCTION f();
+        INSERT INTO a VALUES ('x'); INSERT INTO b VALUES (2)
+    """)
+    assert [notice.message for notice in db.notices] == ["x false", "- true", "big"]
+
+
 def test_a_typed_trigger_reads_a_partition_by_name(db):
     db.execute("""
         CREATE TABLE t(a int, b int) PARTITION BY LIST (a);

@@ -220,6 +220,8 @@ class _Preparer:
         if slot.role == "string":
             return Operand(self._content(slot), ir.TEXT, "String", True)
         value = self.values[slot.hole.operand]
+        if value.kind == "Untyped" and slot.takes_bigint and value.type.static is None:
+            value = value.but(slots=(build.helper("any_widened", value.expr),))
         return operand_of(self.c, value, as_list=slot.role == "list")
 
     def _content(self, slot: Slot) -> ir.Expr:
@@ -351,7 +353,9 @@ class _Preparer:
     def _evaluated(self, expr: ir.Expr, operand: Operand, type: str) -> ir.Expr:
         """Evaluate before the statement all but a cast, since the planner would do so early."""
         if operand.is_untyped:
-            inner = expr.args[0] if isinstance(expr, ir.Call) and expr.name == "any_list" else expr
+            inner = expr
+            while isinstance(inner, ir.Call) and inner.name in ("any_list", "any_widened"):
+                inner = inner.args[0]
             return expr if build.is_cheap(inner) else self.c.cheap(expr, types.UNTYPED_SQL)
         if isinstance(expr, ir.Cast) and build.is_cheap(expr.operand):
             return expr

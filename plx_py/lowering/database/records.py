@@ -18,6 +18,8 @@ from plx_py.lowering.values import Value
 Fields = tuple[tuple[str, SqlType | None], ...]
 """A row's columns in order. A type of None is known only at the first call."""
 VARYING = "varying records"
+OF_MANY_SHAPES = "rows of many shapes"
+"""The fact that a trigger may read a field only where its table has it."""
 _RECORD = types.make("Record", ir.RECORD)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from plx_py import diagnostics, ir
 from plx_py.analysis import types
 from plx_py.analysis.flow import Variable
@@ -25,6 +27,7 @@ _OF_TRIGGERS = {
     "TG_NARGS": ir.INTEGER,
     "TG_ARGV": _TEXT_ARRAY,
 }
+_ASKS_FOR_SHAPE = re.compile(r"(?<!#\{)TG_(TABLE|REL|NAME|ARGV)|(key|respond_to|attribute)\?")
 _OF_EVENTS = dict.fromkeys(("TG_EVENT", "TG_TAG"), ir.TEXT)
 
 
@@ -32,6 +35,8 @@ def begin(c: Context) -> None:
     on_rows = c.unit.signature.returns.builtin == "trigger"
     table = c.facts.cache.get(_TABLE)
     fields = tuple((f.name, f.type) for f in table.fields) if isinstance(table, SqlType) else None
+    if _ASKS_FOR_SHAPE.search(c.unit.source):
+        c.facts.flags.add(records.OF_MANY_SHAPES)
     for name, record in _ROWS.items() if on_rows else ():
         variable = _constant(c, name)
         variable.declared = records.open_type(fields)

@@ -66,6 +66,10 @@ class _Reader:
                 return self._classed(field, "{}")
             return self._column(field[0], f"_q.{quote_ident(field[1])}", field[1])
         match expr:
+            case ir.Call("plruby", "any_widened", (arg,)) if field := self._field(arg):
+                self.gains.add(field[0])
+                widened = f"plruby.any_widened(_q.{quote_ident(field[1])})"
+                return self._column(field[0], widened, field[1])
             case ir.Op(op, left, ir.Lit(None)) if op in _NIL_TESTS and (field := self._field(left)):
                 present = self._classed(field, "{} IS DISTINCT FROM NULL", ir.BOOLEAN)
                 return ir.Unary(_NIL_TESTS[op], present)
