@@ -9,6 +9,7 @@ from plx_py.analysis import types
 from plx_py.lowering import dispatch, inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.values import Value, compound, members, tuple_of
+from plx_py.methods import array_records
 from plx_py.methods.table import Send, table
 
 ENUMERATOR, LAZY = table("Enumerator"), table("Lazy", "Enumerable")
@@ -45,8 +46,10 @@ def _yields_several(type: types.Type) -> bool:
 
 
 @ENUMERATOR.intercepts
-def _spread(c: Context, call: Send) -> Value | None:
+def _intercept(c: Context, call: Send) -> Value | None:
     receiver, block = call.receiver, call.block
+    if receiver.kind == "Enumerator" and call.name == "with_index":
+        return array_records.with_index(c, call)
     several = receiver.kind == "Enumerator" and _yields_several(receiver.type)
     own = isinstance(block, inline.Closure) and block.scope.library
     if several and block and not own and block.arity < 2 and call.name in _SPREADING.split():
