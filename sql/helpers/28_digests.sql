@@ -179,6 +179,9 @@ LANGUAGE plpgsql VOLATILE STRICT PARALLEL SAFE AS $$
 DECLARE
   chars pg_catalog.text[] := '{}';
 BEGIN
+  IF size < 0 THEN
+    RETURN plruby.fail(alphabet, 'ArgumentError', 'negative size');
+  END IF;
   FOR i IN 1 .. size LOOP
     chars[i] := pg_catalog.substr(alphabet,
       plruby.str_random_below(pg_catalog.length(alphabet))::integer + 1, 1);
