@@ -19,3 +19,14 @@ def words(sql: ir.Sql) -> set[str]:
         if isinstance(part, str)
         for quoted, word in TOKEN.findall(part)
     }
+
+
+def free_names(sql: ir.Sql) -> set[str]:
+    """The words that plpgsql could take for a variable: no function, and none after a dot."""
+    return {
+        (token["quoted"] or token["word"] or "").lower()
+        for part in sql.parts
+        if isinstance(part, str)
+        for token in TOKEN.finditer(part)
+        if not part.startswith("(", token.end()) and not part.endswith(".", 0, token.start())
+    }

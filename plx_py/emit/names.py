@@ -7,7 +7,7 @@ from collections import Counter
 
 from plx_py import ir, walk
 from plx_py.emit.quoting import RESERVED, is_plain
-from plx_py.sqltext import words
+from plx_py.sqltext import free_names, words
 from plx_py.sqltypes import vocabulary
 
 # Legal in SQL, but plpgsql or the generated code gives them a meaning.
@@ -28,6 +28,7 @@ class Names:
     def __init__(self, function: ir.Function) -> None:
         self.used: dict[ir.Var, None] = {}
         self.words: set[str] = set()
+        self._free: set[str] = set()
         self.has_sql = False
         self._survey(function.body)
         self._names: dict[ir.Var | ir.Label, str] = {}
@@ -36,10 +37,14 @@ class Names:
         self.aliased: dict[ir.Var, None] = {}
         """The parameters and special variables that need an ALIAS in the outermost block."""
 
+        self.hidden = sorted(({p.name for p in function.parameters} - {""}) & self._free - _TAKEN)
+        """Parameters that would stand in for a column of their name, once that was dropped."""
+
         uses = Counter(parameter.name for parameter in function.parameters)
         for var in self.used:
             if var.kind in ("parameter", "output"):
-                if is_plain(var.name) and var.name not in _TAKEN and uses[var.name] == 1:
+                free = var.name not in _TAKEN and var.name not in self._free
+                if is_plain(var.name) and free and uses[var.name] == 1:
                     self._names[var] = var.name
                 else:
                     self._names[var] = self._fresh(var.name or f"arg{var.number}")
@@ -62,6 +67,7 @@ class Names:
                 elif type(node) is ir.Sql:
                     self.has_sql = True
                     self.words |= words(node)
+                    self._free |= free_names(node)
 
     def _fresh(self, wanted: str) -> str:
         stem = re.sub(r"\W", "", wanted).encode()[:_STEM_BYTES].decode(errors="ignore")

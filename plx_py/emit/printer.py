@@ -67,6 +67,8 @@ class _Printer:
             for var in names.used
             if var.kind in ("local", "temp")
         ]
+        # Unlike the parameter that it hides, a record without a row compares with nothing.
+        declarations += [f"{quote_ident(name)} record;" for name in names.hidden]
         opening = [Piece(0, 0, "#variable_conflict use_column")] if names.has_sql else []
         if self.exprs.outermost in self.exprs.mentioned:
             opening.append(Piece(0, 0, f"<<{names[self.exprs.outermost]}>>"))

@@ -97,6 +97,14 @@ def test_any_name_for_a_parameter_or_a_local(agrees, name):
     )
 
 
+def test_a_parameter_does_not_stand_in_for_a_column_that_has_gone(db):
+    db.execute("CREATE TABLE notes AS SELECT generate_series(1, 3) AS id")
+    db.create("(id int) RETURNS bigint", 'execute("DELETE FROM notes WHERE id = #{id}")')
+    assert db.value("SELECT f(1)") == 1
+    db.execute("ALTER TABLE notes RENAME id TO key")
+    assert db.error("SELECT f(2)").sqlstate == "42883"
+
+
 @pytest.mark.parametrize("conflict", ["error", "use_variable", "use_column"])
 def test_variables_and_columns_never_capture_each_other(db, conflict):
     db.execute("LOAD 'plpgsql'")
