@@ -277,6 +277,9 @@ class _Printer:
         least, most, body = node.least, node.most, node.body
         if max(least, most or 0) > _MOST_REPEATS:
             raise _Disagrees
+        # Ruby leaves a loop at its first empty repetition, even one that the count requires.
+        if least > 1 and nullable(body) and any(isinstance(n, Anchor | Look) for n in walk(body)):
+            raise _Disagrees
         if (
             least == most == 1
             or isinstance(body, Chars)
