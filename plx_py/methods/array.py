@@ -9,7 +9,7 @@ from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.dispatch import fill
 from plx_py.lowering.template import sql
-from plx_py.lowering.values import NIL, Value, boolean, literal
+from plx_py.lowering.values import NIL, Value, boolean, literal, members
 from plx_py.methods.table import Send, table
 
 ARRAY, KERNEL = table("Array"), table("Kernel")
@@ -165,9 +165,26 @@ ARRAY.ruby(
     __slice(first, count) unless first < 0 || first > size || count < 0
     """,
 )
-ARRAY.ruby(
-    "[] slice", "(Range range)", f"{SPAN}; __slice(first, count) unless first < 0 || first > size"
-)
+
+
+@ARRAY.python("[] slice", "(Range range)")
+def _span(c: Context, call: Send) -> Value:
+    array, (low, high, exclusive) = call.receiver, members(c, call.args[0])
+    first = 0 if low.kind == "Nil" else low.literal
+    last = -1 if high.kind == "Nil" else high.literal
+    if not (isinstance(first, int) and isinstance(last, int)) or exclusive.literal is None:
+        source = f"{SPAN}; __slice(first, count) unless first < 0 || first > size"
+        return inline.ruby(c, source, {"self": array, "range": call.args[0]})
+    start, end = position(array, literal(first)), position(array, literal(last))
+    if exclusive.literal and high.kind != "Nil":
+        end = sql("$0 - 1", end)
+    part = arrays.rebuilt(array, lambda slot: ir.Slice(slot, start, end))
+    if first == 0:
+        return part
+    inside = sql("$0 >= $1", arrays.length(array).expr, build.integer(abs(first)))
+    return part.but(part.type.or_nil, tuple(build.case(inside, slot) for slot in part.slots))
+
+
 ARRAY.ruby("first take", "(Integer count)", f"{_NEGATIVE}; __slice(0, count)")
 ARRAY.ruby("last", "(Integer count)", f"{_NEGATIVE}; __slice([size - count, 0].max, count)")
 ARRAY.ruby("drop", "(Integer count)", f"{_NEGATIVE}; __slice(count, size)")

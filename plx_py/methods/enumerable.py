@@ -10,7 +10,7 @@ from plx_py.lowering import build, inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.dispatch import dispatch, fill, send
-from plx_py.lowering.values import Value
+from plx_py.lowering.values import Value, members
 from plx_py.methods.table import Send, table
 
 ENUMERABLE, ARRAY, KERNEL = table("Enumerable"), table("Array"), table("Kernel")
@@ -200,6 +200,11 @@ def _inject_by_name(c: Context, call: Send) -> Value:
     *start, name = call.args
     if not isinstance(method := name.literal, str):
         raise c.refuse(f"{call.name} needs a literal method name", hint="Write the block out.")
+    whole = call.receiver.kind == "Array" and call.receiver.type.element.kind == "Integer"
+    if whole and method == "+" and not start:
+        # The first is the receiver of `+`, so nil there raises another error than in `sum`.
+        source = "return first if size < 2; __at(0) + 0; sum"
+        return inline.ruby(c, source, {"self": call.receiver})
     block = inline.Native(lambda acc, item: send(c, acc, method, item))
     return send(c, call.receiver, "inject", *start, block=block)
 
@@ -256,21 +261,24 @@ ENUMERABLE.ruby(
     end
     """,
 )
-ENUMERABLE.ruby(
-    "to_h",
-    "()",
-    """
-    out = Hash.new
-    each do |pair|
-      raise TypeError, "wrong element type (expected array)" unless pair.is_a?(Array)
-      raise ArgumentError, "element has wrong array length (expected 2)" if pair.size != 2
-      key, value = pair
-      out[key] = __kind?(pair, "Array") ? pair.__at(1) : value
-    end
-    __subset(out, self)
-    """,
-)
-ENUMERABLE.ruby("to_h", "() {}", "map { |x| yield x }.to_h")
+_PAIRS = "out = Hash.new; each {{ |x| __put_pair(out, {}) }}; {}"
+ENUMERABLE.ruby("to_h", "()", _PAIRS.format("x", "__subset(out, self)"))
+ENUMERABLE.ruby("to_h", "() {}", _PAIRS.format("yield(x)", "out"))
+_ANY_PAIR = """
+raise TypeError, "wrong element type (expected array)" unless pair.is_a?(Array)
+raise ArgumentError, "element has wrong array length (expected 2)" if pair.size != 2
+out[pair.fetch(0)] = pair.fetch(1)
+"""
+
+
+@KERNEL.python("__put_pair", "(Hash out, Any pair)")
+def _put_pair(c: Context, call: Send) -> Value:
+    out, pair = call.args
+    if pair.kind == "Tuple" and not pair.type.nil and len(pair.type.args) == 2:
+        return send(c, out, "[]=", *members(c, pair), void=True)
+    return inline.ruby(c, _ANY_PAIR, {"out": out, "pair": pair}, void=True)
+
+
 ENUMERABLE.ruby(
     "index_by", "() {}", "out = Hash.new; each { |x| out[yield x] = x }; __subset(out, self)"
 )

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from plx_py.analysis import types
+from plx_py.analysis.flow import Variable
 from plx_py.lowering import inline, rebinding
 from plx_py.lowering.context import Context
-from plx_py.lowering.dispatch import dispatch
+from plx_py.lowering.dispatch import dispatch, send
 from plx_py.lowering.values import NIL, Value
 from plx_py.methods.table import Send, table
 from plx_py.syntax import ast
@@ -33,6 +35,10 @@ def _breaks(node: ast.Node | None) -> bool:
     return any(map(_breaks, ast.children(node)))
 
 
+def _has_default(value: Value) -> bool:
+    return value.kind == "Hash" and value.type.args[2].kind != "Nil"
+
+
 @table("Array").python("map! collect!", "() {}")
 @table("Hash").python("transform_values!", "() {}")
 @table("Struct").python("transform_values!", "() {}")
@@ -40,7 +46,7 @@ def _map_in_place(c: Context, call: Send) -> Value:
     """The elements may change their class, if nothing can see the collection half done."""
     variable, body = rebinding.sole_name(c, call.receiver), _written(call.block)
     names = {node.name for node in ast.descendants(body) if isinstance(node, ast.Local)}
-    defaults = call.receiver.kind == "Hash" and call.receiver.type.args[2].kind != "Nil"
+    defaults = _has_default(call.receiver)
     if variable is None or variable.name in names or _breaks(body) or c.protected or defaults:
         return inline.ruby(c, _MAPPINGS[call.name], {"self": call.receiver}, call.block)
     return rebinding.rebind(
@@ -48,11 +54,56 @@ def _map_in_place(c: Context, call: Send) -> Value:
     )
 
 
+# Ruby moves the entries one by one, which shows where a new key is also an old one.
+_REKEY = """
+moved = Set.new
+to_a.each_with_index do |(key, value), i|
+  delete(key) unless moved.include?(key)
+  self[fresh.__at(i)] = value
+  moved << fresh.__at(i)
+end
+self
+"""
+
+
+def _renamed(c: Context, call: Send, variable: Variable | None, content: Value) -> Value:
+    if variable is None or _has_default(call.receiver):
+        raise c.refuse(
+            f"{call.name} cannot change the class of this Hash's keys",
+            hint=f"Assign the result of {call.name[:-1]} to a variable.",
+        )
+    return rebinding.rebind(c, variable, content)
+
+
+@table("Hash").python("transform_keys!", "() {}")
+@table("Struct").python("transform_keys!", "() {}")
+def _transform_keys(c: Context, call: Send) -> Value:
+    variable, held = rebinding.sole_name(c, call.receiver), call.receiver
+    old = c.settle(send(c, held, "keys"))
+    kind = (old.type.element if old.kind == "Array" else types.unite_all(old.type.args)).kind
+    fresh = inline.ruby(c, "__unbroken; keys.map { |k| yield k }", {"self": held}, call.block)
+    names = {"self": held, "fresh": c.settle(fresh)}
+    if fresh.kind != "Array" or kind in (fresh.type.element.kind, "Never", "Json"):
+        return inline.ruby(c, _REKEY, names)
+    source = "items = values; fresh.each_with_index.to_h { |key, i| [key, items.__at(i)] }"
+    return _renamed(c, call, variable, inline.ruby(c, source, names))
+
+
+def _rename_keys(c: Context, call: Send) -> Value:
+    variable = rebinding.sole_name(c, call.receiver)
+    return _renamed(c, call, variable, send(c, call.receiver, call.name[:-1]))
+
+
+for _kind in ("Hash", "Struct"):
+    _names = "stringify_keys! symbolize_keys! deep_stringify_keys! deep_symbolize_keys! to_options!"
+    table(_kind).python(_names, "()")(_rename_keys)
+
+
 @table("Kernel").python("__unbroken", "()")
 def _unbroken(c: Context, call: Send) -> Value:
     if _breaks(_written(c.frame.block)):
         raise c.refuse(
-            "cannot break out of a block that removes elements",
+            "cannot break out of a block that removes or renames elements",
             hint="Let the block say to keep the rest, or use take_while or drop_while.",
         )
     return NIL

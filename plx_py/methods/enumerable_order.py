@@ -174,13 +174,25 @@ def _best(c: Context, call: Send) -> Value:
     return Value(types.SIZE, (ir.Call("plruby", "ary_extreme", args, type=ir.INTEGER),))
 
 
+# The loop over Integers has a shape that the optimiser makes an aggregate of.
+_EXTREME = """
+return __position(__best({1})) unless __holds?("Integer")
+best = __sql("Integer?", "NULL::int8")
+missing = false
+each do |x|
+  if x.nil? then missing = true else best = __sql("Integer", "{0}($0, $1::int8)", best, x) end
+end
+raise ArgumentError, "comparison with nil failed" if missing && best
+best
+"""
 _BY = "map { |x| yield x }"
 _COMPARED = "{ |a, b| yield a, b }"
 listed("sort", "()", "__sorted")
 listed("sort", "() {}", f"__pick(__order_by {_COMPARED})")
 listed("sort_by", "() {}", f"__pick({_BY}.__order)")
 for _name, _sign in (("min", -1), ("max", 1)):
-    listed(_name, "()", f"__position(__best({_sign}))")
+    _plain = _EXTREME.format("GREATEST" if _sign > 0 else "LEAST", _sign)
+    listed(_name, "()", _plain)
     listed(_name, "() {}", f"__position(__best_by({_sign}) {_COMPARED})")
     listed(f"{_name}_by", "() {}", f"__position({_BY}.__best({_sign}))")
     _top = f"__top({_sign}, count)"

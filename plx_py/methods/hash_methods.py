@@ -81,8 +81,8 @@ HASH.python("replace", "(Hash other)")(
 HASH.ruby("clear", "()", "__refill(Hash.new)")
 HASH.ruby("shift", "()", "return default if empty?; key = keys.__at(0); [key, delete(key)]")
 HASH.ruby("compact!", "()", "before = size; __refill(compact); self if size < before")
-HASH.ruby("transform_keys!", "(Hash names)", "__refill(transform_keys(names))")
-for _name in ("transform_keys", "deep_transform_keys", "deep_transform_values"):
+HASH.ruby("transform_keys!", "(Hash names)", "transform_keys! { |k| names.fetch(k, k) }")
+for _name in ("deep_transform_keys", "deep_transform_values"):
     HASH.ruby(f"{_name}!", "() {}", f"__refill({_name} {{ |x| yield x }})")
 HASH.ruby("compact_blank!", "()", "__refill(compact_blank)")
 HASH.ruby("except!", "(*Any names)", "__refill(except(*names))")
@@ -156,10 +156,6 @@ table("Kernel").ruby(
     """,
 )
 
-HASH.refuse(
-    "stringify_keys! symbolize_keys! deep_stringify_keys! deep_symbolize_keys! to_options!",
-    "Assign the result of the method without its !.",
-)
 HASH.refuse("with_indifferent_access", "Use stringify_keys, and String keys.")
 HASH.refuse("compare_by_identity compare_by_identity? rehash", "Keys are compared by value.")
 HASH.refuse("default_proc default_proc= to_proc", "Write Hash.new { |h, k| ... }, or a block.")
