@@ -55,7 +55,7 @@ def plain(c: Context, value: Value) -> Value:
     return PLAIN[value.kind](c, value) if value.kind in PLAIN else value
 
 
-def to_sql(c: Context, value: Value, type: SqlType) -> ir.Expr:
+def to_sql(c: Context, value: Value, type: SqlType, declared: str = "") -> ir.Expr:
     """An expression of exactly this SQL type, or a refusal if that could lose data."""
     ruby = ruby_type(type)
     if ruby.kind == "Untyped":
@@ -66,7 +66,26 @@ def to_sql(c: Context, value: Value, type: SqlType) -> ir.Expr:
         expr = _grid(c, value, ruby)
     else:
         expr = convert(c, value, ruby).expr
+    if ruby.slots[0] in (ir.TEXT, f"{ir.TEXT}[]") and _may_limit_length(type, declared):
+        expr = _uncut(c, expr, ruby.slots[0], declared or type.sql)
     return expr if type.sql == ruby.slots[0] else build.cast(expr, type.sql)
+
+
+def _may_limit_length(type: SqlType, declared: str) -> bool:
+    limited = "(" in declared
+    while type.inner is not None:
+        limited, type = limited or type.kind == "domain", type.inner
+    return limited and type.builtin in ("varchar", "bpchar")
+
+
+def _uncut(c: Context, text: ir.Expr, own: str, declared: str) -> ir.Expr:
+    """A cast cuts a long text to fit, where an INSERT raises. Both drop trailing spaces."""
+    text = c.cheap(text, own)
+    given, kept = text, ir.Cast(ir.Cast(text, declared), own)
+    trimmed = [build.builtin("rtrim", each) if own == ir.TEXT else each for each in (given, kept)]
+    differs = ir.Op("<>", trimmed[0], ir.Unary('COLLATE "C"', trimmed[1]))
+    c.fail_if(differs, "PG::StringDataRightTruncation", f"value too long for type {declared}")
+    return text
 
 
 def _to_polymorphic(c: Context, value: Value, type: SqlType) -> ir.Expr:
@@ -148,7 +167,7 @@ def _to_composite(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     value = c.settle(value)
     parts = by_name(c, value, [field.name for field in target.fields], to.class_name)
     fields = (
-        to_sql(c, part, field.type) if part else build.null(field.type.sql)
+        to_sql(c, part, field.type, field.declared) if part else build.null(field.type.sql)
         for part, field in zip(parts, target.fields, strict=True)
     )
     return unless_nil(value, (ir.Cast(ir.Form("ROW", tuple(fields)), to.sql),))

@@ -81,3 +81,21 @@ def test_classes_and_names(agrees):
 )
 def test_refused(refuses, body, message):
     refuses("(a int[]) RETURNS int", body, message)
+
+
+@pytest.mark.parametrize(
+    ("returns", "body"),
+    [
+        ("code", "s"),
+        ("code[]", "[s]"),
+        ("item", "{name: s}"),
+        ("item", "{tags: [s]}"),
+        ("item", "{code: s}"),
+    ],
+)
+def test_a_text_is_never_cut_to_fit(db, returns, body):
+    db.execute("CREATE DOMAIN code AS varchar(3)")
+    db.execute("CREATE TYPE item AS (name char(3), tags varchar(3)[], code code)")
+    db.create(f"(s text) RETURNS {returns}", body)
+    assert "ab" in db.value("SELECT f('ab')::text || COALESCE(f(NULL)::text, '')")
+    assert db.error("SELECT f('abcd')").sqlstate == "22001"
