@@ -20,6 +20,9 @@ ECHOES = {
     "quote_literal": 'fetch_value("SELECT #{quote_literal(s)}")',
     "comment": 'fetch_value("SELECT /* #{s} */ #{s} -- #{s}")',
     "local": 'sql = "SELECT #{s}"\nfetch_value(sql)',
+    "local with two literals": (
+        'if s.size > 3 then sql = "SELECT #{s}" else sql = "SELECT \'#{s}\'" end\nfetch_value(sql)'
+    ),
     "list": 'fetch_value("SELECT v FROM (VALUES (#{s}), (#{s + "x"})) t(v) WHERE v IN (#{[s]})")',
     "value in dynamic SQL": 'fetch_value("SELECT #{s} FROM #{"one"}")',
     "quotes in dynamic SQL": 'fetch_value("SELECT \'#{s}\' FROM #{"one"}")',

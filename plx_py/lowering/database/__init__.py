@@ -64,9 +64,9 @@ def assigned_value(c: Context, node: ast.Assign) -> Value | None:
     """The value of an assignment, if it is a SQL literal that must be kept as one."""
     if ("sql", node) not in c.facts.flags:
         return None
-    from plx_py.lowering.database import literals
+    from plx_py.lowering.database import prepare
 
-    return literals.keep(c, node)
+    return prepare.assigned(c, node)
 
 
 def annotate(c: Context, subject: ast.Const, type: SqlType) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -127,17 +127,37 @@ def _is_joined_list(node: ast.Node) -> bool:
     )
 
 
-def keep(c: Context, node: ast.Assign) -> Value:
-    """The value of `sql = "..."`, its interpolations kept apart for where it is run."""
+def keep(c: Context, node: ast.Assign, spell_out: Callable[[Literal], ir.Expr]) -> Value:
+    """The value of `sql = "..."`, its interpolations kept apart for where it is run.
+
+    Where several such assignments reach that place, each is spelled out with its values quoted.
+    """
     target = node.target
     assert isinstance(target, (ast.Local, ast.Const))
     parts, values = evaluate(c, pieces_of(node.value) or ())
     kept = Literal(parts, tuple(map(c.snapshot, values)))
     c.facts.cache["literal", c.here] = kept
-    if kept.operands and taint.is_only_run(c, target.name):
+    if is_spelled_out(c, target):
+        return scalar(types.STRING, spell_out(kept))
+    if kept.operands and len(taint.only_run(c, target.name)) == 1:
         return literal("")
     holes = (part for part in parts if isinstance(part, Hole))
     return _text(c, node.value, (_printed(c, kept.operands[h.operand], h) for h in holes))
+
+
+def is_spelled_out(c: Context, node: ast.Node) -> bool:
+    return isinstance(node, ast.Local) and ("spelled out", node.name) in c.facts.flags
+
+
+def _spell_out(c: Context, name: str, assignments: list[object]) -> None:
+    """Have a local's literals spelled out, if it has nothing else, and none has a bind."""
+    literals = [pieces_of(source) for source in taint.only_run(c, name)]
+    texts = (p.value for pieces in literals for p in pieces or () if isinstance(p, ast.Text))
+    given = any(var.name == name for var in c.unit.parameters)
+    if literals and all(literals) and not given and not re.search(r"\$\d", " ".join(texts)):
+        c.facts.learn(("spelled out", name))
+        for assignment in filter(None, assignments):
+            c.facts.learn(("sql", assignment))
 
 
 def _printed(c: Context, value: Value, hole: Hole) -> ir.Expr:
@@ -170,12 +190,10 @@ def find(c: Context, node: ast.Node) -> Literal | None:
     if isinstance(node, (ast.Local, ast.Const)):
         variable = c.frame.scope.find(node.name) or c.unit.constants.get(node.name)
     state = c.env.get(variable) if variable else None
-    if (
-        variable is None
-        or state is None
-        or len(state.defs) > 1
-        or taint.is_changed(c, variable.name)
-    ):
+    if variable is None or state is None or taint.is_changed(c, variable.name):
+        return None
+    if len(state.defs) > 1:
+        _spell_out(c, variable.name, [each.site and each.site[1] for each in state.defs])
         return None
     site = next(iter(state.defs)).site
     written = site[1] if site else None

@@ -34,6 +34,7 @@ from plx_py.queries.tokens import not_a_list
 from plx_py.syntax import ast
 
 _NOT_THERE_YET = ("42P01", "3F000", "42501")
+_OBJECT_NAMES = tuple(f"pg_catalog.reg{kind}" for kind in ("class", "namespace", "role", "type"))
 _CREATED = ("42704", "42883")
 _NO_SUCH_ROUTINE = re.compile(r"(?:function|procedure) ([\w.]+)\(.* does not exist")
 _NO_SUCH_ALIAS = ("missing FROM-clause entry", "invalid reference to FROM-clause entry")
@@ -153,8 +154,23 @@ def prepare(c: Context, call: ast.Call, *, bare_call: bool = False) -> list[Prep
         raise
 
 
+def assigned(c: Context, node: ast.Assign) -> Value:
+    """The value of `sql = "..."`, for a local that is run as SQL."""
+
+    def spell_out(literal: Literal) -> ir.Expr:
+        pieces: list[ir.Expr] = []
+        for statement in read_statements(literal.parts, (), node.value.start, bare_call=True):
+            whole = replace(statement, takes_parameters=False, stand_in=None)
+            query = _Preparer(c, whole, literal.operands).prepare().query
+            assert isinstance(query, ir.Dynamic)
+            pieces += [build.text("; "), query.text]
+        return concatenation(pieces[1:])
+
+    return literals.keep(c, node, spell_out)
+
+
 def _computed(c: Context, node: ast.Node, text: Value, binds: Binds) -> Prepared:
-    if source := taint.unquoted_source(c, node):
+    if not literals.is_spelled_out(c, node) and (source := taint.unquoted_source(c, node)):
         c.warn(
             "text from a parameter or a row can become SQL here",
             source,
@@ -394,8 +410,10 @@ class _Preparer:
 
     def _spliced(self, slot: Slot) -> ir.Expr:
         text = self._content(slot)
-        by_position = slot.role == "column" and self.values[slot.hole.operand].kind == "Integer"
-        if slot.role == "raw" or by_position:
+        value = self.values[slot.hole.operand]
+        by_position = slot.role == "column" and value.kind == "Integer"
+        quoted_already = len(slot.pieces) == 1 and value.type.sql in _OBJECT_NAMES
+        if slot.role == "raw" or by_position or quoted_already:
             return text
         return ir.Call("pg_catalog", "quote_ident", (text,), type=ir.TEXT)
 

@@ -38,6 +38,8 @@ class _Flows:
         self.changed: set[str] = set()
         nodes = list(_walk(program))
         self.reads = Counter(n.name for n in nodes if isinstance(n, (ast.Local, ast.Const)))
+        targets = (node.target for node in nodes if isinstance(node, ast.Assign))
+        self.assigned = Counter(t.name for t in targets if isinstance(t, (ast.Local, ast.Const)))
         self.runs: Counter[str] = Counter()
         self.methods = {node.name: node.block for node in nodes if isinstance(node, ast.Def)}
         for node in nodes:
@@ -103,11 +105,12 @@ def is_changed(c: Context, name: str) -> bool:
     return name in _flows(c).changed
 
 
-def is_only_run(c: Context, name: str) -> bool:
-    """Whether a local is assigned in one place, and read only as a statement to run."""
+def only_run(c: Context, name: str) -> list[ast.Node]:
+    """What a local is assigned, if it is read only as a statement to run."""
     flows = _flows(c)
-    alone = len(flows.sources[name]) == 1
-    return alone and flows.reads[name] == flows.runs[name] + 1
+    sources = flows.sources[name]
+    plain = flows.assigned[name] == len(sources) and name not in flows.changed
+    return sources if plain and flows.reads[name] == flows.runs[name] + len(sources) else []
 
 
 def _type_of(c: Context, name: str) -> Type | None:
