@@ -246,9 +246,11 @@ JSON.ruby(
     "deep_transform_keys",
     "() {}",
     """
-    old = __sql("Array[String]", "plruby.json_deep_keys($0)", to_hash)
-    new = old.map { |key| __as_json(yield(key).to_s) }
-    __sql("Json", "plruby.json_deep_rename($0, plruby.json_hash($1, $2))", self, old, new)
+    names = {}
+    __sql("Array[String]", "plruby.json_deep_keys($0)", to_hash).each do |key|
+      names[key] = yield(key).to_s
+    end
+    __sql("Json", "plruby.json_deep_rename($0, $1)", self, __as_json(names))
     """,
     nil=True,
 )
