@@ -51,6 +51,11 @@ def _intercept(c: Context, call: Send) -> Value | None:
     if receiver.kind == "Enumerator" and call.name == "with_index":
         return array_records.with_index(c, call)
     several = receiver.kind == "Enumerator" and _yields_several(receiver.type)
+    if several and call.name in ("index_by", "index_with", "pluck", "pick"):
+        raise c.refuse(
+            f"{call.name} would see only the first of the values that this Enumerator yields",
+            hint="Call to_a first, or use to_h with a block.",
+        )
     own = isinstance(block, inline.Closure) and block.scope.library
     if several and block and not own and block.arity < 2 and call.name in _SPREADING.split():
         call.block = block if isinstance(block, _Spreading) else _Spreading(block)

@@ -1,10 +1,13 @@
 """Array, Hash, Set, Range and Enumerable against real Ruby with ActiveSupport."""
 
+import re
+
 import psycopg
 import pytest
 
 from tests.collections.cases import CALLS, SIGNATURE, inspected, lines
 
+ORDERS_TEXT = re.compile(r"ws.*(sort|min|max|uniq|tally|group_by|index|include|<=>|to_set)")
 PROGRAMS = [
     pytest.param(line, id=f"{name}:{n}")
     for name in ("arrays", "enumerables", "hashes", "idioms")
@@ -14,7 +17,7 @@ PROGRAMS = [
 
 @pytest.mark.parametrize("line", PROGRAMS)
 def test_agrees_with_ruby(agrees, line):
-    agrees(SIGNATURE, inspected(line), *CALLS, rails=True, icu="ws" in line)
+    agrees(SIGNATURE, inspected(line), *CALLS, rails=True, icu=bool(ORDERS_TEXT.search(line)))
 
 
 @pytest.mark.parametrize("line", [pytest.param(line, id=str(n)) for n, line in lines("aliasing")])
@@ -60,6 +63,7 @@ def test_a_loop_that_shifts_does_not_copy_the_queue(db):
         ("[1, fs.first].uniq", "cannot tell these keys or elements apart", ".to_f"),
         ('h = { a: 1, "a" => 2 }; h[ws.first]', "cannot tell these keys", ".to_s"),
         ("xs.flatten(n)", "literal depth", "flatten(1)"),
+        ("xs.each_with_index.index_by { _2 }", "only the first of the values", "to_a"),
         ("xs.each.next", '"next" for Enumerator is not supported', "to_a"),
         ("xs.dup.delete_if { break }", "cannot break out", "take_while"),
         ("{ a: 1 }.with_indifferent_access", "is not supported", "stringify_keys"),
