@@ -61,6 +61,7 @@ SHAPES = {
     "Bytes": ["Digest::MD5.digest(<String>)"],
     "Digest": ["Digest::MD5.new", 'OpenSSL::Digest.new("sha256")'],
     "Pathname": ["Pathname(<String>)", 'Pathname("/a/../b/./c.rb")', 'Pathname("../a/")'],
+    "Lazy": ["<E[]>.lazy", "<E[]>.lazy.map { _1 }"],
     "Encoding": ["Encoding::UTF_8"],
     "Class": ["Integer", "String", "Array", "Numeric"],
     "JsonClass": ["<Json>.class"],
@@ -175,6 +176,8 @@ class Draw:
         lines.append(f"got = {call}")
         if self.name in ("digest", "random_bytes") or (constant and self.name == "bytes"):
             lines.append('got = got.unpack1("H*")')
+        if owner == "Lazy" or self.name == "lazy":
+            lines.append("got = got.to_a")
         if _DURATION.search(" ".join(lines)):
             lines.append("got = got.is_a?(ActiveSupport::Duration) ? got.to_f : got")
         shown = ["got", *(["it"] * (kind in _CHANGEABLE))]
