@@ -93,7 +93,10 @@ def _raise(c: Context, node: ast.Call, void: bool) -> Value:
             "raise takes a String or an error class", plain[0], sqlstate=diagnostics.TYPE_MISMATCH
         )
     for name, value in ({"message": args[0]} if args else {}).items() | options.items():
-        given[name] = _option(c, name, value, named.get(name))
+        text = _option(c, name, value, named.get(name))
+        if name == "message" and name in given and value.type.nil:
+            text = build.case(is_nil(value), given[name], text)
+        given[name] = text
     given.setdefault("message", build.text("unhandled exception"))
     ordered = tuple((name.upper(), given[name]) for name in _OPTIONS if name in given)
     c.emit(ir.Raise(c.line, level.upper(), ordered))

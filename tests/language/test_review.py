@@ -99,3 +99,8 @@ def test_a_text_is_never_cut_to_fit(db, returns, body):
     db.create(f"(s text) RETURNS {returns}", body)
     assert "ab" in db.value("SELECT f('ab')::text || COALESCE(f(NULL)::text, '')")
     assert db.error("SELECT f('abcd')").sqlstate == "22001"
+
+
+def test_a_nil_message_is_the_name_of_the_class(agrees):
+    body = "begin; raise ArgumentError, s; rescue => e; e.message; end"
+    agrees("(s text) RETURNS text", body, None, "", "bad")
