@@ -31,7 +31,8 @@ CASES = [
     ),
     (
         "ae\u0301\r\n\u200d👩🏽🇫🇷é\u0903",
-        """s.grapheme_clusters  s.truncate_bytes(n+4)  I18n.transliterate(s)  s.unpack1("H*")
+        """s.grapheme_clusters  s.truncate_bytes(n+4,omission:"..")  I18n.transliterate(s)
+        s.unpack1("H*")
         s.unicode_normalize(:nfd).encode("ASCII",undef: :replace,replace:"")  s.unpack("U*")""",
     ),
     ("aA_1?!=@$-+*<>[]~é", "t.to_sym"),
