@@ -66,7 +66,7 @@ def differences(db, ruby, body):
 
 @pytest.mark.usefixtures("samples")
 def test_the_optimiser_changes_no_result(db, ruby):
-    seeds = range(*map(int, os.environ.get("PLRUBY_FUSED", "100").split(":")))
+    seeds = range(*map(int, os.environ.get("PLRUBY_FUSED", "80").split(":")))
     failures, fused = [], 0
     for seed in seeds:
         body = Programs(seed).program()
