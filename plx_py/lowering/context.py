@@ -238,7 +238,7 @@ class Context:
     def assign(self, target: ir.Expr, value: ir.Expr) -> None:
         if isinstance(target, ir.Read):
             target = target.operand
-        if target == value:
+        if target == value and not isinstance(target, ir.Index):
             return
         if isinstance(target, ir.Field) and _holds_untyped(target):
             target, value = target.base, ir.Form("ROW", (build.classed(value),))

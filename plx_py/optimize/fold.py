@@ -187,6 +187,9 @@ def _binary(op: ir.Op, known: Known) -> ir.Expr:
         neutral, decisive = (TRUE, FALSE) if op.op == "AND" else (FALSE, TRUE)
         if left == decisive or (right == decisive and not may_raise(left)):
             return decisive
+        if right == decisive:
+            # The planner would drop `left` unevaluated, and its error with it.
+            return ir.Case(((left, decisive),), decisive)
         kept = right if left == neutral else left if right == neutral else op
         return kept if type_of(kept) == ir.BOOLEAN else op
     if op.op in DISTINCTIONS and never_null(left, known) and never_null(right, known):

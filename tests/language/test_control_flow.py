@@ -32,6 +32,8 @@ BODIES = [
     "a, (b, c), *d = 1, [2, n], 4, 5; [a, b, c, d]",
     "*a, b = [1, 2, 3].take(n.abs); [a, b]",
     "a, b = n; [a, b]",
+    "xs = [1].take(n.abs); xs[0] = xs.first; xs",
+    "off = false; off = off if n == 1; (1 >= n) && off ? 1 : 2",
     "a = [1, 2]; a[0], a[1] = a[1], a[0] + n; a",
     "a, b = 0, 1; n.times { a, b = b, a + b }; a",
     "xs = [1, 2]; [0, *xs, *(1..n), *nil, 9]",

@@ -11,7 +11,7 @@ import pytest
 
 from tests.language.programs import PARAMETERS, SIGNATURE, Program
 from tests.support.compare import call_f
-from tests.support.database import Report
+from tests.support.database import Database, Report
 from tests.support.ruby import Raised
 
 FIRST = int(os.environ.get("PLRUBY_FIRST_SEED", "0"))
@@ -37,19 +37,28 @@ def outcome(db, program, wanted):
     return "agreed", None
 
 
+def verdicts(name, ruby, optimize, seeds):
+    """A backend keeps the plans of every function that it has run, so each batch gets a new one."""
+    with Database(dbname=name) as db:
+        db.execute(f"SET plruby.optimize = {optimize}")
+        for seed in seeds:
+            program = Program(seed)
+            try:
+                wanted = ruby.run(program.body, list(PARAMETERS), program.calls)
+            except RuntimeError:
+                # Ruby 3.1's own compiler hangs on some jumps out of an ensure clause.
+                yield seed, "unanswered", None
+                continue
+            with db.scratch():
+                yield seed, *outcome(db, program, wanted)
+
+
 @pytest.mark.parametrize("optimize", ["on", "off"])
-def test_random_programs_agree_with_ruby(db, ruby, optimize):
-    db.execute(f"SET plruby.optimize = {optimize}")
-    tally, faults = Counter(), []
-    for seed in range(FIRST + (optimize == "off"), FIRST + COUNT, 2):
-        program = Program(seed)
-        with db.scratch():
-            verdict, fault = outcome(
-                db, program, ruby.run(program.body, list(PARAMETERS), program.calls)
-            )
-        tally[verdict] += 1
-        if fault:
-            faults.append(f"seed {seed}: {fault}")
+def test_random_programs_agree_with_ruby(c_database, ruby, optimize):
+    seeds = range(FIRST + (optimize == "off"), FIRST + COUNT, 2)
+    batches = (seeds[n : n + 100] for n in range(0, len(seeds), 100))
+    results = [r for batch in batches for r in verdicts(c_database.name, ruby, optimize, batch)]
+    tally = Counter(verdict for _, verdict, _ in results)
     print(f"optimiser {optimize}: {dict(tally)}")
-    assert not faults, "\n".join(faults)
-    assert tally["refused"] <= tally.total() / 5
+    assert [f"seed {seed}: {fault}" for seed, _, fault in results if fault] == []
+    assert tally["agreed"] >= 0.9 * tally.total()

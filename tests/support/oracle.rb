@@ -7,9 +7,6 @@ if ARGV.include?("--active-support")
   Time.zone = "UTC"
 end
 
-# Ruby 3.1 can lose a rescue or an ensure, or hang, when it removes code after a constant condition.
-RubyVM::InstructionSequence.compile_option = { peephole_optimization: false }
-
 module Oracle
   def self.encode(value)
     return ["duration", value.parts.to_h] if value.class.name == "ActiveSupport::Duration"
