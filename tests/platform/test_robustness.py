@@ -1,5 +1,7 @@
 """Nothing crashes a backend: limits, cancels, leaks and a second user of Python."""
 
+import os
+import subprocess
 import threading
 import time
 
@@ -7,6 +9,7 @@ import psycopg
 import pytest
 
 from plx_py import limits
+from plx_py.deploy.install import server_user
 from tests.support.database import Database, definition
 from tests.support.programs import cpu_seconds, memory_bytes
 
@@ -41,9 +44,11 @@ WITHIN_THE_LIMITS = {
 
 
 def limit(database, option):
-    """Have the backend's own user lower one of its resource limits."""
+    """Have the backend's own user change one of its resource limits."""
+    user = server_user()
+    identity = {"user": user.pw_uid, "group": user.pw_gid} if os.geteuid() == 0 else {}
     pid = database.connection.info.backend_pid
-    database.execute(f"COPY (SELECT WHERE false) TO PROGRAM 'prlimit --pid {pid} {option}'")
+    subprocess.run(["prlimit", f"--pid={pid}", option], check=True, **identity)
 
 
 def cap_memory(database, more):

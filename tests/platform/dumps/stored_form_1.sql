@@ -64,8 +64,8 @@ $$;
 
 CREATE PROCEDURE public.a_pay(IN id integer)
     LANGUAGE plruby
-    AS $_$/* plruby 1 crc32:8a7f39d1 */ #variable_conflict use_column <<self>> DECLARE id ALIAS FOR $1; BEGIN
-  UPDATE orders SET status = 'paid' WHERE id = self.id;
+    AS $_$/* plruby 1 crc32:8a7f39d1 */ #variable_conflict use_column <<self>> DECLARE id_ ALIAS FOR $1; id record; BEGIN
+  UPDATE orders SET status = 'paid' WHERE id = self.id_;
   COMMIT; RETURN;
 END
 -- Ruby source:
