@@ -31,7 +31,7 @@ def race(database, opening, statements):
             except psycopg.errors.RaiseException as error:
                 return error.diag.message_primary
 
-    blocked = "SELECT count(DISTINCT pid) FROM pg_locks WHERE NOT granted AND %s = ANY(pg_blocking_pids(pid))"
+    blocked = "SELECT count(*) FROM pg_locks WHERE %s = ANY(pg_blocking_pids(pid))"
     with ThreadPoolExecutor(len(statements)) as pool:
         with database.connection.transaction():
             first = database.value(opening)
