@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from plx_py import ir
 from plx_py.analysis import types
-from plx_py.analysis.sharing import NOTHING, Shares
+from plx_py.analysis.sharing import ANY, NOTHING, Shares
 from plx_py.analysis.types import Type
 
 if TYPE_CHECKING:
@@ -106,10 +106,17 @@ class Def:
 
 
 class Stale(NamedTuple):
-    """Why a variable no longer holds what Ruby's would, and the assignments to rethink."""
+    """Why a variable no longer holds what Ruby's would, and the assignments to rethink.
+
+    If the changes were all under literal `keys`, the rest of the object can still be read.
+    """
 
     changed: Variable
     suspects: tuple[Def, ...]
+    keys: frozenset[Hashable] = frozenset((ANY,))
+
+    def also(self, other: Stale | None) -> Stale:
+        return self._replace(keys=self.keys | other.keys) if other else self
 
 
 class State(NamedTuple):
@@ -144,7 +151,7 @@ def merge_states(variable: Variable, a: State | None, b: State | None) -> State:
         a, b = known, unset_state(variable)
     if a is b:
         return a
-    stale = a.stale or b.stale
+    stale = a.stale.also(b.stale) if a.stale else b.stale
     place = a.place if a.place == b.place else None
     if a.only_nil or b.only_nil:
         # An alias of an element is nil while its index is NULL.
@@ -181,7 +188,7 @@ def _adds_to(head: State, back: State) -> bool:
     return (
         (back.nil and not head.nil)
         or not back.shares <= head.shares
-        or (back.stale is not None and head.stale is None)
+        or (back.stale is not None and not (head.stale and back.stale.keys <= head.stale.keys))
         or (head.stale is None and back.place != head.place and not back.only_nil)
         or (head.only_nil and not back.only_nil)
         or (head.value is not None and back.value is not head.value)

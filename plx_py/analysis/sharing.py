@@ -23,6 +23,8 @@ Shares = frozenset[Share]
 NOTHING: Shares = frozenset()
 REPEATED: Shares = frozenset({((), None, ())})
 FROZEN: Shares = frozenset({((), None, ("frozen",))})
+DETACHED: Shares = frozenset({((), None, ("detached",))})
+"""A copy of an element, from which no change leads back."""
 _LONGEST = 4
 
 
@@ -38,7 +40,7 @@ def inside(shares: Shares, key: Hashable = ANY) -> Shares:
     if not shares:
         return shares
     # The parts of a repeated object are repeated too, while freezing goes no deeper.
-    return (shares & REPEATED) | frozenset(
+    return (shares & (REPEATED | DETACHED)) | frozenset(
         (mine[1:], other, theirs) if mine else ((), other, (*theirs, key)[:_LONGEST])
         for mine, other, theirs in shares
         if (covers(mine[:1], (key,)) if mine else other is not None)

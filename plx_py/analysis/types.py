@@ -16,6 +16,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from enum import IntEnum
 from functools import cached_property, reduce
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from plx_py import ir
@@ -201,7 +202,8 @@ DURATION = make("Duration", ir.INTERVAL)
 JSON = make("Json", ir.JSONB, nil=True)
 OPAQUE = JSON.but(mixed=Mixed.OPAQUE)
 KEPT_UNTYPED = make("Json", ir.JSONB, static="untyped", nil=True, mixed=Mixed.OPAQUE)
-"""An untyped value in a collection. If the body computes with one, storing it checks its class."""
+"""Untyped values of several origins in a collection. If the body computes with one, storing it
+checks that JSON has its class."""
 UNTYPED = make("Untyped", UNTYPED_SQL, nil=True)
 """Its `static` may be an expression of the same SQL type that is valid anywhere, as `NEW.id`."""
 
@@ -209,8 +211,30 @@ NUMBERS = ("Integer", "Float", "BigDecimal")
 ROWS = ("Row", "Composite", "OpenRow")
 
 
+class Kept(NamedTuple):
+    """The `static` of an untyped value or row in a collection: an expression of its SQL type."""
+
+    model: ir.Expr
+    is_row: bool = False
+    fields: Hashable = None
+
+    @property
+    def type(self) -> Type:
+        return make("Json", ir.JSONB, static=self, nil=True, mixed=Mixed.OPAQUE)
+
+
+TRIGGER_ROWS = {name: ir.Ref(ir.Var(name, ir.RECORD, "special")) for name in ("NEW", "OLD")}
+
+
+def is_kept_untyped(type: Type) -> bool:
+    static = type.static
+    return static == KEPT_UNTYPED.static or (isinstance(static, Kept) and not static.is_row)
+
+
 def _storable(element: Type) -> Type:
     """An element's type, with JSON for what no SQL array can be declared to hold."""
+    if element.kind == "OpenRow" and element.sql:
+        return Kept(TRIGGER_ROWS["NEW"], True, element.static).type.but(nil=element.nil)
     if element.kind in ("Untyped", "OpenRow"):
         return (KEPT_UNTYPED if element.kind == "Untyped" else OPAQUE).but(nil=element.nil)
     if element.args and not element.sql:
@@ -354,8 +378,8 @@ def _survives_json(type: Type, keyed: bool) -> bool:
 
 
 def _as_json(a: Type, b: Type, mixed: Mixed) -> Type:
-    known = [t for t in (a, b) if t.static != KEPT_UNTYPED.static and t.kind != "Untyped"]
-    if KEPT_UNTYPED.static in (a.static, b.static) and all(_survives_json(t, False) for t in known):
+    known = [t for t in (a, b) if not is_kept_untyped(t) and t.kind != "Untyped"]
+    if any(map(is_kept_untyped, (a, b))) and all(_survives_json(t, False) for t in known):
         return KEPT_UNTYPED
     survives = all(_survives_json(t, mixed is Mixed.NO) for t in (a, b))
     return JSON.but(mixed=mixed if survives else Mixed.OPAQUE)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from plx_py import ir
 from plx_py.analysis import sharing, types
 from plx_py.analysis.types import Type
-from plx_py.lowering import branches, build, jumps, loops, variables
+from plx_py.lowering import branches, build, jumps, kept, loops, variables
 from plx_py.lowering.context import Context, Unreachable
 from plx_py.lowering.convert import convert, converts, unless_nil
 from plx_py.lowering.mutation import current, mutating
@@ -122,6 +122,7 @@ def append(c: Context, target: Value, item: Value) -> None:
 
 def push(c: Context, receiver: Value, item: Value) -> Value:
     """`receiver << item`."""
+    item = kept.keep(c, item)
     with mutating(c, receiver, types.array(item.type), stores=[(sharing.ANY, item)]) as target:
         append(c, target, item)
     return current(c, target)

@@ -15,6 +15,8 @@ from plx_py.lowering.convert import convert
 from plx_py.lowering.values import NIL, Value, boolean, is_nil
 
 Code = Callable[[], Value | None]
+DIVIDES_UNTYPED = "divides untyped"
+"""The fact that the body divides a value which may be an Integer by another."""
 
 
 class Cond(NamedTuple):
@@ -173,6 +175,8 @@ def _choose_value(c: Context, line: int, test: ir.Expr, yes: Arm, no: Arm) -> Va
         return a
     plain = not yes.body and not no.body and len(type.slots) == 1 and None not in (yes.env, no.env)
     if plain and not any(build.may_raise_early(v.expr) for v in (a, b)):
+        if type.kind == "Untyped" and DIVIDES_UNTYPED in c.facts.flags:
+            _check_not_widened(c, a, b)
         result = Value(type, (_case(test, a, b),))
     else:
         result = c.temps(type, "result")
@@ -186,6 +190,20 @@ def _choose_value(c: Context, line: int, test: ir.Expr, yes: Arm, no: Arm) -> Va
     if len(places) == 1 and type.mutable and (place := places.pop()):
         result.place = place._replace(optional=True) if type.nil else place
     return result
+
+
+def _check_not_widened(c: Context, *sides: Value) -> None:
+    """CASE would make an Integer on one side the wider number that is on the other."""
+    if any(side.kind not in ("Untyped", "Integer") or side.literal == 0 for side in sides):
+        return
+    classes = (build.helper("any_class", build.classed(side.expr)) for side in sides)
+    first, second = (ir.Op("=", each, build.text("Integer")) for each in classes)
+    c.fail_if(
+        ir.Op("<>", first, second),
+        "TypeError",
+        "an Integer meets a wider number here, which would change how it divides; "
+        "convert one of them, as with .to_d",
+    )
 
 
 def _case(test: ir.Expr, a: Value, b: Value) -> ir.Expr:

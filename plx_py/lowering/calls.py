@@ -157,6 +157,8 @@ def call_keeping_query(c: Context, node: ast.Call, void: bool) -> Value:
         at, c.at = c.at, c.at if c.frame.scope.library else node.receiver.start
         receiver = call_keeping_query(c, node.receiver, False)
         c.at = at
+    elif isinstance(node.receiver, ast.Local) and (key := _key_read(node)) is not None:
+        receiver = variables.read_key(c, assignment.local(c, node.receiver.name), key)
     else:
         receiver = c.lower(node.receiver)
     if not c.frame.scope.library:
@@ -172,6 +174,14 @@ def call_keeping_query(c: Context, node: ast.Call, void: bool) -> Value:
         lambda: _with_block(c, node, lower_call(c, node, present, void)),
         void=void,
     )
+
+
+def _key_read(node: ast.Call) -> str | None:
+    """The "key" of `doc["key"]`."""
+    match node:
+        case ast.Call(name="[]" | "dig" | "fetch", args=(ast.Str(parts=(ast.Text() as key,)), *_)):
+            return key.value
+    return None
 
 
 def _is_ruby(c: Context, name: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from plx_py import diagnostics, ir
 from plx_py.analysis import errors, types
 from plx_py.analysis.types import Mixed, Type
-from plx_py.lowering import assignment, branches, build, inline, variables
+from plx_py.lowering import assignment, branches, build, inline, kept, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
 from plx_py.lowering.template import template
@@ -31,6 +31,7 @@ from plx_py.syntax.parser import parse
 
 _OPERATORS = {"+", "-", "*", "/", "%", "**", "<", "<=", ">", ">=", "<=>", "==", "!=", "&", "|", "^"}
 _OPAQUE_METHODS = ("nil?", "to_json", "as_json", "dup", "freeze", "__stored")
+_FOREIGN = "This type has no Ruby class. Pass it to a SQL function, or use its text, with .to_s."
 _COERCIONS = {
     "Tuple": ("Array",),
     "Query": ("Array",),
@@ -60,14 +61,15 @@ def send(
 
 
 def dispatch(c: Context, call: Send) -> Value:
-    if call.receiver.type.static == types.KEPT_UNTYPED.static and call.name not in _OPAQUE_METHODS:
-        c.facts.learn(types.KEPT_UNTYPED)
-        call = replace(call, receiver=call.receiver.but(types.JSON.but(nil=call.receiver.type.nil)))
     receiver = call.receiver
+    other = call.args[0] if call.name in _OPERATORS and call.args else None
     if receiver.kind == "Json" and receiver.type.mixed is Mixed.OPAQUE:
-        _check_opaque(c, call)
+        if call.name not in _OPAQUE_METHODS:
+            return _with_opaque(c, call, 0)
+    elif other and other.kind == "Json" and types.is_kept_untyped(other.type):
+        return _with_opaque(c, call, 1)
     tables = tables_of(receiver.type)
-    asked = [*tables, table(call.args[0].kind)] if call.name in _OPERATORS and call.args else tables
+    asked = [*tables, table(other.kind)] if other else tables
     for owner in asked:
         if owner.interceptor and (value := owner.interceptor(c, call)) is not None:
             return value
@@ -81,7 +83,8 @@ def dispatch(c: Context, call: Send) -> Value:
             return dispatch(c, replace(call, receiver=viewed))
     match = match or find(c, [table("Object")], call)
     if match is None:
-        return _without_entry(c, call, tables)
+        n = next((n for n, arg in enumerate(call.args, 1) if types.is_kept_untyped(arg.type)), 0)
+        return _with_opaque(c, call, n) if n else _without_entry(c, call, tables)
     may_be_nil = receiver.type.nil and receiver.kind != "Nil"
     if may_be_nil and not match.entry.nil and _nil_responds(call.name):
         return _split_on_nil(c, call)
@@ -99,17 +102,41 @@ def _has_view(type: Type, name: str, tables: list[Table]) -> bool:
     return name in own or name not in table("Object").entries or type.kind in ("Tuple", "Struct")
 
 
-def _check_opaque(c: Context, call: Send) -> None:
-    if call.name not in _OPAQUE_METHODS:
-        raise c.refuse(
-            f'cannot call "{call.name}" on this value, whose class is not known',
-            _position(call),
-            sqlstate=diagnostics.UNKNOWN_TYPE,
-            detail="It comes from a collection that mixes classes, or from a row without a type.",
-            hint="Keep one class in the collection, as with .to_s or .to_i, "
-            "write the Hash as one literal with all of its keys, "
-            "or state the rows' type, as in: rows = query(sql) #:: orders[]",
-        )
+def _with_opaque(c: Context, call: Send, n: int) -> Value:
+    """A call whose operand `n`, counted from the receiver, is JSON that stands for something else.
+
+    A kept value is restored. If that refuses the call, the next round tries it as plain JSON.
+    """
+    call = settled(c, call)
+    operands = [call.receiver, *call.args]
+    value, refused = operands[n], ("not restored", c.site())
+
+    def given(operand: Value) -> Value:
+        receiver, *args = (operand if i == n else each for i, each in enumerate(operands))
+        return dispatch(c, call.on(receiver, args))
+
+    def restored() -> Value:
+        try:
+            return given(kept.restore(c, value))
+        except diagnostics.Diagnostic:
+            c.facts.learn(refused)
+            raise
+
+    is_scalar = types.is_kept_untyped(value.type)
+    if kept.is_kept(value) and not (is_scalar and refused in c.facts.flags):
+        absent = branches.nil_cond(c, value)
+        return branches.choose(c, absent, lambda: given(NIL), restored, void=call.void)
+    if is_scalar:
+        return given(kept.as_json(c, value).but(types.JSON.but(nil=value.type.nil)))
+    raise c.refuse(
+        f'cannot call "{call.name}" on this value, whose class is not known',
+        _position(call),
+        sqlstate=diagnostics.UNKNOWN_TYPE,
+        detail="It comes from a collection that mixes classes, or from a row without a type.",
+        hint="Keep one class in the collection, as with .to_s or .to_i, "
+        "write the Hash as one literal with all of its keys, "
+        "or state the rows' type, as in: rows = query(sql) #:: orders[]",
+    )
 
 
 def settled(c: Context, call: Send) -> Send:
@@ -364,7 +391,8 @@ def no_entry(c: Context, call: Send, tables: Sequence[Table]) -> diagnostics.Dia
         f'undefined method "{name}"{owner}',
         at,
         sqlstate=diagnostics.UNDEFINED_METHOD,
-        hint=diagnostics.did_you_mean(name, _names(type, tables)),
+        hint=diagnostics.did_you_mean(name, _names(type, tables))
+        or (_FOREIGN if type.kind == "Other" else None),
     )
 
 

@@ -108,6 +108,7 @@ def _walk(c: Context) -> None:
         c.run(rewrites.once(c, unit.program.body, rewrites.returning))
     else:
         c.run(unit.program.body)
+        results.check_emits(c)
         c.line = unit.line_of(len(unit.source.rstrip()))
         results.finish(c, None)
 

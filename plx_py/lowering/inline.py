@@ -101,7 +101,7 @@ def detached(block: Closure, *, strict: bool) -> Closure:
     return Closure(block.node, block.scope, frame, strict)
 
 
-def proc_value(block: Closure) -> Value:
+def proc_value(block: Block) -> Value:
     value = compound(types.make("Proc", static=block), ())
     value.stable = True
     return value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 
-from plx_py import ir
+from plx_py import diagnostics, ir
 from plx_py.analysis import sharing, types
 from plx_py.analysis.flow import Stale, Variable
 from plx_py.analysis.sharing import NOTHING, Shares
@@ -72,6 +72,12 @@ def replace(c: Context, receiver: Value, content: Value) -> Value:
 def _check_changeable(c: Context, receiver: Value) -> None:
     if receiver.shares >= sharing.FROZEN:
         raise c.refuse("cannot change an object that may be frozen", hint="Change a .dup of it.")
+    if receiver.shares >= sharing.DETACHED:
+        raise c.refuse(
+            "cannot change an element whose type is known only at the call",
+            sqlstate=diagnostics.UNKNOWN_TYPE,
+            hint="Change a .dup of it, or state the type: rows = query(sql) #:: orders[]",
+        )
     if receiver.shares >= sharing.REPEATED:
         raise c.refuse(
             "cannot change an object that may stand in its collection more than once",
@@ -163,12 +169,15 @@ def _spread(
         added |= held | (repeated if key == sharing.ANY else NOTHING)
     for _, holder, path in holders:
         state = c.env.get(holder) if holder else None
-        if holder is None or state is None or state.stale:
+        if holder is None or state is None:
             continue
-        if holder is root or (state.place is not None and state.place.root is root):
+        if state.stale:
+            blamed = state.stale.also(_blame(c, holder, root, path))
+            c.set_state(holder, state._replace(stale=blamed))
+        elif holder is root or (state.place is not None and state.place.root is root):
             variables.link(c, holder, _moved(added, path))
         elif state.place is None:
-            c.set_state(holder, state._replace(stale=_blame(c, holder, root)))
+            c.set_state(holder, state._replace(stale=_blame(c, holder, root, path)))
     if displaces is not None:
         variables.expire_aliases(c, root, (*place.path, displaces))
         if displaces == sharing.ANY:
@@ -180,7 +189,7 @@ def _moved(shares: Shares, path: sharing.Path) -> Shares:
     return sharing.under(shares, *path) if path else shares
 
 
-def _blame(c: Context, copy: Variable, changed: Variable) -> Stale:
+def _blame(c: Context, copy: Variable, changed: Variable, path: sharing.Path) -> Stale:
     copies, changes = c.env[copy].defs, c.env[changed].defs
     direct = [d for d in copies if d.source is changed]
-    return Stale(changed, (*direct, *changes, *copies))
+    return Stale(changed, (*direct, *changes, *copies), frozenset(path[:1] or (sharing.ANY,)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from typing import NoReturn
 
@@ -132,6 +133,16 @@ def _emit(c: Context, node: ast.Call, void: bool) -> Value:
     args = operands.lower_all(c, node.args)
     emit(c, args[0] if len(args) == 1 else tuple_of(*args) if args else None)
     return NIL
+
+
+def check_emits(c: Context) -> None:
+    """At the end of a body, whose last expression Ruby would return."""
+    if c.unit.signature.returns_set and not re.search(r"emit|return_(next|query)", c.unit.source):
+        c.warn(
+            "this function always returns an empty set",
+            max(len(c.unit.source.rstrip()) - 1, 0),
+            "The last expression is not its result. Add each row with emit, or use return_query.",
+        )
 
 
 def check_returns_set(c: Context, name: str) -> None:

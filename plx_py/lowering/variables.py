@@ -12,7 +12,7 @@ from dataclasses import replace
 from plx_py import diagnostics, ir, limits
 from plx_py.analysis import flow, types
 from plx_py.analysis.flow import Def, Env, Stale, State, Variable
-from plx_py.analysis.sharing import NOTHING, Path, Shares, covers, through
+from plx_py.analysis.sharing import ANY, NOTHING, Path, Shares, covers, through
 from plx_py.analysis.types import Type
 from plx_py.lowering import build
 from plx_py.lowering.context import Change, Context, Unreachable, new_slot
@@ -170,6 +170,17 @@ def read(c: Context, variable: Variable) -> Value:
     value.place = state.place or Place(variable)
     value.variable = variable
     return value
+
+
+def read_key(c: Context, variable: Variable, key: str) -> Value:
+    """JSON of which only one key will be read, so that a change under another does not matter."""
+    state = c.env.get(variable)
+    if state is None or state.stale is None or not state.stale.keys.isdisjoint((key, ANY)):
+        return read(c, variable)
+    c.env[variable] = state._replace(stale=None)
+    value = read(c, variable)
+    c.env[variable] = state
+    return value if value.kind == "Json" else read(c, variable)
 
 
 def read_place(c: Context, place: Place) -> Value:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from plx_py import diagnostics, ir
-from plx_py.analysis import errors, types
+from plx_py.analysis import errors, sharing, types
 from plx_py.analysis.types import Type
 from plx_py.lowering import branches, build, dispatch, inline, variables
 from plx_py.lowering.context import Context
@@ -31,6 +31,18 @@ _TYPES = _SCALARS | {"Json": types.JSON.not_nil}
 _CLASSES = {"String": ("String", "Object"), "Json": ("JSON", "Array")}
 _COLLECTIONS = (types.JSON, types.array(types.JSON), types.hash_of(types.STRING, types.JSON))
 _COUNTS = ("size", "length", "empty?")
+_ARRAY_READERS = (
+    "each",
+    "[]",
+    "at",
+    "fetch",
+    "last",
+    "reverse",
+    "rotate",
+    "index",
+    "join",
+    "slice",
+)
 _MOMENTS = ("Date", "Time")
 _LIKELIEST = {
     **dict.fromkeys(("year", "month", "day", "hour", "min", "second"), _MOMENTS),
@@ -65,10 +77,27 @@ def _kinds(c: Context, call: Send) -> list[str]:
     return kinds[-1:] if call.block and "Json" in kinds else kinds[:1] if call.block else kinds
 
 
+def _elements(c: Context, call: Send) -> Value | None:
+    """A parameter that is an array of any type, for a method that only reads it."""
+    array = call.receiver
+    reads = call.name in table("Enumerable").entries or call.name in _ARRAY_READERS
+    parameter = array.type.static
+    if not (reads and isinstance(parameter, ir.Ref) and parameter.var.type.endswith("array")):
+        return None
+    element = types.Kept(ir.Index(parameter, build.integer(1))).type
+    json = ir.Call("pg_catalog", "to_jsonb", (array.expr,), (), "stable", type=ir.JSONB)
+    items = convert(c, Value(types.JSON.not_nil, (json,)), types.array(types.JSON))
+    return c.settle(
+        Value(types.array(element), items.slots, sharing.under(sharing.DETACHED, sharing.ANY))
+    )
+
+
 def _as_kind(c: Context, call: Send, kind: str) -> Value:
     receiver = call.receiver
     typed = convert(c, receiver, _TYPES[kind])
-    if kind == "Json":
+    if kind == "Json" and (elements := _elements(c, call)) is not None:
+        typed = elements
+    elif kind == "Json":
         counts = call.name in _COUNTS and not call.args and not call.block
         items = helper("any_json" if counts else "any_collection", classed(receiver), type=ir.JSONB)
         typed = typed.but(slots=(items,))
@@ -192,5 +221,5 @@ def _refusal(c: Context, call: Send) -> diagnostics.Diagnostic:
         f'cannot call "{call.name}" on a value whose type is known only at the call',
         call.node.at if call.node else None,
         sqlstate=diagnostics.UNKNOWN_TYPE,
-        hint=near or "State the type in a line of its own, as in: NEW #:: orders",
+        hint=f"{near or ''} State the type in a line of its own, as in: NEW #:: orders".lstrip(),
     )

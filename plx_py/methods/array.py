@@ -214,6 +214,13 @@ ARRAY.ruby(
 ARRAY.ruby("values_at", "(*Integer indexes)", "indexes.map { |i| self[i] }")
 
 
+@ARRAY.python("values_at", "(*Integer|Range places)")
+def _values_at(c: Context, call: Send) -> Value:
+    places = {f"place{n}": place for n, place in enumerate(call.args)}
+    source = " + ".join(f"values_at({name})" for name in places)
+    return inline.ruby(c, source, {"self": call.receiver} | places)
+
+
 def dig(c: Context, call: Send) -> Value:
     names = {"self": call.receiver, "key": call.args[0]}
     rest = {f"key{n}": arg for n, arg in enumerate(call.args[1:])}

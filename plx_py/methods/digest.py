@@ -16,7 +16,7 @@ from plx_py.lowering.values import Value, boolean, literal, scalar
 from plx_py.methods.table import Send, table
 
 _BYTEA = "pg_catalog.bytea"
-_BYTES = types.make("Bytes", _BYTEA)
+RAW_BYTES = types.make("Bytes", _BYTEA)
 _DATA = "String|Bytes|Other"
 _DIGESTS = {"md5": "decode(md5($0), 'hex')", "sha1": "plruby.str_sha1($0)", "sha2": "sha256($0)"}
 _OUTPUTS = {"hexdigest": "encode($0, 'hex')", "base64digest": "plruby.str_base64($0)"}
@@ -54,7 +54,7 @@ def _bytes_of(c: Context, value: Value) -> ir.Expr:
 
 def _output(name: str, digest: ir.Expr) -> Value:
     if name == "digest":
-        return scalar(_BYTES, digest)
+        return scalar(RAW_BYTES, digest)
     return scalar(types.STRING, sql(_OUTPUTS[name], digest))
 
 
@@ -154,10 +154,12 @@ def _token(c: Context, call: Send) -> Value:
 @RANDOM.python("bytes", "(Integer size)")
 @RANDOM.python("random_bytes", "(Integer size = 16)")
 def _random_bytes(c: Context, call: Send) -> Value:
-    return dispatch.fill(c, "plruby.str_random_bytes($0)", _BYTES, call.args[0])
+    return dispatch.fill(c, "plruby.str_random_bytes($0)", RAW_BYTES, call.args[0])
 
 
 BYTES.sql("size length bytesize", "() -> Size", "length($0)")
+BYTES.ruby("empty?", "()", "size == 0")
+BYTES.ruby("bytes", "()", "(0...size).map { |i| __sql('Size', 'get_byte($0, $1::int)', self, i) }")
 
 
 @BYTES.python("unpack1", "(String format)")
@@ -193,7 +195,7 @@ def _pack(c: Context, call: Send) -> Value:
     format = call.args[0].literal
     if format == "C*":
         codes = convert(c, call.receiver, types.array(types.INTEGER.or_nil))
-        return dispatch.fill(c, "plruby.str_pack_bytes($0)", _BYTES, codes)
+        return dispatch.fill(c, "plruby.str_pack_bytes($0)", RAW_BYTES, codes)
     if format not in _PACKED:
         raise c.refuse(
             "this format of pack is not supported", hint='Write "C*", "U*", "m" or "m0".'

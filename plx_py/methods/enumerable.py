@@ -151,7 +151,9 @@ total = start
 floats = []
 each do |x|
   term = {}
-  if __kind?(term, "Float Json") && __kind?(start, "Integer Float") then floats << term
+  if !__kind?(start, "Integer Float") then total += term
+  elsif __kind?(term, "Float Json") then floats << term
+  elsif __kind?(term, "Untyped") && term.__class == "Float" then floats << term.__as("Float")
   else total += term
   end
 end
@@ -167,14 +169,20 @@ def _add_floats(c: Context, call: Send) -> Value:
     element = terms.type.element
     if element is types.NEVER:
         return total
+    names = {"terms": terms, "total": total}
+    if isinstance(element.static, types.Kept):
+        return inline.ruby(c, "terms.sum(total) { |term| term + 0 }", names)
+    if total.kind == "BigDecimal" and total.type.mixed is types.Mixed.OPAQUE:
+        exact = '__sql("BigDecimal", "plruby.any_number($0)", terms.sum(total.to_f))'
+        return inline.ruby(c, f"terms.empty? ? total : {exact}", names)
     if element.kind == "Json":
         if element.mixed is types.Mixed.OPAQUE:
-            return inline.ruby(c, "terms.inject(total, :+)", {"terms": terms, "total": total})
+            return inline.ruby(c, "terms.inject(total, :+)", names)
         start = convert(c, total, types.JSON)
         return fill(c, "plruby.json_sum($0, $1)", types.JSON.not_nil, terms, start)
     type = types.unite(total.type, element.not_nil)
     if type.kind != "Float":
-        return inline.ruby(c, "terms.inject(total, :+)", {"terms": terms, "total": total})
+        return inline.ruby(c, "terms.inject(total, :+)", names)
     first = convert(c, total, types.FLOAT).expr
     whole = terms.expr if total.literal == 0 else build.builtin("array_prepend", first, terms.expr)
     return Value(type, (ir.Call("plruby", "flo_sum", (whole,), type=ir.FLOAT),))

@@ -10,6 +10,7 @@ from plx_py.lowering import dispatch, inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.values import Value, compound, members, tuple_of
 from plx_py.methods import array_records
+from plx_py.methods.kernel import refuse_stop_iteration
 from plx_py.methods.table import Send, table
 
 ENUMERATOR, LAZY = table("Enumerator"), table("Lazy", "Enumerable")
@@ -65,7 +66,8 @@ def _intercept(c: Context, call: Send) -> Value | None:
 def _resume(c: Context, call: Send, block: inline.Block) -> Value:
     receiver, *args = members(c, call.receiver)
     name = str(call.receiver.type.static)
-    return dispatch.dispatch(c, Send(name, receiver, args, block, call.void))
+    keywords = name == "step" and bool(args) and args[-1].kind == "Struct"
+    return dispatch.dispatch(c, Send(name, receiver, args, block, call.void, keywords=keywords))
 
 
 @ENUMERATOR.python("each", "() {}")
@@ -98,7 +100,10 @@ for _table in (ENUMERATOR, LAZY):
         "next peek feed rewind next_values peek_values", "Use to_a, and an index or shift."
     )
     _table.refuse("inspect to_s", "Call to_a first.")
-table("Enumerator.").refuse("new produce", "Write a loop that fills an Array, or use emit.")
+table("Enumerator.").refuse("new", "Use Enumerator.produce, a loop that fills an Array, or emit.")
+table("Enumerator.").ruby(
+    "__produce", "(Any first, Proc step) {}", "x = first; loop { yield x; x = step.call(x) }"
+)
 table("Enumerable").ruby("chain", "(Any other)", "(to_a + other.to_a).each")
 ENUMERATOR.ruby("+", "(Any other)", "chain(other)")
 
@@ -123,14 +128,22 @@ _STEPS = {
 _BODIES = {name: body for names, body in _STEPS.items() for name in names.split()}
 
 
+def _for_later(c: Context, block: inline.Block) -> Value:
+    if isinstance(block, inline.Closure):
+        return inline.proc_value(inline.detached(block, strict=False))
+    # A type must be the same in every round, and so must the block that it names.
+    return inline.proc_value(cast(inline.Block, c.facts.cache.setdefault(c.site(), block)))
+
+
+@table("Enumerator.").python("produce", "(Any first) {}")
+def _produce(c: Context, call: Send) -> Value:
+    refuse_stop_iteration(c, call)
+    args = [call.args[0], _for_later(c, call.yields)]
+    return dispatch.enumerator(Send("__produce", call.receiver, args))
+
+
 def _step(c: Context, call: Send) -> Value:
-    given = list(call.args)
-    if isinstance(call.block, inline.Closure):
-        given = [inline.proc_value(inline.detached(call.block, strict=False))]
-    elif call.block is not None:
-        # A type must be the same in every round, and so must the block that it names.
-        block = cast(inline.Block, c.facts.cache.setdefault(c.site(), call.block))
-        given = [compound(types.make("Proc", static=block), ())]
+    given = [_for_later(c, call.block)] if call.block else call.args
     if call.name in ("take", "drop"):
         source = 'raise ArgumentError, "attempt to take negative size" if count < 0'
         inline.ruby(c, source, {"count": given[0]}, void=True)

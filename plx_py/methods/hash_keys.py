@@ -11,7 +11,7 @@ import json
 from plx_py import diagnostics, ir
 from plx_py.analysis import types
 from plx_py.analysis.types import Mixed, Type
-from plx_py.lowering import arrays, boundary, build
+from plx_py.lowering import arrays, boundary, build, kept
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert, unless_nil
 from plx_py.lowering.expressions import concatenation
@@ -39,8 +39,9 @@ def is_own_probe(type: Type) -> bool:
 
 def check_known(c: Context, type: Type) -> None:
     """Refuse a key whose class is lost, since keys of two classes are never the same."""
-    if type.kind == "Untyped" or type.static == types.KEPT_UNTYPED.static:
+    if type.static == types.KEPT_UNTYPED.static:
         c.facts.learn(types.KEPT_UNTYPED)
+    if type.kind == "Untyped" or types.is_kept_untyped(type):
         return
     widened = type.mixed >= Mixed.YES and type.kind in ("String", "Float", "BigDecimal")
     if widened or type.mixed is Mixed.OPAQUE or type.kind == "OpenRow":
@@ -57,8 +58,14 @@ def canonical(c: Context, value: Value) -> ir.Expr:
     if value.kind in ("Nil", "Never"):
         return build.text("null")
     check_known(c, value.type)
+    if kept.is_kept(value):
+        text = kept.restored_or_null(c, value, ir.TEXT, lambda item: canonical(c, item))
+        return build.coalesce(text, build.text("null"))
     if value.kind == "Untyped":
-        value = convert(c, value, types.KEPT_UNTYPED)
+        text = ir.Call(
+            "plruby", "any_key", (build.classed(value.expr),), (), "stable", type=ir.TEXT
+        )
+        return build.coalesce(text, build.text("null"))
     value = c.settle(boundary.plain(c, value))
     if value.kind in _CANONICAL:
         text = sql(_CANONICAL[value.kind], value.expr)
@@ -143,9 +150,10 @@ def probe(c: Context, stored: Type, key: Value) -> tuple[ir.Expr, ir.Expr] | Non
     check_known(c, stored)
     if stored is types.NEVER:
         return None
-    if key.kind == "Untyped" and stored.sql:
-        check_known(c, key.type)
+    if key.kind == "Untyped" and stored.sql and stored.kind != "Json":
         key = c.settle(convert(c, key, stored))
+    elif kept.is_kept(key) and is_own_probe(stored):
+        key = kept.as_json(c, key)
     labelled = {key.kind, stored.kind} & {"Enum", "Other"}
     if labelled and key.kind in ("Enum", "Other", "Symbol"):
         texts = stored if stored.kind in ("String", "Symbol") else types.STRING

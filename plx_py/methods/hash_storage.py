@@ -9,7 +9,7 @@ from plx_py import ir
 from plx_py.analysis import sharing, types
 from plx_py.analysis.sharing import NOTHING, Shares
 from plx_py.analysis.types import Type
-from plx_py.lowering import arrays, branches, build, variables
+from plx_py.lowering import arrays, branches, build, kept, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert, converts, unless_nil
 from plx_py.lowering.expressions import literal_key
@@ -155,6 +155,11 @@ def value_at(c: Context, value: Value, position: ir.Expr, *, checked: bool) -> V
 
 def store(c: Context, receiver: Value, key: Value, item: Value | None) -> Value:
     """Set a key of a Hash, or add it to a Set. Gives the receiver."""
+    key = kept.keep(c, key)
+    if item is not None:
+        counts = item.kind == "Untyped" and receiver.type.args[2].kind == "Integer"
+        item = convert(c, item, types.unite(item.type, types.ZERO)) if counts else item
+        item = kept.keep(c, c.settle(item))
     hash_keys.check_known(c, key.type)
     holds = types.set_of(key.type)
     stores = [(sharing.KEYS, key)] if key.type.mutable and key.kind != "String" else []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from plx_py import ir
 from plx_py.analysis import sharing, types
+from plx_py.analysis.sharing import ANY
 from plx_py.lowering import build, inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import cannot_convert, convert
@@ -64,8 +65,12 @@ def _to_scalar(c: Context, call: Send) -> Value:
     type = {"to_s": types.STRING, "to_i": types.INTEGER, "to_f": types.FLOAT}[call.name]
     match call.receiver.expr:
         case ir.Form("NULLIF", (ir.Call("plruby", "json_get", args), _)):
-            return scalar(type, helper(f"json_get_{call.name[-1]}", type.sql, *args))
-    return scalar(type, helper(f"json_{call.name}", type.sql, c.settle(call.receiver).expr))
+            result = helper(f"json_get_{call.name[-1]}", type.sql, *args)
+        case _:
+            result = helper(f"json_{call.name}", type.sql, c.settle(call.receiver).expr)
+    # A String's to_s is the String itself. Following that in a loop would refuse ordinary code.
+    own = (s for s in call.receiver.shares if s[1] and not s[0] and s[2] and ANY not in s[2])
+    return Value(type, (result,), frozenset(own if type.mutable else ()))
 
 
 @JSON.python("__is_a?", "(Class class)", nil=True)

@@ -43,10 +43,18 @@ KERNEL.ruby(
 KERNEL.ruby("Array", "(Any value)", "items = []; items << value unless value.nil?; items")
 
 
+def refuse_stop_iteration(c: Context, call: Send) -> None:
+    """Rescuing it would undo the loop's changes to the database."""
+    if re.search(r"(raise|fail)\W+StopIteration", c.unit.source):
+        raise c.refuse(
+            f"{call.name} cannot be ended by raising StopIteration", hint="Use break or take_while."
+        )
+
+
 @KERNEL.python("loop", "() {}")
 def _loop(c: Context, call: Send) -> Value:
-    if not c.frame.scope.library and re.search(r"(raise|fail)\W+StopIteration", c.unit.source):
-        raise c.refuse("loop cannot be ended by raising StopIteration", hint="Use break.")
+    if not c.frame.scope.library:
+        refuse_stop_iteration(c, call)
     loops.forever(c, lambda: call.yields.call(c, void=True))
     return NIL
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import partial
 
 from plx_py import ir
@@ -10,7 +11,7 @@ from plx_py.lowering import branches, build, calls, inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import converts, unless_nil
 from plx_py.lowering.dispatch import not_nil, settled
-from plx_py.lowering.values import Value
+from plx_py.lowering.values import NIL, Value
 from plx_py.methods.table import Send, table
 
 PROC = table("Proc")
@@ -75,5 +76,28 @@ def _call_chosen(c: Context, call: Send, which: ir.Expr, choices: list[inline.Cl
     )
 
 
+@dataclass(frozen=True)
+class _Composed(inline.Block):
+    first: inline.Block
+    second: inline.Block
+
+    @property
+    def arity(self) -> int:
+        return self.first.arity
+
+    def call(self, c: Context, *args: Value, void: bool = False) -> Value:
+        between = _call_one(c, Send("call", NIL, list(args)), self.first)
+        return _call_one(c, Send("call", NIL, [between], void=void), self.second)
+
+
+@PROC.python(">> <<", "(Proc other)")
+def _compose(c: Context, call: Send) -> Value:
+    first, second = (calls.block_of(c, value) for value in (call.receiver, call.args[0]))
+    assert first is not None and second is not None
+    return inline.proc_value(
+        _Composed(first, second) if call.name == ">>" else _Composed(second, first)
+    )
+
+
 PROC.ruby("to_proc", "()", "self")
-PROC.refuse("curry >> <<", "Write a lambda that makes the calls.")
+PROC.refuse("curry", "Write a lambda that makes the calls.")

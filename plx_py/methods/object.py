@@ -6,7 +6,7 @@ from plx_py import ir
 from plx_py.analysis import errors, sharing, types
 from plx_py.lowering import branches, build, inline, variables
 from plx_py.lowering.context import Context
-from plx_py.lowering.convert import convert, converts, unless_nil
+from plx_py.lowering.convert import converts, unless_nil
 from plx_py.lowering.dispatch import dispatch
 from plx_py.lowering.values import Value, boolean, class_value, literal
 from plx_py.methods.table import Send, responds, table
@@ -184,16 +184,3 @@ NOTHING.ruby("to_h", "()", "{}")
 NOTHING.ruby("to_i", "()", "0")
 NOTHING.ruby("to_f", "()", "0.0")
 NOTHING.ruby("=~", "(Any pattern)", "nil")
-
-
-def _as_text(c: Context, call: Send) -> Value | None:
-    """An enum or a uuid has the methods of a String, as it does in Rails."""
-    value = call.receiver
-    textual = value.kind == "Enum" or value.type.sql == "pg_catalog.uuid"
-    return (
-        convert(c, value, types.STRING) if textual and responds(types.STRING, call.name) else None
-    )
-
-
-table("Enum").views(_as_text)
-table("Other").views(_as_text)

@@ -93,6 +93,8 @@ def _compute(c: Context, call: Send) -> Value | None:
             sqlstate=diagnostics.UNKNOWN_TYPE,
             hint="Convert it with .to_i, .to_f or .to_d, or state the row's type: NEW #:: orders",
         )
+    if call.name == "/" and {a.kind, b.kind} <= {"Untyped", "Integer"}:
+        c.facts.learn(branches.DIVIDES_UNTYPED)
     left, right = _operands(c, call, "TypeError", "nil can't be coerced into a number")
     if _holds_any_number(a) and b.kind == "Untyped":
         left = helper("any_narrowed", left, classed(b))

@@ -88,6 +88,8 @@ class Places:
             if _orders_or_groups(node):
                 return replace(slot, role="column")
             if slot.hole.is_string and self._looks_like_name(node):
+                if slot.hole.is_joined:
+                    raise not_a_list(token.position)
                 self.warnings.append(_meant_as_name(token.position))
         return self._listed(index, _situated(slot, node) if node else slot)
 
@@ -95,7 +97,9 @@ class Places:
         """`IN (array)` becomes `= ANY (array)`, which takes an empty one too."""
         word = self._probe.word
         around = (word(index - 2), word(index - 1), word(index + 1))
-        if slot.hole.is_joined and around[0] in ("IN", "VALUES") and around[1:] == ("(", ")"):
+        one_column = (word(index - 5), word(index - 3), around[0]) == ("(", ")", "VALUES")
+        alone = around[0] in ("IN", "VALUES") and around[1:] == ("(", ")")
+        if slot.hole.is_joined and alone and not one_column:
             raise not_a_list(slot.position)
         if slot.hole.is_array and word(index - 3) == "VALUES" and around[0] == "IN":
             raise not_a_list(slot.position)

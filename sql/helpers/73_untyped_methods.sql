@@ -148,3 +148,29 @@ CREATE OR REPLACE FUNCTION plruby.any_pick(
 CREATE OR REPLACE FUNCTION plruby.any_pick(
   anyelement, text, bigint, float8, numeric, date, timestamptz, interval
 ) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $2 $$;
+
+-- Text that is the same for two values exactly if they are the same key of a Hash.
+CREATE OR REPLACE FUNCTION plruby.any_key(bigint) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT $1::pg_catalog.text $$;
+CREATE OR REPLACE FUNCTION plruby.any_key(float8) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT plruby.flo_to_s($1 + 0) $$;
+CREATE OR REPLACE FUNCTION plruby.any_key(numeric) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT 'd' || pg_catalog.trim_scale($1)::pg_catalog.text $$;
+CREATE OR REPLACE FUNCTION plruby.any_key(date) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT '@' || pg_catalog.to_jsonb($1)::pg_catalog.text $$;
+CREATE OR REPLACE FUNCTION plruby.any_key(timestamptz) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT 't' || pg_catalog.encode(pg_catalog.timestamptz_send($1), 'hex') $$;
+CREATE OR REPLACE FUNCTION plruby.any_key(interval) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT 'i' || pg_catalog.date_part('epoch', $1)::numeric::pg_catalog.text $$;
+CREATE OR REPLACE FUNCTION plruby.any_key(time) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT plruby.json_canonical(plruby.any_exact_json($1)) $$;
+CREATE OR REPLACE FUNCTION plruby.any_key(anyelement) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT plruby.json_canonical(plruby.any_exact_json($1)) $$;

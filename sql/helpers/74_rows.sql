@@ -33,3 +33,17 @@ BEGIN
   END IF;
 END
 $$;
+
+-- A row that was stored as JSON, in the type of `model`.
+CREATE OR REPLACE FUNCTION plruby.row_like(model anyelement, fields jsonb) RETURNS anyelement
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+  model := pg_catalog.jsonb_populate_record(model, fields);
+  IF pg_catalog.to_jsonb(model) <> fields THEN
+    RAISE EXCEPTION USING ERRCODE = '42804',
+      MESSAGE = 'rows with different columns are kept in one collection',
+      HINT = 'Keep their to_h instead.';
+  END IF;
+  RETURN model;
+END
+$$;

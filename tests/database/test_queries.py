@@ -19,6 +19,7 @@ def test_answers(shop, body, expected):
         ('fetch_one("TABLE log").note', "22004"),
         ('fetch_one("TABLE #{"log"}").note', "22004"),
         ('fetch_value("SELECT weight FROM #{"orders"}")', "RB001"),
+        ('query("SELECT #{raw("$2")}", *[1].compact).size.to_s', "22023"),
         ("r = JSON.parse({nme: 1}.to_json) #:: users\nr.name", "42703"),
     ],
 )
@@ -44,6 +45,8 @@ def test_errors(shop, body, sqlstate):
         ("commit", "not allowed in a function", "commit", "PROCEDURE"),
         ('perform("SELECT 1 WHERE 1 = ?", 1)', "no $1", "1)", "$1, $2"),
         ('perform("SELECT s IN (#{[s].join(",")})")', "several values", "#{", "Array itself"),
+        ('perform("SELECT #{[s].join(",")} FROM log")', "several values", "#{", "raw"),
+        ('query("TABLE #{s}").select(&:id)[0].id = 1', "cannot change", "query", "#::"),
         ('perform("DELETE FROM users #{s}")', "cannot stand here", "#{", "raw"),
         ('perform("SELECT nme FROM users ORDER BY #{s}")', '"nme" does not exist', "nme", None),
         ('perform("SELECT NEW.id")', "missing FROM-clause", "NEW", "#{NEW.id}"),

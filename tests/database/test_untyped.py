@@ -84,3 +84,44 @@ def test_methods_by_class(db, rails, body):
             assert got in CODES.values(), type
         else:
             assert got == expected, type
+
+
+@pytest.mark.parametrize(
+    ("type", "items", "expected"),
+    [
+        ("int", "{10,9,NULL}", "{9,10}"),
+        ("numeric", "{10.50,9.0}", "{9.0,10.50}"),
+        ("date", "{2024-03-01,2023-12-31}", "{2023-12-31,2024-03-01}"),
+        ("text", "{b,C}", "{C,b}"),
+    ],
+)
+def test_an_array_of_any_type_is_enumerable(db, type, items, expected):
+    db.create("(a anyarray) RETURNS anyarray", "a.compact.sort")
+    assert db.value(f"SELECT f(%s::{type}[])::text", items) == expected
+
+
+def test_an_integer_that_was_widened_is_not_divided(db):
+    db.create("(a anyelement, b anycompatible) RETURNS text", "((a || b) / 2).to_s")
+    assert db.value("SELECT f(7, 1)") == "3"
+    assert db.value("SELECT f(7.0::float8, 1.0::float8)") == "3.5"
+    assert db.error("SELECT f(7, 1.5)").sqlstate == "RB001"
+
+
+def test_old_and_new_keep_their_fields_in_an_array(shop):
+    body = "[[OLD, -1], [NEW, 1]].each { |row, sign| puts row.total * sign if row }; nil"
+    shop.create("() RETURNS trigger", body)
+    shop.execute(
+        "CREATE TRIGGER t AFTER UPDATE OR DELETE ON orders FOR EACH ROW EXECUTE FUNCTION f()"
+    )
+    shop.execute("UPDATE orders SET total = 2 WHERE id = 1; DELETE FROM orders WHERE id = 2")
+    assert [notice.message for notice in shop.notices] == ["-10.50", "2.00", "-4.25"]
+
+
+def test_rows_of_two_shapes_in_one_array_raise(shop):
+    body = """
+    all = []
+    %w[users orders].each { |table| query("TABLE #{table}").each { |row| all << row } }
+    all.first.id
+    """
+    shop.create("() RETURNS int", body)
+    assert shop.error("SELECT f()").sqlstate == "42804"

@@ -26,6 +26,6 @@ def programs():
             yield pytest.param(signature, body, calls, id=f"{path.stem}-{name}", marks=marks)
 
 
-@pytest.mark.parametrize(("signature", "body", "calls"), programs())
+@pytest.mark.parametrize(("signature", "body", "calls"), list(programs()))
 def test_gives_rubys_answer(agrees, signature, body, calls):
     agrees(signature, body, *calls, rails=True)

@@ -26,25 +26,30 @@ class Binds(NamedTuple):
     fixed: list[tuple[Value, int]]
     rest: tuple[Value, int] | None
 
-    def for_literal(self, c: Context, texts: Sequence[str]) -> list[tuple[Value, int]]:
+    def spread(
+        self, c: Context, texts: Sequence[str], *, open_ended: bool
+    ) -> list[tuple[Value, int]]:
+        """With `open_ended`, the SQL has more than these texts, and `check_named` is due."""
         if self.rest is None:
             return self.fixed
+        if open_ended:
+            return self._with(c, _MOST_SPLATTED)
         numbers = (int(digits) for text in texts for digits in re.findall(r"\$(\d{1,3})\b", text))
         wanted = max(max(numbers, default=0) - len(self.fixed), 0)
         unequal = ir.Op("<>", arrays.length(self.rest[0]).expr, build.integer(wanted))
         c.fail_if(unequal, "ArgumentError", f"the SQL takes {wanted + len(self.fixed)} values")
         return self._with(c, wanted)
 
-    def for_computed(self, c: Context, text: ir.Expr) -> list[tuple[Value, int]]:
+    def check_named(self, c: Context, text: ir.Expr) -> None:
+        """Raise if SQL that is computed at run time asks for more values than were splatted."""
         if self.rest is None:
-            return self.fixed
+            return
         size = arrays.length(self.rest[0]).expr
         many = ir.Op(">", size, build.integer(_MOST_SPLATTED))
         c.fail_if(many, "ArgumentError", f"at most {_MOST_SPLATTED} values can be splatted")
         beyond = ir.Op("+", size, build.integer(len(self.fixed) + 1))
         asks = sql("""$0 COLLATE "C" ~ ('[$]' || $1::text || '(?![0-9])')""", text, beyond)
         c.fail_if(asks, "ArgumentError", _MISSING)
-        return self._with(c, _MOST_SPLATTED)
 
     def _with(self, c: Context, count: int) -> list[tuple[Value, int]]:
         assert self.rest is not None

@@ -15,7 +15,7 @@ from plx_py.emit.quoting import quote_ident
 from plx_py.lowering import boundary, build, database, operands
 from plx_py.lowering.context import Context
 from plx_py.lowering.database import commands, records, streams
-from plx_py.lowering.database.arguments import Operand, as_type, operand_of
+from plx_py.lowering.database.arguments import Operand, as_type, operand_of, unquoted
 from plx_py.lowering.database.prepare import Prepared
 from plx_py.lowering.values import NIL, Value, compound, scalar
 from plx_py.methods.table import MACROS, table
@@ -37,6 +37,8 @@ _VOLATILITIES: tuple[Literal["immutable", "stable", "volatile"], ...] = (
     "stable",
     "volatile",
 )
+_PRINTERS = ("concat", "concat_ws", "format", "quote_literal", "quote_nullable")
+"""These print a value of any type, and would leave a JSON String its quotes."""
 _INPUTS = ("in", "inout", "variadic")
 
 
@@ -191,10 +193,16 @@ def _operands(c: Context, call: _Call, routines: Sequence[Signature]) -> list[Op
         operand = Operand(record[0], ir.TEXT, "OpenRow", True) if record else operand_of(c, value)
         if operand.type == ir.BIGINT and ir.INTEGER in offered and ir.BIGINT not in offered:
             operand = Operand(build.cast(operand.expr, ir.INTEGER), ir.INTEGER, "Integer")
+        elif operand.kind == "Json" and call.name in _PRINTERS and _is_builtin(routines):
+            operand = Operand(unquoted(operand.expr), ir.TEXT, "String")
         elif operand.kind == "Json" and offered.keys() & {ir.JSONB, "pg_catalog.anyelement"}:
             operand = operand._replace(adapts=False)
         found.append(operand)
     return found
+
+
+def _is_builtin(routines: Sequence[Signature]) -> bool:
+    return all(routine.schema == "pg_catalog" for routine in routines)
 
 
 def _needs_converting(value: Value, parameter: SqlType) -> bool:

@@ -27,7 +27,7 @@ from plx_py.lowering.database.binds import Binds, lower_binds
 from plx_py.lowering.database.literals import Literal
 from plx_py.lowering.expressions import concatenation
 from plx_py.lowering.values import Value
-from plx_py.queries import Items, Slot, Statement, Word
+from plx_py.queries import Hole, Items, Slot, Statement, Word
 from plx_py.queries.parameters import Resolved, resolve, untitled
 from plx_py.queries.statements import read_statements
 from plx_py.queries.tokens import not_a_list
@@ -180,12 +180,16 @@ def _computed(c: Context, node: ast.Node, text: Value, binds: Binds) -> Prepared
     text = convert(c, text, types.STRING)
     text = dispatch.not_nil(c, text, "TypeError", "no implicit conversion of nil into String")
     sql = c.settle(text).expr
-    using = []
-    for value, _ in binds.for_computed(c, sql):
-        operand = operand_of(c, value)
-        mixed = operand.kind == "Json" and value.type.mixed
-        using.append(unquoted(operand.expr) if mixed else _typed(operand))
+    binds.check_named(c, sql)
+    using = (_computed_bind(c, value) for value, _ in binds.spread(c, (), open_ended=True))
     return Prepared(ir.Dynamic(sql, tuple(using)))
+
+
+def _computed_bind(c: Context, value: Value) -> ir.Expr:
+    """A bind whose place CREATE cannot see, so that it keeps its own type."""
+    operand = operand_of(c, value)
+    mixed = operand.kind == "Json" and value.type.mixed
+    return unquoted(operand.expr) if mixed else _typed(operand)
 
 
 def _typed(operand: Operand) -> ir.Expr:
@@ -195,7 +199,9 @@ def _typed(operand: Operand) -> ir.Expr:
 def _from_literal(
     c: Context, literal: Literal, binds: Binds, call: ast.Call, bare_call: bool
 ) -> list[Prepared]:
-    bound = binds.for_literal(c, [p.value for p in literal.parts if isinstance(p, ast.Text)])
+    raws = [part for part in literal.parts if isinstance(part, Hole) and part.wrapper == "raw"]
+    texts = [part.value for part in literal.parts if isinstance(part, ast.Text)]
+    bound = binds.spread(c, texts, open_ended=bool(raws))
     holes = tuple(
         literals.hole_for(len(literal.operands) + number, position, value)
         for number, (value, position) in enumerate(bound)
@@ -218,12 +224,27 @@ def _from_literal(
             )
         if statement.keyword in ("CREATE", "ALTER", "DROP"):
             c.facts.learn(("runs", statement.keyword))
-    return [_Preparer(c, statement, values).prepare() for statement in statements]
+    numbered = tuple(_computed_bind(c, value) for value, _ in bound) if raws else ()
+    prepared = [_Preparer(c, statement, values, numbered).prepare() for statement in statements]
+    if raws and binds.rest:
+        spliced = [literal.operands[p.operand] for p in raws]
+        pieces = [dispatch.send(c, value, "to_s").expr for value in spliced]
+        binds.check_named(c, concatenation([*map(build.text, texts), *pieces]))
+    return prepared
 
 
 class _Preparer:
-    def __init__(self, c: Context, statement: Statement, values: Sequence[Value]) -> None:
+    """Raw text may name the binds, so with it they are `numbered`, and keep their numbers."""
+
+    def __init__(
+        self,
+        c: Context,
+        statement: Statement,
+        values: Sequence[Value],
+        numbered: Sequence[ir.Expr] = (),
+    ) -> None:
         self.c = c
+        self.numbered = numbered
         self.statement = statement
         self.values = values
         self.operands = {
@@ -386,7 +407,7 @@ class _Preparer:
     def _dynamic(self, items: Items, resolved: Resolved | None) -> ir.Dynamic:
         typed = iter(self._parameters(resolved) if resolved else ())
         pieces: list[ir.Expr] = []
-        using: list[ir.Expr] = []
+        using = list(self.numbered)
         for item in items:
             if isinstance(item, Word):
                 pieces.append(build.text(item.text))

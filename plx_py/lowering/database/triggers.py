@@ -19,7 +19,6 @@ from plx_py.lowering.values import Value
 _NAME = "pg_catalog.name"
 _TEXT_ARRAY = f"{ir.TEXT}[]"
 _TABLE = "trigger table"
-_ROWS = {name: ir.Ref(ir.Var(name, ir.RECORD, "special")) for name in ("NEW", "OLD")}
 _OF_TRIGGERS = {
     **dict.fromkeys(("TG_OP", "TG_WHEN", "TG_LEVEL"), ir.TEXT),
     **dict.fromkeys(("TG_NAME", "TG_TABLE_NAME", "TG_TABLE_SCHEMA", "TG_RELNAME"), _NAME),
@@ -37,7 +36,7 @@ def begin(c: Context) -> None:
     fields = tuple((f.name, f.type) for f in table.fields) if isinstance(table, SqlType) else None
     if _ASKS_FOR_SHAPE.search(c.unit.source):
         c.facts.flags.add(records.OF_MANY_SHAPES)
-    for name, record in _ROWS.items() if on_rows else ():
+    for name, record in types.TRIGGER_ROWS.items() if on_rows else ():
         variable = _constant(c, name)
         variable.declared = records.open_type(fields)
         variable.storage[variable.declared.slots] = (record,)
@@ -76,7 +75,7 @@ def _special(name: str, sql: str) -> Value:
 
 @converts("Nil", "OpenRow")
 def _nil_as_row(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
-    return (build.case(build.FALSE, _ROWS["NEW"]),)
+    return (build.case(build.FALSE, types.TRIGGER_ROWS["NEW"]),)
 
 
 def annotate(c: Context, table: SqlType) -> None:
