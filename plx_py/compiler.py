@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from plx_py import ir
 from plx_py.catalog import Catalog, Signature
 from plx_py.diagnostics import Diagnostic
+from plx_py.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Compiled:
     """`code` is the plpgsql, each statement on its Ruby line; `function` is its tree."""
 

@@ -6,9 +6,10 @@ or Call is exactly what the server makes of it; without it, more temporaries and
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
+
+from plx_py.frozen import frozen
 
 BOOLEAN = "boolean"
 SMALLINT = "smallint"
@@ -70,7 +71,7 @@ class Expr:
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Lit(Expr):
     """A constant of this type; a str is the type's input text. A type of None is SQL's unknown."""
 
@@ -78,12 +79,12 @@ class Lit(Expr):
     type: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Ref(Expr):
     var: Var
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Column(Expr):
     """A column of a query that the optimiser wrote."""
 
@@ -92,27 +93,27 @@ class Column(Expr):
     type: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Field(Expr):
     base: Expr
     name: str
     type: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Index(Expr):
     base: Expr
     index: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Slice(Expr):
     base: Expr
     low: Expr | None
     high: Expr | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Op(Expr):
     """A built-in binary operator, AND, OR, IS [NOT] DISTINCT FROM, `= ANY` or AT TIME ZONE.
 
@@ -126,7 +127,7 @@ class Op(Expr):
     type: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Unary(Expr):
     """NOT, `-`, `~`, IS [NOT] NULL, IS [NOT] TRUE, IS [NOT] FALSE or `COLLATE "C"`."""
 
@@ -134,7 +135,7 @@ class Unary(Expr):
     operand: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Call(Expr):
     """A function call. `names` go with the last arguments.
 
@@ -151,7 +152,7 @@ class Call(Expr):
     type: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Form(Expr):
     """Syntax that looks like a call: COALESCE, NULLIF, GREATEST, LEAST or ROW."""
 
@@ -159,19 +160,19 @@ class Form(Expr):
     args: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Case(Expr):
     whens: tuple[tuple[Expr, Expr], ...]
     otherwise: Expr | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Cast(Expr):
     operand: Expr
     type: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ArrayOf(Expr):
     """`ARRAY[...]`, whose items already have the element type of `type`."""
 
@@ -179,7 +180,7 @@ class ArrayOf(Expr):
     type: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Guard(Expr):
     """The operand, or the Ruby error of this class if it is NULL. The operand is printed twice.
 
@@ -191,7 +192,7 @@ class Guard(Expr):
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Read(Expr):
     """A column through an identity helper, which fails to resolve once it is no `type`."""
 
@@ -199,7 +200,7 @@ class Read(Expr):
     type: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Sql(Expr):
     """A SQL statement, or in an expression a subquery: one line of tokens around expressions.
 
@@ -215,7 +216,7 @@ class Sql(Expr):
     computed: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dynamic:
     """`EXECUTE text USING ...`."""
 
@@ -226,7 +227,7 @@ class Dynamic:
 Query = Sql | Dynamic
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Stmt:
     """A statement. `line` is the Ruby line that it stands for, counted from 1."""
 
@@ -236,7 +237,7 @@ class Stmt:
 Body = tuple[Stmt, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Assign(Stmt):
     """The target is a Ref, or a Field or Index of a target. The value converts as INSERT does."""
 
@@ -244,7 +245,7 @@ class Assign(Stmt):
     value: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class If(Stmt):
     """NULL takes `otherwise`."""
 
@@ -253,7 +254,7 @@ class If(Stmt):
     otherwise: Body = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Loop(Stmt):
     """LOOP, or WHILE if it has a test."""
 
@@ -262,7 +263,7 @@ class Loop(Stmt):
     body: Body
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ForRange(Stmt):
     """An integer FOR, from `first` to `last`. `step` is positive."""
 
@@ -275,7 +276,7 @@ class ForRange(Stmt):
     reverse: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ForEach(Stmt):
     """FOREACH over a one-dimensional array that is not NULL."""
 
@@ -285,7 +286,7 @@ class ForEach(Stmt):
     body: Body
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ForQuery(Stmt):
     """A loop over rows, into a record variable."""
 
@@ -295,7 +296,7 @@ class ForQuery(Stmt):
     body: Body
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Handler:
     """`WHEN ... THEN`. A condition is a SQLSTATE; none at all is OTHERS."""
 
@@ -304,41 +305,41 @@ class Handler:
     body: Body
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Block(Stmt):
     label: Label
     body: Body
     handlers: tuple[Handler, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Exit(Stmt):
     """Leave a loop or a block."""
 
     label: Label
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Continue(Stmt):
     label: Label
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Return(Stmt):
     value: Expr | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ReturnNext(Stmt):
     value: Expr | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ReturnQuery(Stmt):
     query: Query
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Raise(Stmt):
     """`RAISE level USING MESSAGE = ...`; with no options, the bare RAISE of a handler."""
 
@@ -346,14 +347,14 @@ class Raise(Stmt):
     options: tuple[tuple[str, Expr], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Perform(Stmt):
     """Evaluate an expression that has no value to keep, such as a void function."""
 
     value: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Run(Stmt):
     """Run a statement. A static one that returns rows needs `into`.
 
@@ -365,7 +366,7 @@ class Run(Stmt):
     strict: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Diagnostics(Stmt):
     """GET [STACKED] DIAGNOSTICS. A rewrite keeps one that reads ROW_COUNT right after its query."""
 
@@ -373,14 +374,14 @@ class Diagnostics(Stmt):
     stacked: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Open(Stmt):
     cursor: Var
     query: Query
     scroll: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Command(Stmt):
     """Any other statement, without its semicolon: COMMIT, FETCH, MOVE, CLOSE, CALL, PERFORM.
 
@@ -391,7 +392,7 @@ class Command(Stmt):
     writes: tuple[Var, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Function:
     """`parameters` has all of them in order. `results` has the type of each column of a set."""
 

@@ -52,7 +52,9 @@ _WITH_CHILDREN: dict[type, Callable[[Any, Sequence[ir.Expr]], ir.Expr]] = {
     ir.Slice: lambda e, new: ir.Slice(*_refill((e.base, e.low, e.high), new)),
     ir.Op: lambda e, new: ir.Op(e.op, new[0], new[1], e.schema, e.type),
     ir.Unary: lambda e, new: ir.Unary(e.op, new[0]),
-    ir.Call: lambda e, new: replace(e, args=tuple(new)),
+    ir.Call: lambda e, new: ir.Call(
+        e.schema, e.name, tuple(new), e.names, e.volatility, e.variadic, e.type
+    ),
     ir.Form: lambda e, new: ir.Form(e.keyword, tuple(new)),
     ir.Case: _case,
     ir.Cast: lambda e, new: ir.Cast(new[0], e.type),
@@ -164,7 +166,9 @@ def map_expressions(stmt: ir.Stmt, rewrite: Rewrite) -> ir.Stmt:
         case ir.Assign():
             rest = iter(new)
             return ir.Assign(stmt.line, _map_subscripts(stmt.target, lambda _: next(rest)), new[-1])
-        case ir.If() | ir.Loop():
+        case ir.If():
+            return ir.If(stmt.line, new[0], stmt.then, stmt.otherwise)
+        case ir.Loop():
             return replace(stmt, test=new[0])
         case ir.ForRange():
             return replace(stmt, first=new[0], last=new[1], step=stmt.step and new[2])
@@ -217,8 +221,9 @@ def statements(body: Sequence[ir.Stmt]) -> Iterator[ir.Stmt]:
     while pending:
         stmt = pending.pop()
         yield stmt
-        for inner in reversed(bodies(stmt)):
-            pending += reversed(inner)
+        if type(stmt) is not ir.Assign:
+            for inner in reversed(bodies(stmt)):
+                pending += reversed(inner)
 
 
 _WRITTEN: dict[type, Callable[[Any], tuple[ir.Var, ...]]] = {

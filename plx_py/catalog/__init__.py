@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from plx_py.frozen import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class SqlType:
     """A type without its modifier.
 
@@ -25,7 +26,7 @@ class SqlType:
     labels: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Column:
     """`declared` spells the type with its modifier, as `numeric(10,2)`."""
 
@@ -34,7 +35,7 @@ class Column:
     declared: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Description:
     """`columns` is None for a statement that returns no rows."""
 
@@ -42,7 +43,7 @@ class Description:
     parameters: tuple[SqlType, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Parameter:
     """An unnamed parameter's name is ""."""
 
@@ -51,7 +52,7 @@ class Parameter:
     mode: Literal["in", "out", "inout", "variadic", "table"] = "in"
 
 
-@dataclass(frozen=True)
+@frozen
 class Signature:
     """A function, a procedure or a DO block. The last `defaults` inputs are optional."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -20,11 +21,13 @@ _reply: list[Any] = []
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Trees live until a compilation ends, so looking for garbage in between only costs time."""
-    enabled = gc.isenabled()
+    enabled, loading = gc.isenabled(), "plx_py.compiler" not in sys.modules
     gc.disable()
     try:
         yield
     finally:
+        if loading and "plx_py.compiler" in sys.modules:
+            gc.freeze()  # Nor is there any among the compiler's modules, which have just loaded.
         if enabled:
             gc.enable()
 

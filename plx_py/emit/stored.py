@@ -15,9 +15,9 @@ from __future__ import annotations
 
 import re
 from binascii import crc32
-from dataclasses import dataclass
 
 from plx_py.diagnostics import INVALID_DEFINITION, Diagnostic
+from plx_py.frozen import frozen
 
 VERSION = 1
 MARKER = "-- Ruby source:"
@@ -30,7 +30,7 @@ _MEANINGS = {letter: character for character, letter in _LETTERS.items()}
 _START_AGAIN = "Replace the whole body with its Ruby."
 
 
-@dataclass(frozen=True)
+@frozen
 class Body:
     """A function's body as CREATE receives it. For plain Ruby, only `source` is set.
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from plx_py import ir
 from plx_py.analysis import sharing, types
 from plx_py.analysis.types import Type
+from plx_py.frozen import frozen
 from plx_py.lowering import branches, build, jumps, kept, loops, variables
 from plx_py.lowering.context import Context, Unreachable
 from plx_py.lowering.convert import convert, converts, unless_nil
@@ -81,7 +82,7 @@ def taken(c: Context, collection: Value, item: Value) -> Value:
     return Value(copy.type, copy.slots, frozenset(s for s in item.shares if s[1] not in holders))
 
 
-@dataclass(frozen=True)
+@frozen
 class Element(Step):
     """An Array's element at an `index` counted from 1. It is nil past either end if `checked`."""
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from typing import NamedTuple
 
 from plx_py import diagnostics
 from plx_py.analysis import types
 from plx_py.analysis.flow import Scope, Variable
+from plx_py.frozen import frozen
 from plx_py.lowering import assignment, jumps, variables
 from plx_py.lowering.context import Context, Frame
 from plx_py.lowering.values import Value, compound, members
@@ -49,7 +50,7 @@ class Native(Block):
         return c.settle(value) if void else value
 
 
-@dataclass(frozen=True)
+@frozen
 class Closure(Block):
     """A Ruby block. A `strict` one is a lambda: it counts its arguments and `return` leaves it."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from plx_py import ir
@@ -11,13 +10,14 @@ from plx_py.analysis import sharing, types
 from plx_py.analysis.flow import Variable
 from plx_py.analysis.sharing import NOTHING, Shares
 from plx_py.analysis.types import Type
+from plx_py.frozen import frozen
 from plx_py.lowering import build
 
 if TYPE_CHECKING:
     from plx_py.lowering.context import Context
 
 
-@dataclass(frozen=True)
+@frozen
 class Step:
     """The way from a collection to one of its parts: by a literal `key`, or by an `index`."""
 

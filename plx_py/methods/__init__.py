@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import importlib
+import os
 from functools import cache
-from pathlib import Path
 
 
 @cache
 def load() -> None:
     """Import every module here, so that each registers its entries."""
-    for path in sorted(Path(__file__).parent.glob("[!_]*.py")):
-        importlib.import_module(f"{__name__}.{path.stem}")
+    for name in sorted(os.listdir(__path__[0])):  # noqa: PTH208 (pathlib is slow to import)
+        if name.endswith(".py") and not name.startswith("_"):
+            importlib.import_module(f"{__name__}.{name.removesuffix('.py')}")

@@ -6,9 +6,10 @@ can tell, the block is run on a copy of each row instead, and the copies replace
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from plx_py.analysis import sharing
+from plx_py.frozen import frozen
 from plx_py.lowering import arrays, build, inline, rebinding, rewrites
 from plx_py.lowering.context import Context
 from plx_py.lowering.mutation import mutating
@@ -19,7 +20,7 @@ from plx_py.syntax import ast
 _LOOPS = ("each", "each_with_index")
 
 
-@dataclass(frozen=True)
+@frozen
 class _OnCopy(inline.Block):
     block: inline.Block
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import cast
 
 from plx_py.analysis import types
+from plx_py.frozen import frozen
 from plx_py.lowering import dispatch, inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.values import Value, compound, members, tuple_of
@@ -19,7 +19,7 @@ _SPREADING += " find_index take_while uniq to_h"
 """These yield what the Enumerator yields as it is, where the others make one Array of it."""
 
 
-@dataclass(frozen=True)
+@frozen
 class _Packing(inline.Block):
     """Gives a block of the library's one Array for several values."""
 
@@ -29,7 +29,7 @@ class _Packing(inline.Block):
         return self.block.call(c, *(args if len(args) < 2 else [tuple_of(*args)]), void=void)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Spreading(inline.Block):
     """Undoes `_Packing`, for a block that would otherwise take the whole Array."""
 

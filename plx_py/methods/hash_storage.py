@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from plx_py import ir
 from plx_py.analysis import sharing, types
 from plx_py.analysis.sharing import NOTHING, Shares
 from plx_py.analysis.types import Type
+from plx_py.frozen import frozen
 from plx_py.lowering import arrays, branches, build, kept, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert, converts, unless_nil
@@ -24,7 +24,7 @@ _UNINDEXED = 32
 """As in `plruby.hash_index_size`."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Parts:
     """The slots of a Hash or Set. `probes` is the slot of the keys if they are their own probes."""
 
@@ -125,7 +125,7 @@ def is_found(position: ir.Expr) -> ir.Expr:
     return build.FALSE if isinstance(position, ir.Lit) else sql("$0 > 0", position)
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry(Step):
     """The value at a position of a Hash. It is nil outside the Hash if `checked`."""
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar
 
 from plx_py import ir
 from plx_py.analysis import sharing, types
 from plx_py.analysis.types import Type
+from plx_py.frozen import frozen
 from plx_py.lowering import arrays, build, inline, loops, mutation, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
@@ -27,7 +28,7 @@ def _changed_class(c: Context, key: Hashable) -> Hashable:
     return ("JSON changes the class", c.facts.round, key)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Key(Step):
     """The part under a key of any class. One that `digs` is nil inside nil."""
 

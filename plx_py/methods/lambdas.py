@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import partial
 
 from plx_py import ir
 from plx_py.analysis import types
+from plx_py.frozen import frozen
 from plx_py.lowering import branches, build, calls, inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import converts, unless_nil
@@ -76,7 +76,7 @@ def _call_chosen(c: Context, call: Send, which: ir.Expr, choices: list[inline.Cl
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class _Composed(inline.Block):
     first: inline.Block
     second: inline.Block

@@ -6,13 +6,14 @@ plpgsql record, whose fields are found by name at each call.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from plx_py import diagnostics, ir
 from plx_py.analysis import errors, sharing, types
 from plx_py.analysis.sqltypes import ruby_type
 from plx_py.analysis.types import Type
 from plx_py.catalog import SqlType
+from plx_py.frozen import frozen
 from plx_py.lowering import boundary, build, dispatch, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert, converts, unless_nil
@@ -49,7 +50,7 @@ _MOMENTS = ("Date", "Time")
 _SCALARS = (*types.NUMBERS, *_MOMENTS, "String", "Symbol", "Enum", "Other", "Duration")
 
 
-@dataclass(frozen=True)
+@frozen
 class Field(Step):
     """A field of a Composite or an OpenRow."""
 

@@ -243,7 +243,8 @@ def table(name: str, *ancestors: str) -> Table:
         usual += ("Comparable",) if name in (*types.NUMBERS, *_COMPARABLE) else ()
         usual += ("Enumerable",) if name in _ENUMERABLE else ()
         TABLES[name] = Table(name, ("AnyRow",) if name in types.ROWS else usual)
-    TABLES[name].ancestors += tuple(a for a in ancestors if a not in TABLES[name].ancestors)
+    if ancestors:
+        TABLES[name].ancestors += tuple(a for a in ancestors if a not in TABLES[name].ancestors)
     return TABLES[name]
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from plx_py import ir
+from plx_py.frozen import frozen
 from plx_py.optimize.effects import may_raise
 from plx_py.optimize.fold import FALSE, TRUE, fold, integer
 from plx_py.optimize.pipeline import Path, Sink, Unfit, as_type, concatenation, condition
@@ -17,7 +17,7 @@ from plx_py.walk import Rewrite
 _EMPTY = ir.Lit("", ir.TEXT)
 
 
-@dataclass(frozen=True)
+@frozen
 class Aggregate:
     """`parts` is a result column, which goes `into` a variable; `finish` then puts it to use."""
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from plx_py import ir, walk
+from plx_py.frozen import frozen
 from plx_py.optimize.effects import may_raise, stops
 from plx_py.optimize.failures import constant_option
 from plx_py.optimize.fold import FALSE, TRUE, as_test, converted, fold, negated
@@ -38,7 +39,7 @@ class Layer:
     columns: list[tuple[ir.Column, ir.Expr]] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@frozen
 class Sink:
     kind: Kind
     var: ir.Var | None

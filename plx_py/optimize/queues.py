@@ -6,9 +6,8 @@ instead: two counters say where its elements start and end, and the cells outsid
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from plx_py import ir, walk
+from plx_py.frozen import frozen
 from plx_py.lowering.template import sql
 from plx_py.optimize.survey import Survey
 
@@ -60,7 +59,7 @@ def _fits(array: ir.Ref, body: ir.Body, looped: list[ir.Stmt]) -> bool:
     return not searched and array.var not in walk.variables(*cells)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Window:
     """The elements of `array` are those after position `head`, up to position `tail`."""
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
 from plx_py.diagnostics import Diagnostic
+from plx_py.frozen import frozen
 
 Wrapper = Literal["ident", "raw", "literal"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Hole:
     """A `#{}` or a `$n`. `operand` numbers the interpolations first, and then the binds.
 
@@ -26,7 +26,7 @@ class Hole:
     is_joined: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Word:
     """SQL that the author wrote, with the space before it, and its place in the Ruby source."""
 
@@ -34,7 +34,7 @@ class Word:
     position: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Slot:
     """A place that is filled at each call.
 
@@ -70,7 +70,7 @@ class Slot:
 Items = tuple[Word | Slot, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Output:
     """What the text alone says of a result column: its name, and its type's spelling.
 
@@ -81,7 +81,7 @@ class Output:
     type: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Statement:
     """One statement, without comments or line ends.
 

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import product
 
 from plx_py.catalog import Catalog, Column, ServerError, SqlType
+from plx_py.frozen import frozen
 from plx_py.queries import Items, Slot, Word
 
 _INDETERMINATE = "42P18"
@@ -28,7 +28,7 @@ _STAND_INS = {
 _NARROWER = {"bigint": "integer", "double precision": "numeric"}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Argument:
     """A slot's value: its own SQL type, and whether its place should choose another first.
 
@@ -40,7 +40,7 @@ class Argument:
     identity: Hashable = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Resolved:
     """`types` has the type that each slot's value must have."""
 

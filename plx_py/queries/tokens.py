@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from pglast import parser
@@ -13,6 +13,7 @@ from pglast import parser
 from plx_py import limits
 from plx_py.diagnostics import LIMIT_EXCEEDED, SYNTAX_ERROR, Diagnostic
 from plx_py.emit.quoting import quote_ident, quote_literal
+from plx_py.frozen import frozen
 from plx_py.queries import Hole
 from plx_py.queries.tree import string_constant
 from plx_py.syntax import ast
@@ -24,7 +25,7 @@ _LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz
 _CONTINUATION = re.compile(r"'\s+'")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Token:
     """A `word` is any token without a hole. A `bare` hole may be a value or a name.
 

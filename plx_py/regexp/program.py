@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
 from plx_py.diagnostics import TOO_COMPLEX, Diagnostic
+from plx_py.frozen import frozen
 from plx_py.regexp import sets
 from plx_py.regexp.sets import CharSet
 from plx_py.regexp.tree import (
@@ -67,7 +67,7 @@ _ANCHORS: dict[str, tuple[int, ...]] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Program:
     """`words`, `lengths` and `counts` give the subscripts, from 1, that holes fill at run time."""
 

@@ -6,11 +6,12 @@ them: for each match, the text before it, the match and its groups; then the res
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from typing import Literal
 
 from plx_py import ir
+from plx_py.frozen import frozen
 from plx_py.regexp.program import assemble
 from plx_py.regexp.server import Part, Purpose, StoredSet, translate
 from plx_py.regexp.tree import Anchor, Pattern, Seq, Words, nullable, walk
@@ -48,7 +49,7 @@ def _joined(left: ir.Expr, right: ir.Expr) -> ir.Expr:
     return ir.Op("||", left, right)
 
 
-@dataclass(frozen=True)
+@frozen
 class Search:
     """A pattern, and the source text that fills each hole. A `plain` hole is escaped text."""
 

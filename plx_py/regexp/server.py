@@ -6,11 +6,11 @@ way that Ruby tries later gets a guard: a look-ahead that fails if the earlier w
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 from typing import Literal
 
+from plx_py.frozen import frozen
 from plx_py.regexp import sets
 from plx_py.regexp.choices import Choices, Rest, is_flat, remaining
 from plx_py.regexp.sets import CharSet
@@ -42,7 +42,7 @@ _STORED_SETS = {"word": ":word:", "alpha": ":alpha:", "letter": "l", "lower": "l
 _CONTROLS = {9: r"\t", 10: r"\n", 11: r"\v", 12: r"\f", 13: r"\r"}
 
 
-@dataclass(frozen=True)
+@frozen
 class StoredSet:
     """The inside of a bracket for a large set, which the helper `re_<name>` holds."""
 

@@ -12,6 +12,7 @@ _T = TypeVar("_T")
 @dataclass_transform(eq_default=False)
 def _node(cls: type[_T]) -> type[_T]:
     """A dataclass with a constructor alone: cheap to import and to build. Never mutate one."""
+    cls.__doc__ = cls.__doc__ or cls.__name__  # Else dataclass makes one up, slowly.
     return dataclass(eq=False, repr=False, match_args=False)(cls)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 from plx_py import diagnostics, ir
@@ -12,6 +12,7 @@ from plx_py.analysis import types
 from plx_py.analysis.sqltypes import base_of
 from plx_py.catalog import Column, ServerError
 from plx_py.emit.quoting import quote_ident
+from plx_py.frozen import frozen
 from plx_py.lowering import build, dispatch
 from plx_py.lowering.context import Context
 from plx_py.lowering.convert import convert
@@ -42,7 +43,7 @@ _CERTAIN = ("42601", "42703", "42702", "42803")
 """Errors that do not depend on the type of any parameter."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Prepared:
     """`columns` has each result column's name and type, as far as CREATE knows them."""
 
