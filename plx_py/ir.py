@@ -207,13 +207,15 @@ class Sql(Expr):
     The author's statements hold only variables, their fields, constants and casts of them, since
     the planner evaluates anything else early. `columns` has the name and type of each result
     column if they are known. `plain` marks a SELECT that reads the same as a subquery: no data
-    change, no row lock, no INTO. `computed` names the result columns that could raise.
+    change, no row lock, no INTO. `computed` names the result columns that could raise. With
+    `stored`, every one is a table's own, so that the planner can take none for a constant.
     """
 
     parts: tuple[str | Expr, ...]
     columns: tuple[tuple[str, str], ...] | None = None
     plain: bool = False
     computed: tuple[str, ...] = ()
+    stored: bool = False
 
 
 @frozen

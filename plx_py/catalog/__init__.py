@@ -100,5 +100,8 @@ class Catalog(Protocol):
     def has_schema(self, name: str) -> bool:
         """Whether a schema has this exact name."""
 
+    def is_table(self, name: str) -> bool:
+        """Whether a relation, named as in SQL, stores its rows, unlike a view."""
+
     def poll(self) -> None:
         """Raise a BaseException that is no Exception if the statement was cancelled."""

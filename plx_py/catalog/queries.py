@@ -71,6 +71,11 @@ SELECT pg_catalog.json_agg(DISTINCT p.proname) FROM pg_catalog.pg_proc p WHERE {
 
 SCHEMA = f"SELECT 1 FROM pg_catalog.pg_namespace n WHERE n.nspname {_IS} {_NAME}"
 
+TABLE = f"""
+SELECT 1 FROM pg_catalog.pg_class c WHERE c.oid {_IS} pg_catalog.to_regclass($1)::pg_catalog.oid
+AND c.relkind {_IS} ANY ('{{r,p,m}}')
+"""
+
 TEMPORARY_SCHEMA = """
 SELECT pg_catalog.to_json(pg_catalog.pg_my_temp_schema()::pg_catalog.regnamespace::pg_catalog.text)
 """

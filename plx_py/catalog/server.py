@@ -125,6 +125,9 @@ class ServerCatalog:
     def has_schema(self, name: str) -> bool:
         return self._select(queries.SCHEMA, self._real_schema(name)) is not None
 
+    def is_table(self, name: str) -> bool:
+        return self._select(queries.TABLE, name) is not None
+
     def signature(self, oid: int) -> Signature:
         """The signature of the function or procedure with this OID."""
         row = self._select(queries.ROUTINE, str(oid))

@@ -212,6 +212,8 @@ def _inject_by_name(c: Context, call: Send) -> Value:
     if whole and method == "+" and not start:
         # The first is the receiver of `+`, so nil there raises another error than in `sum`.
         source = "return first if size < 2; __at(0) + 0; sum"
+        if not call.receiver.type.element.nil:
+            source = "total, any = 0, false; each { |x| total += x; any = true }; total if any"
         return inline.ruby(c, source, {"self": call.receiver})
     block = inline.Native(lambda acc, item: send(c, acc, method, item))
     return send(c, call.receiver, "inject", *start, block=block)

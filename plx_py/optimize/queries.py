@@ -38,6 +38,8 @@ _FEWEST_ITEMS = 128
 """Starting a query takes as long as a loop takes over about this many items."""
 _LARGEST = 80
 """Statements in a loop that is worth trying."""
+_MOST_FILTERS = 2
+"""Aggregates that may each repeat the loop's tests."""
 _GROUPED = (*INTEGERS, ir.TEXT, ir.BOOLEAN, ir.DATE)
 """The types whose equal values look the same."""
 
@@ -131,6 +133,13 @@ class _Fusion:
     def _aggregated(self, sinks: Sequence[Sink], line: int) -> list[ir.Stmt]:
         if not any(sink.var for sink in sinks):
             raise Unfit
+        first, *others = self.pipeline.layers
+        stored = isinstance(self.source, Rows) and self.source.query.stored
+        if stored and not others and len(sinks) <= _MOST_FILTERS:
+            # A FILTER comes after the query's own WHERE, where ours would need a fence.
+            passed = tuple((test, True) for test in first.tests)
+            sinks = [replace(sink, path=(*passed, *sink.path)) for sink in sinks]
+            first.tests.clear()
         results = [aggregate(sink, self.before, line, self.source.per_row) for sink in sinks]
         query = statement(self._select(listed([result.parts for result in results])))
         run = ir.Run(line, query, tuple(result.into for result in results))

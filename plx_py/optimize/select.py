@@ -112,6 +112,24 @@ class Rows(Source):
             return ir.Column(ROW, expr.name, self._types[expr.name])
         return WHOLE_ROW if expr == self._record else None
 
+    def select(self, targets: Parts, layers: Sequence[Layer]) -> Parts:
+        """Without tests, no work can be reordered, and a fence would only cost a third more."""
+        if not self.query.stored or list(layers) != [Layer()]:
+            return super().select(targets, layers)
+        # The planner takes no subquery for a constant, and COALESCE keeps it one in `= ANY (...)`.
+        given: dict[ir.Expr, ir.Expr] = {
+            column: ir.Form("COALESCE", (ir.Sql(("SELECT ", ir.Ref(var))),))
+            for var, column in self._carried.items()
+        }
+
+        def restored(expr: ir.Expr) -> ir.Expr:
+            return (
+                given.get(expr, expr) if type(expr) is ir.Column else walk.rebuild(expr, restored)
+            )
+
+        head = [part if isinstance(part, str) else restored(part) for part in targets]
+        return ["SELECT ", *head, *subquery(self.query.parts)]
+
     def everything(self) -> Parts:
         """All the columns, as the targets of a SELECT."""
         self._unread.clear()
@@ -158,6 +176,10 @@ class Items(Source):
                 return None
             item = self._unnest(self._array)
             return item if item.type == current.var.type else ir.Cast(item, current.var.type)
+        if expr == current:
+            position = ir.Column(ROW, "_index", ir.INTEGER)
+            self._sources[position] = builtin("generate_series", ir.INTEGER, int4(1), self.size)
+            return position
         match expr:
             case ir.Index(ir.Ref(var) as array) if expr.index == current:
                 if var in self._assigned:

@@ -76,6 +76,9 @@ class Survey:
 def initial_value(before: Sequence[ir.Stmt], var: ir.Var) -> ir.Expr | None:
     """The constant that the variable holds after these statements, if they show it."""
     value = last_value(before, var)
+    if isinstance(value, ir.Ref):  # As in `a = b = 0`.
+        copy = max(at for at, stmt in enumerate(before) if var in walk.written(stmt))
+        return initial_value(before[:copy], value.var) if value.var.type == var.type else None
     return None if value is None or walk.variables(value) else value
 
 

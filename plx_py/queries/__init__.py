@@ -89,7 +89,7 @@ class Statement:
     subquery. One that `can_nest` may stand in a WITH.
     `stand_in` has the same result columns and no slot that is text. `outputs` is None
     where there is a `*`. `copied` names the result columns that are not computed, or is None if
-    none is computed.
+    none is computed. `tables` names the relations of a SELECT that gives only their columns.
     """
 
     items: Items
@@ -101,6 +101,7 @@ class Statement:
     stand_in: Items | None = None
     outputs: tuple[Output, ...] | None = None
     copied: frozenset[str] | None = frozenset()
+    tables: tuple[str, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
 
     @property

@@ -102,6 +102,7 @@ def _statement(probe: Probe) -> Statement:
             stand_in=as_written or _without_dynamic_clauses(probe, places),
             outputs=None if _has_raw_columns(probe) else _outputs(root.children("targetList")),
             copied=_copied(probe.nodes),
+            tables=_tables(root),
         )
     if root.kind in _CHANGES:
         returning = root.child("returningClause")
@@ -178,6 +179,22 @@ def _copied(nodes: list[Node]) -> frozenset[str] | None:
         if value.kind in ("ColumnRef", "A_Const") and MARK not in (_column_name(value) or "")
     ]
     return None if targets and len(names) == len(targets) else frozenset(filter(None, names))
+
+
+def _tables(select: Node) -> tuple[str, ...]:
+    values = (target.child("val") for target in select.children("targetList"))
+    if "withClause" in select.fields or any(v is None or v.kind != "ColumnRef" for v in values):
+        return ()
+    sources, names = select.children("fromClause"), []
+    for source in sources:
+        if source.kind == "JoinExpr":
+            sources += source.children("larg") + source.children("rarg")
+        elif source.kind == "RangeVar":
+            parts = (source.fields.get(key) for key in ("schemaname", "relname"))
+            names.append(".".join('"' + part.replace('"', '""') + '"' for part in parts if part))
+        else:
+            return ()
+    return tuple(names)
 
 
 def _expansion(value: Node) -> list[Node]:

@@ -329,18 +329,13 @@ DECLARE
   total float := 0;
   lost float := 0;
   item float;
-  rounded float;
 BEGIN
   FOREACH item IN ARRAY items LOOP
-    rounded := total + item;
-    lost := lost + CASE
-      WHEN pg_catalog.abs(rounded) >= 'Infinity' THEN 0
-      WHEN pg_catalog.abs(total) >= pg_catalog.abs(item) THEN (total - rounded) + item
-      ELSE (item - rounded) + total
-    END;
-    total := rounded;
+    lost := lost + CASE WHEN pg_catalog.abs(total) >= pg_catalog.abs(item)
+      THEN total - (total + item) + item ELSE item - (total + item) + total END;
+    total := total + item;
   END LOOP;
-  RETURN COALESCE(total + lost,
+  RETURN COALESCE(CASE WHEN pg_catalog.abs(total) < 'Infinity' THEN total + lost ELSE total END,
     plruby.fail(total, 'TypeError', 'nil can''t be coerced into Float'));
 END
 $$;

@@ -96,8 +96,8 @@ CREATE OR REPLACE FUNCTION plruby.ary_firsts(keys anyarray) RETURNS integer[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
   RETURN ARRAY(
-    SELECT pg_catalog.min(t.n)::integer
-    FROM (SELECT u.k, pg_catalog.row_number() OVER () FROM (SELECT pg_catalog.unnest(keys)) AS u(k)) AS t(k, n)
+    SELECT pg_catalog.min(t.n)
+    FROM (SELECT pg_catalog.unnest(keys), pg_catalog.generate_series(1, pg_catalog.cardinality(keys))) AS t(k, n)
     GROUP BY t.k ORDER BY 1);
 END
 $$;
@@ -108,7 +108,7 @@ LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
   RETURN ARRAY(
     SELECT pg_catalog.count(*)
-    FROM (SELECT u.k, pg_catalog.row_number() OVER () FROM (SELECT pg_catalog.unnest(keys)) AS u(k)) AS t(k, n)
+    FROM (SELECT pg_catalog.unnest(keys), pg_catalog.generate_series(1, pg_catalog.cardinality(keys))) AS t(k, n)
     GROUP BY t.k ORDER BY pg_catalog.min(t.n));
 END
 $$;
@@ -119,8 +119,8 @@ CREATE OR REPLACE FUNCTION plruby.ary_groups(keys anyarray) RETURNS plruby.int4_
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
   RETURN ARRAY(
-    SELECT ROW(pg_catalog.array_agg(t.n::integer))::plruby.int4_list1
-    FROM (SELECT u.k, pg_catalog.row_number() OVER () FROM (SELECT pg_catalog.unnest(keys)) AS u(k)) AS t(k, n)
+    SELECT ROW(pg_catalog.array_agg(t.n))::plruby.int4_list1
+    FROM (SELECT pg_catalog.unnest(keys), pg_catalog.generate_series(1, pg_catalog.cardinality(keys))) AS t(k, n)
     GROUP BY t.k, CASE WHEN t.n > 0 THEN '0'::pg_catalog.xid END ORDER BY pg_catalog.min(t.n));
 END
 $$;

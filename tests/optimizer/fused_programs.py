@@ -6,7 +6,9 @@ A program is the body of `f(batch integer, xs bigint[], k bigint) RETURNS SETOF 
 import random
 
 HUGE = 2**62
-QUERY = 'query("SELECT a, b, word, ratio FROM samples WHERE batch = #{batch} ORDER BY position")'
+UNSORTED = 'query("SELECT a, b, word, ratio FROM samples WHERE batch = #{batch}")'
+"""It reads a small table in the order of insertion, and the planner merges it with ours."""
+QUERY = UNSORTED.replace('")', ' ORDER BY position")')
 
 
 def batches():
@@ -71,7 +73,7 @@ class Programs:
         rows = self.dice.random() < 0.5
         stored = f"(stored = {QUERY}.to_a)"
         ranges = ("(1..xs.size)", "(batch - 9..xs.size + batch * 1)")
-        source = self.pick(QUERY, QUERY, stored) if rows else self.pick(*["xs"] * 5, *ranges)
+        source = self.pick(QUERY, UNSORTED, stored) if rows else self.pick(*["xs"] * 5, *ranges)
         for _ in range(self.pick(0, 0, 1, 1, 2, 3)):
             step = self.pick("select", "select", "reject", "map", "map", "take_while", "filter_map")
             if step == "filter_map":
@@ -93,6 +95,7 @@ class Programs:
             f"find {{ |x| {test} }}{'&.b' * rows}", f"map {{ |x| {number} }}.tally.to_a",
             f"map {{ |x| {number} }}.{self.pick('max', 'min')}",
             f"map {{ |x| {self.text(rows)} }}.join", f"inject(1) {{ |n, x| n + {number} }}",
+            f"map {{ |x| {number} }}.reduce(:+)", f"count {{ |x| xs.include?({self.atom(rows)}) }}",
             f"sum(0.0) {{ |x| {'x.ratio' if rows else 'x * 0.1'} }}",
             f"each_with_index.map {{ |x, i| i * ({number}) }}.sum",
         )  # fmt: skip

@@ -82,3 +82,11 @@ def test_the_optimiser_changes_no_result(db, ruby):
     print(f"{fused} of {len(seeds)} programs became queries, and {len(failures)} failed")
     assert not failures, "\n\n".join(sorted(failures, key=len)[:6])
     assert fused >= len(seeds) // 8
+
+
+def test_a_constant_in_a_view_raises_only_where_the_loop_would(db):
+    db.execute("CREATE TABLE t (n int); CREATE VIEW v AS SELECT n, NULL::int AS extra FROM t")
+    db.execute("INSERT INTO t VALUES (1)")
+    db.create("() RETURNS bigint", 'query("SELECT * FROM v").sum { |r| r.n > 1 ? r.extra + 1 : 7 }')
+    assert "AS _row" in db.value("SELECT prosrc FROM pg_proc WHERE proname = 'f'")
+    assert db.value("SELECT f()") == 7

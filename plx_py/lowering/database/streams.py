@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from plx_py import ir
 from plx_py.analysis import types
@@ -155,6 +155,9 @@ def loop(
     counted: bool = True,
 ) -> None:
     (record, query), line = prepared.record(c, name), c.line
+    tables = prepared.statement.tables if prepared.statement else ()
+    if isinstance(query, ir.Sql) and query.columns and tables:
+        query = replace(query, stored=all(map(c.catalog.is_table, tables)))
     count = c.temp(ir.BIGINT, "count") if counted and status.is_kept(c) else None
     if count:
         c.assign(count, build.integer(0))
