@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from plx_py import ir
 from plx_py.analysis import types
-from plx_py.analysis.sharing import ANY, NOTHING, Shares
+from plx_py.analysis.sharing import NOTHING, Path, Shares
 from plx_py.analysis.types import Type
 
 if TYPE_CHECKING:
     from plx_py.lowering.values import Place, Value
 
 
+PARTLY_STALE = "partly stale"
+"""The fact that a change has left only a part of some variable out of date."""
 _FEW_DEFS = 8
 """Past this many, a variable's state names the webs of its assignments and not each one."""
 
@@ -108,15 +110,15 @@ class Def:
 class Stale(NamedTuple):
     """Why a variable no longer holds what Ruby's would, and the assignments to rethink.
 
-    If the changes were all under literal `keys`, the rest of the object can still be read.
+    `paths` lead to the parts that were changed.
     """
 
     changed: Variable
     suspects: tuple[Def, ...]
-    keys: frozenset[Hashable] = frozenset((ANY,))
+    paths: frozenset[Path] = frozenset({()})
 
     def also(self, other: Stale | None) -> Stale:
-        return self._replace(keys=self.keys | other.keys) if other else self
+        return self._replace(paths=self.paths | other.paths) if other else self
 
 
 class State(NamedTuple):
@@ -188,7 +190,7 @@ def _adds_to(head: State, back: State) -> bool:
     return (
         (back.nil and not head.nil)
         or not back.shares <= head.shares
-        or (back.stale is not None and not (head.stale and back.stale.keys <= head.stale.keys))
+        or (back.stale is not None and not (head.stale and back.stale.paths <= head.stale.paths))
         or (head.stale is None and back.place != head.place and not back.only_nil)
         or (head.only_nil and not back.only_nil)
         or (head.value is not None and back.value is not head.value)

@@ -26,13 +26,23 @@ FROZEN: Shares = frozenset({((), None, ("frozen",))})
 DETACHED: Shares = frozenset({((), None, ("detached",))})
 """A copy of an element, from which no change leads back."""
 _LONGEST = 4
+_MOST = 48
 
 
 def covers(prefix: Path, path: Path) -> bool:
     """Whether the object at `prefix` may be, or may contain, the one at `path`."""
-    return len(prefix) <= len(path) and all(
-        a == b or (ANY in (a, b) and KEYS not in (a, b)) for a, b in zip(prefix, path, strict=False)
-    )
+    return len(prefix) <= len(path) and all(map(_may_match, prefix, path))
+
+
+def surely_covers(prefix: Path, path: Path) -> bool:
+    return ANY not in prefix and prefix == path[: len(prefix)]
+
+
+def _may_match(a: Hashable, b: Hashable) -> bool:
+    if a == b or ANY in (a, b):
+        return a == b or KEYS not in (a, b)
+    # A Hash literal's key has a class, which it loses when the Hash becomes JSON or a row.
+    return (isinstance(a, tuple) and a[1] == b) or (isinstance(b, tuple) and b[1] == a)
 
 
 def inside(shares: Shares, key: Hashable = ANY) -> Shares:
@@ -61,10 +71,21 @@ def copied(shares: Shares) -> Shares:
 
 def rearranged(shares: Shares) -> Shares:
     """The shares of the same object once its parts are no longer found by their keys."""
+    return frozenset((_blurred(mine), other, theirs) for mine, other, theirs in shares)
+
+
+def bounded(shares: Shares) -> Shares:
+    """Past a few, forget the keys: a loop that moves parts about would combine them all."""
+    if len(shares) <= _MOST:
+        return shares
     return frozenset(
-        (tuple(key if key == KEYS else ANY for key in mine), other, theirs)
+        (_blurred(mine), other, _blurred(theirs) if other else theirs)
         for mine, other, theirs in shares
     )
+
+
+def _blurred(path: Path) -> Path:
+    return tuple(key if key == KEYS else ANY for key in path)
 
 
 def through(share: Share, onward: Iterable[Share]) -> Shares:
@@ -87,3 +108,9 @@ def overlap(a: Shares, b: Shares) -> Shares:
         and variable is other
         and (covers(theirs, path) or covers(path, theirs))
     )
+
+
+def joined(a: Shares, b: Shares) -> Shares:
+    """The shares of a new collection with the elements of two others."""
+    a, b = copied(a), copied(b)
+    return a | b | overlap(a, b) | overlap(b, a)

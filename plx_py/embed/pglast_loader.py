@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mmap
 import os
 import sys
 from collections.abc import Callable
@@ -11,15 +10,16 @@ from importlib.util import LazyLoader, module_from_spec
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from plx_py.embed.memory import require_room
+
 if TYPE_CHECKING:
     from importlib.abc import Loader
 
 _UNUSED = ("ast", "enums")
 """These take a quarter of a first CREATE's time to import, and the compiler reads only JSON."""
 _PARSERS = ("parse_plpgsql_json", "parse_sql_json", "scan")
-_BASE_BYTES = 4 << 20
 _BYTES_PER_CHARACTER = 128
-"""With `_BASE_BYTES`, more memory than a parser needs."""
+"""More memory than a parser needs."""
 
 
 def import_pglast() -> None:
@@ -40,13 +40,8 @@ def import_pglast() -> None:
 
 
 def _given_room(parse: Callable[..., object]) -> Callable[..., object]:
-    """pglast ends the process if it runs out of memory, so we find that out first."""
-
     def guarded(text: str, *arguments: object, **options: object) -> object:
-        try:
-            mmap.mmap(-1, _BASE_BYTES + _BYTES_PER_CHARACTER * len(text), mmap.MAP_PRIVATE).close()
-        except OSError:
-            raise MemoryError from None
+        require_room(_BYTES_PER_CHARACTER * len(text))
         return parse(text, *arguments, **options)
 
     return guarded

@@ -1,4 +1,4 @@
-"""Polling for a cancel from a CPU timer, so that no pass has to remember to."""
+"""Looking for a cancel, and at the memory that is left, from a CPU timer, so that no pass has to remember to."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
+
+from plx_py.embed.memory import require_room
 
 _INTERVAL = 0.02
 
@@ -15,6 +17,7 @@ _polls: list[Callable[[], None]] = []
 @contextmanager
 def watch(poll: Callable[[], None]) -> Iterator[None]:
     """Call `poll` every 20 ms of CPU time, until it raises. The server leaves this timer unused."""
+    require_room()
     depth = len(_polls)
     _polls.append(poll)
     signal.setitimer(signal.ITIMER_VIRTUAL, _INTERVAL, _INTERVAL)
@@ -34,6 +37,7 @@ def _tick(_signal: int, frame: FrameType | None) -> None:
     if not _polls or not _may_raise_in(frame):
         return
     try:
+        require_room()
         _polls[-1]()
     except BaseException:
         # The exception may land in `watch`'s own clean-up.

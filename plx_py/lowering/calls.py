@@ -6,18 +6,20 @@ from functools import partial
 from typing import cast
 
 from plx_py import diagnostics, ir
-from plx_py.analysis.flow import Variable
+from plx_py.analysis.flow import PARTLY_STALE, Variable
 from plx_py.lowering import (
     arrays,
     assignment,
     branches,
     build,
     database,
+    in_place,
     inline,
     jumps,
     operands,
     rehoming,
     rewrites,
+    spared,
     variables,
 )
 from plx_py.lowering.context import Context, lowers
@@ -151,14 +153,27 @@ def call_keeping_query(c: Context, node: ast.Call, void: bool) -> Value:
     """Lower a call. A query that it gives has not run yet, and runs where it is first used."""
     if node.receiver is None:
         return _without_receiver(c, node, void)
-    if isinstance(node.receiver, ast.Call):
+    if c.frame.scope.library:
+        return _with_receiver(c, node, void)
+    plainly = partial(_with_receiver, c, node, void)
+    if node.block is not None:
+        return in_place.with_block(c, node, void, plainly)
+    if isinstance(node.receiver, ast.Seq):
+        split = rewrites.once(c, node, in_place.either_receiver)
+        return plainly() if split is node else c.lower(split, void)
+    return spared.read(c, node, plainly) if PARTLY_STALE in c.facts.flags else plainly()
+
+
+def _with_receiver(c: Context, node: ast.Call, void: bool) -> Value:
+    assert node.receiver is not None
+    if PARTLY_STALE in c.facts.flags and (whole := spared.receiver(c, node)):
+        receiver = whole
+    elif isinstance(node.receiver, ast.Call):
         if _is_schema(c, node.receiver):
             return database.call_function(c, node, node.receiver.name, void)
         at, c.at = c.at, c.at if c.frame.scope.library else node.receiver.start
         receiver = call_keeping_query(c, node.receiver, False)
         c.at = at
-    elif isinstance(node.receiver, ast.Local) and (key := _key_read(node)) is not None:
-        receiver = variables.read_key(c, assignment.local(c, node.receiver.name), key)
     else:
         receiver = c.lower(node.receiver)
     if not c.frame.scope.library:
@@ -174,14 +189,6 @@ def call_keeping_query(c: Context, node: ast.Call, void: bool) -> Value:
         lambda: _with_block(c, node, lower_call(c, node, present, void)),
         void=void,
     )
-
-
-def _key_read(node: ast.Call) -> str | None:
-    """The "key" of `doc["key"]`."""
-    match node:
-        case ast.Call(name="[]" | "dig" | "fetch", args=(ast.Str(parts=(ast.Text() as key,)), *_)):
-            return key.value
-    return None
 
 
 def _is_ruby(c: Context, name: str) -> bool:

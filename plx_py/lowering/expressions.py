@@ -8,7 +8,17 @@ from functools import partial
 
 from plx_py import diagnostics, ir
 from plx_py.analysis import errors, types
-from plx_py.lowering import assignment, build, database, inline, operands, rewrites, variables
+from plx_py.lowering import (
+    assignment,
+    build,
+    database,
+    in_place,
+    inline,
+    operands,
+    rewrites,
+    spared,
+    variables,
+)
 from plx_py.lowering.context import Context, lowers
 from plx_py.lowering.convert import convert
 from plx_py.lowering.dispatch import send
@@ -320,6 +330,10 @@ def _assign(c: Context, node: ast.Assign, void: bool) -> Value:
     if isinstance(target, ast.Call) and target.receiver is not None:
         if target.safe or not void:
             return c.lower(rewrites.once(c, node, rewrites.setter_and_reader), void)
+        if (ordered := rewrites.once(c, node, in_place.inner_first)) is not node:
+            return c.lower(ordered, void)
+        if spared.write(c, node):
+            return NIL
         receiver, *args = operands.lower_all(c, (target.receiver, *target.args, node.value))
         assignment.call_setter(c, target, receiver, args)
         return NIL

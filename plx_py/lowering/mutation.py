@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 
 from plx_py import diagnostics, ir
 from plx_py.analysis import sharing, types
-from plx_py.analysis.flow import Stale, Variable
+from plx_py.analysis.flow import PARTLY_STALE, Stale, Variable
 from plx_py.analysis.sharing import NOTHING, Shares
 from plx_py.analysis.types import Type
 from plx_py.lowering import build, variables
@@ -37,7 +38,9 @@ def mutating(
         receiver = variables.read(c, variable).but(receiver.type)
     place = receiver.place
     assert place is not None
-    _check_changeable(c, receiver)
+    # An alias may not have heard that its object has since been put in a second place.
+    known = reduce(sharing.inside, place.path, variables.state_of(c, place.root).shares)
+    _check_changeable(c, receiver.shares | (known & sharing.REPEATED))
     _widen(c, place, holds or _skeleton(receiver.type))
     state = variables.state_of(c, place.root)
     root = variables.stored(c, place.root, state)
@@ -69,16 +72,16 @@ def replace(c: Context, receiver: Value, content: Value) -> Value:
     return current(c, target)
 
 
-def _check_changeable(c: Context, receiver: Value) -> None:
-    if receiver.shares >= sharing.FROZEN:
+def _check_changeable(c: Context, shares: Shares) -> None:
+    if shares >= sharing.FROZEN:
         raise c.refuse("cannot change an object that may be frozen", hint="Change a .dup of it.")
-    if receiver.shares >= sharing.DETACHED:
+    if shares >= sharing.DETACHED:
         raise c.refuse(
             "cannot change an element whose type is known only at the call",
             sqlstate=diagnostics.UNKNOWN_TYPE,
             hint="Change a .dup of it, or state the type: rows = query(sql) #:: orders[]",
         )
-    if receiver.shares >= sharing.REPEATED:
+    if shares >= sharing.REPEATED:
         raise c.refuse(
             "cannot change an object that may stand in its collection more than once",
             detail="SQL copies values where Ruby shares them, so only one would change.",
@@ -162,8 +165,13 @@ def _spread(
     root = place.root
     holders = frozenset(s for s in receiver.shares if not s[0]) | {((), root, place.path)}
     c.changes.append(Change(root, place.path, holders, displaces))
+    if displaces is not None:
+        own, gone = c.env[root], (*place.path, displaces)
+        kept = (s for s in own.shares if s[1] or not sharing.surely_covers(gone, s[0]))
+        c.set_state(root, own._replace(shares=frozenset(kept)))
     added = NOTHING
     for key, value in stores:
+        variables.link(c, root, _doubled(holders, place, key, value))
         held = sharing.under(value.shares, key)
         repeated = sharing.overlap(held, sharing.copied(receiver.shares) | added)
         added |= held | (repeated if key == sharing.ANY else NOTHING)
@@ -185,11 +193,30 @@ def _spread(
             c.set_state(root, state._replace(shares=sharing.rearranged(state.shares)))
 
 
+def _doubled(holders: Shares, place: Place, key: Hashable, value: Value) -> Shares:
+    """Marks both places of what is stored into a variable that has it in another part already."""
+    own = place.path if key == sharing.ANY else (*place.path, key)
+    # In `row[:a] = row[:a] || []` the index of `row` is not known, but it is the same.
+    stays = key == sharing.ANY or any(
+        other is holder and sharing.surely_covers((*path, key), theirs)
+        for _, holder, path in holders
+        for _, other, theirs in value.shares
+    )
+    marks = NOTHING
+    for mine, other, theirs in value.shares:
+        if other is place.root and not (stays and sharing.covers(own, theirs)):
+            marks |= sharing.under(sharing.REPEATED, *place.path, key, *mine)
+            marks |= sharing.under(sharing.REPEATED, *theirs)
+    return marks
+
+
 def _moved(shares: Shares, path: sharing.Path) -> Shares:
     return sharing.under(shares, *path) if path else shares
 
 
 def _blame(c: Context, copy: Variable, changed: Variable, path: sharing.Path) -> Stale:
+    if path:
+        c.facts.flags.add(PARTLY_STALE)
     copies, changes = c.env[copy].defs, c.env[changed].defs
     direct = [d for d in copies if d.source is changed]
-    return Stale(changed, (*direct, *changes, *copies), frozenset(path[:1] or (sharing.ANY,)))
+    return Stale(changed, (*direct, *changes, *copies), frozenset((path,)))

@@ -12,7 +12,7 @@ from dataclasses import replace
 from plx_py import diagnostics, ir, limits
 from plx_py.analysis import flow, types
 from plx_py.analysis.flow import Def, Env, Stale, State, Variable
-from plx_py.analysis.sharing import ANY, NOTHING, Path, Shares, covers, through
+from plx_py.analysis.sharing import NOTHING, Path, Shares, bounded, covers, through
 from plx_py.analysis.types import Type
 from plx_py.lowering import build
 from plx_py.lowering.context import Change, Context, Unreachable, new_slot
@@ -172,17 +172,6 @@ def read(c: Context, variable: Variable) -> Value:
     return value
 
 
-def read_key(c: Context, variable: Variable, key: str) -> Value:
-    """JSON of which only one key will be read, so that a change under another does not matter."""
-    state = c.env.get(variable)
-    if state is None or state.stale is None or not state.stale.keys.isdisjoint((key, ANY)):
-        return read(c, variable)
-    c.env[variable] = state._replace(stale=None)
-    value = read(c, variable)
-    c.env[variable] = state
-    return value if value.kind == "Json" else read(c, variable)
-
-
 def read_place(c: Context, place: Place) -> Value:
     value = read(c, place.root)
     for step in place.steps:
@@ -215,7 +204,8 @@ def bind(c: Context, variable: Variable, value: Value, *, alias: bool = False) -
     elif alias and place:
         alias = type_at(c, place).layout is value.type.layout
     assignment.aliased = alias and place is not None
-    shares = value.shares | _linked_since(c, value.shares)
+    shares = bounded(value.shares)
+    shares = bounded(shares | _linked_since(c, shares)) if shares else shares
     if place and alias:
         value = c.settle(value)
         absent = c.freeze(is_nil(value), ir.BOOLEAN) if place.optional else build.FALSE
@@ -310,11 +300,14 @@ def link(c: Context, variable: Variable, shares: Shares) -> None:
 def _linked_since(c: Context, shares: Shares) -> Shares:
     """In `a, b = x, x`, the second value was read before `a` came to hold the object too."""
     known = {other for _, other, _ in shares}
-    found = NOTHING
-    for share in shares:
-        if share[1] is not None and (state := c.env.get(share[1])) is not None:
-            found |= through(share, (s for s in state.shares if s[1] and s[1] not in known))
-    return found
+    onward = {
+        other: [s for s in c.env[other].shares if s[1] and s[1] not in known]
+        for other in known
+        if other is not None and other in c.env
+    }
+    return NOTHING.union(
+        *(through(share, onward[share[1]]) for share in shares if share[1] in onward)
+    )
 
 
 def narrow(env: Env | None, variable: Variable | None) -> None:

@@ -327,14 +327,13 @@ def _plus(c: Context, call: Send) -> Value:
     left, right = call.receiver, call.args[0]
     element = right.type.element if right.kind == "Array" else types.as_array(right.type).element
     type = types.array(types.unite(left.type.element, element))
-    a, b = sharing.copied(left.shares), sharing.copied(right.shares)
     if left.type.element is types.NEVER:
         joined = convert(c, right, type).slots
     else:
         joined = c.settle(convert(c, left, type)).slots
         if element is not types.NEVER:
             joined = tuple(map(_followed, joined, convert(c, right, type).slots, type.slots))
-    return Value(type, joined, a | b | sharing.overlap(a, b))
+    return Value(type, joined, sharing.joined(left.shares, right.shares))
 
 
 @ARRAY.python("==", "(Any other)")

@@ -51,13 +51,11 @@ def _only_grows(block: ast.Block, rows: Value) -> bool:
     row, nodes = block.params[0].name, ast.descendants(block.body)
     if {_added_key(node, row) for node in nodes} <= {None, *rows.type.element.keys}:
         return False
-    targets = [node.target for node in nodes if isinstance(node, (ast.Assign, ast.OpAssign))]
-    assigned = [n for t in targets if not isinstance(t, ast.Call) for n in ast.descendants(t)]
     name = rows.variable.name if rows.variable else None
     return not (
         any(isinstance(node, ast.Jump) for node in nodes)
         or any(isinstance(node, ast.Call) and node.name in ("throw", "call") for node in nodes)
-        or any(isinstance(node, ast.Local) and node.name == row for node in assigned)
+        or row in ast.assigned_names(nodes)
         or any(isinstance(node, ast.Local) and node.name == name for node in nodes)
     )
 

@@ -34,7 +34,9 @@ for _kind in ("Array", "Tuple", "Hash", "Struct"):
     table(_kind).python("eql?", "(Any other)")(_eql)
 
 listed("uniq", "()", "__pick(__firsts)")
-listed("uniq", "() {}", "__pick(map { |x| yield x }.__firsts)")
+_UNIQ_BY = "items.__pick(items.map { |x| yield x }.__firsts)"
+ARRAY.ruby("uniq", "() {}", f"items = self; size < 2 ? dup : {_UNIQ_BY}")
+ENUMERABLE.ruby("uniq", "() {}", f"items = to_a; {_UNIQ_BY}")
 listed("tally", "()", "__hash(uniq, __counts)")
 listed(
     "group_by",

@@ -163,6 +163,8 @@ LAZY.ruby("eager", "()", "each")
 
 @LAZY.python("each", "() {}")
 def _force(c: Context, call: Send) -> Value:
+    if not call.void and not c.frame.scope.library:
+        raise c.refuse("the value of a lazy Enumerator's each cannot be used", hint="Add nil.")
     names = dict(zip(("source", "given"), members(c, call.receiver), strict=False))
     body = _BODIES[str(call.receiver.type.static)]
     return inline.ruby(c, f"{body}; nil", names, call.block, void=call.void)

@@ -163,12 +163,6 @@ def _store(c: Context, call: Send) -> Value:
     item = c.settle(Value(types.JSON, (jsonb(c, value),)))
     with mutating(c, call.receiver, stores=[(step.key, value)], displaces=step.key) as target:
         step.write(c, target, item)
-    assert target.place is not None
-    root, path = target.place.root, (*target.place.path, step.key)
-    for mine, other, theirs in value.shares:
-        if other is root and not sharing.covers(path, theirs):
-            # The object now stands twice in one value.
-            variables.link(c, root, frozenset((((*path, *mine), None, ()), (theirs, None, ()))))
     if step.key != sharing.ANY and value.kind in _SPELLED_AS_ANOTHER_CLASS:
         c.facts.cache[_changed_class(c, step.key)] = True
     return value

@@ -110,7 +110,19 @@ JSON.sql("__container", "(String method) -> Json", "plruby.json_container($0, $1
 
 def _rebuilt(call: Send, content: ir.Expr, *added: Value) -> Value:
     """A new value that holds parts of the receiver and of some arguments."""
-    shares = sharing.copied(call.receiver.shares).union(*(sharing.copied(v.shares) for v in added))
+    shares = call.receiver.shares
+    held = [(other, path) for mine, other, path in shares if not mine]
+    for value in added:
+        # In `doc.merge("list" => doc["list"])` the part only takes its own place.
+        stay = frozenset(
+            (mine, other, theirs)
+            for mine, other, theirs in value.shares
+            for holder, path in held
+            if mine and other is holder and sharing.covers((*path, mine[0]), theirs)
+        )
+        moved = value.shares if value.kind != "Struct" else value.shares - stay
+        shares = sharing.joined(shares, moved) | sharing.copied(stay)
+    shares = sharing.copied(shares)
     return Value(call.receiver.type.not_nil, (content,), shares)
 
 

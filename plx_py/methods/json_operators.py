@@ -98,9 +98,9 @@ def _arithmetic(c: Context, call: Send) -> Value:
             "pg_catalog", "to_jsonb", (ir.Op(name, *sides),), (), "stable", type=ir.JSONB
         )
         result = build.case(build.both(*wholes), exact, result)
-    shares = (
-        sharing.copied(left.shares | right.shares) if other.kind != "Integer" else sharing.NOTHING
-    )
+    shares = sharing.joined(left.shares, right.shares)
+    if other.kind == "Integer":  # Of these, only `array * count` gives an object with parts.
+        shares = sharing.under(sharing.REPEATED, sharing.ANY) if name == "*" else sharing.NOTHING
     return Value(json.type.not_nil, (result,), shares)
 
 

@@ -400,3 +400,10 @@ def descendants(node: Node | None) -> list[Node]:
     for inner in found:
         found += children(inner)
     return found
+
+
+def assigned_names(nodes: list[Node]) -> set[str]:
+    """The locals that the assignments among these nodes set."""
+    targets = (node.target for node in nodes if isinstance(node, (Assign, OpAssign, For)))
+    parts = (part for each in targets if not isinstance(each, Call) for part in descendants(each))
+    return {part.name for part in parts if isinstance(part, Local)}

@@ -11,8 +11,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
-REFUSED = {"settings_for"}
-"""Known gaps. This one changes a part of a merged Hash, which might stand in it twice."""
+REFUSED = {"settings_for", "parse_args"}
+"""Known gaps. Each changes a part of a Hash that, for all CREATE can tell, stands in it twice."""
 
 
 def programs():

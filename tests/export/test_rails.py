@@ -41,6 +41,7 @@ def app(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_migrate_dump_load_and_rescue(app, new_database):
     development, test = new_database(extension=False), new_database(extension=False)
     app(development, "migrate", "1")

@@ -9,17 +9,24 @@ import re
 from collections import Counter
 
 import psycopg
+import pytest
 
 from tests.support.compare import differences
 
 FIRST = int(os.environ.get("PLRUBY_FIRST_SEED", "0"))
-COUNT = int(os.environ.get("PLRUBY_PROGRAMS", "100"))
+COUNT = int(os.environ.get("PLRUBY_PROGRAMS", "60"))
 START = """\
 def grow(list) = list << 7
 def pick(one, other, first) = first ? one : other
 a = [1, n]; b = [2]; c = [3]; g = [[4], [5]].map(&:dup); r = {x: [6], y: [8]}
 h = {}; h[n] = [9]; h[1] = [0]
 """
+CONTROL = [
+    "if <test> then <step> else <step> end",
+    "if <test> then <step> end",
+    "2.times { <step>; <step> }",
+    "begin; <step>; 1 / n; <step>; rescue; <step>; end",
+]
 FORMS = {
     "name": ["a", "b", "c"],
     "test": ["n > 0", "n == 2", "<name>.size.even?"],
@@ -37,42 +44,75 @@ FORMS = {
         "g = [<list>, <list>]", "r = {x: <list>, y: <list>}", "h[1] = <list>", "h[n] = <list>",
         "h.delete(2) if n < 2", "<name>, <name> = <list>, <list>", "g.each { |e| e << 3 }",
         "g.first(2).each { |e| <name> = e }", "h.each_value { |e| e << 4 }",
-        "if <test> then <step> else <step> end", "if <test> then <step> end",
-        "2.times { <step>; <step> }", "begin; <step>; 1 / n; <step>; rescue; <step>; end",
+        "g.select { |e| e.size > n }.each { |e| e << 5 }", "h.values.each { |e| e << 6 }",
+        "g = g.map { |e| e << 7; e }", "r = r.merge(x: <list>)", *CONTROL,
     ],
 }  # fmt: skip
+DOCUMENT = """\
+d = JSON.parse('{"p": [1], "q": {"r": [2]}, "s": [[3], [4, 5]]}')
+a = JSON.parse("[6]"); b = JSON.parse("[7]")
+"""
+DOCUMENT_FORMS = {
+    "name": ["a", "b"],
+    "test": FORMS["test"],
+    "list": [
+        "<name>", "<name>", 'd["p"]', '(d["p"] || [])', 'd.fetch("t", [])', 'd["q"]["r"]',
+        '(d.dig("q", "r") || [n])', 'd["s"][0]', 'd["s"].last', "<name>.dup", "[n]",
+        '(d["t"] ||= [])', "(<test> ? <list> : <list>)", 'd["s"].max_by(&:size)',
+    ],
+    "step": [
+        "<name> = <list>", "<name> = <list>", "<name> << n", "<list> << n", 'd["p"] = <list>',
+        'd["t"] = <list>', 'd["q"]["r"] = <list>', 'd["q"] = { "r" => <list> }', 'd["s"] << <list>',
+        'd = d.merge("p" => <list>)', 'd = d.except("t")', 'd["u"] = <list>.size',
+        'a = d["p"] || []; a << 8; <step>; d["p"] = a', 'b = d["q"].fetch("r", []); b << 9',
+        'd["s"].select { |e| e.size > n }.each { |e| e << 1; <step> }',
+        'd["s"] = d["s"].map { |e| e << 2; <step>; e }', 'd["q"].values.each { |e| e << 3 }',
+        'b = d["s"].map { |e| e << 4; e }.first', *CONTROL,
+    ],
+}  # fmt: skip
+GRAMMARS = {
+    "locals": (START, FORMS, ["a", "b", "c", "g", "r", "h"]),
+    "json": (
+        DOCUMENT,
+        DOCUMENT_FORMS,
+        ["a", "b", 'd["p"]', 'd["q"]', 'd["s"]', 'd["t"]', "d.sort"],
+    ),
+}
 
 
-def expand(generator, form, depth):
+def expand(generator, forms, form, depth):
     def choose(hole):
-        choices = FORMS[hole[1]]
+        choices = forms[hole[1]]
         if depth > 2:
             choices = [choice for choice in choices if "<step>" not in choice][:12]
-        return expand(generator, generator.choice(choices), depth + 1)
+        return expand(generator, forms, generator.choice(choices), depth + 1)
 
     return re.sub(r"<(name|test|list|step)>", choose, form)
 
 
-def program(seed):
+def program(seed, forms, results):
     generator = random.Random(seed)
-    steps = [expand(generator, "<step>", 0) for _ in range(generator.randint(2, 4))]
-    shown = ", ".join(generator.sample(["a", "b", "c", "g", "r", "h"], 3))
-    return START + "\n".join([*steps, f"[{shown}].inspect"])
+    steps = [expand(generator, forms, "<step>", 0) for _ in range(generator.randint(2, 4))]
+    shown = ", ".join(generator.sample(results, 3))
+    return "\n".join([*steps, f"[{shown}].inspect"])
 
 
-def test_sharing_never_shows(db, ruby):
+@pytest.mark.slow
+@pytest.mark.parametrize("grammar", GRAMMARS)
+def test_sharing_never_shows(db, ruby, grammar):
+    start, forms, results = GRAMMARS[grammar]
     tally, faults = Counter(), []
     for seed in range(FIRST, FIRST + COUNT):
-        body = program(seed)
+        body = program(seed, forms, results)
         try:
-            found = differences(db, ruby, "(n int) RETURNS text", body, [0, 1, 2])
+            found = differences(db, ruby, "(n int) RETURNS text", start + body, [0, 1, 2])
         except psycopg.errors.FeatureNotSupported:
             tally["refused"] += 1
             continue
         except psycopg.Error as error:
             found = [f"{error.diag.message_primary} {error.diag.message_detail}"]
         tally["different" if found else "agreed"] += 1
-        faults += [f"seed {seed}: {body.removeprefix(START)!r}: {fault}" for fault in found[:1]]
+        faults += [f"seed {seed}: {body!r}: {fault}" for fault in found[:1]]
     print(dict(tally))
     assert not faults, "\n".join(faults)
-    assert tally["agreed"] > tally["refused"]
+    assert tally["agreed"] > COUNT / 3

@@ -12,12 +12,11 @@ from tools.method_reference import reference
 
 # The entries whose drawn call is known to differ from Ruby.
 KNOWN = {
-    ("Enumerable", "uniq"),  # Ruby does not call the block for an Array of one item.
     ("Hash", "reverse_merge"),  # Merged with JSON, a Hash's keys become Strings.
-    ("Lazy", "each"),  # It gives nil, and Ruby the collection that it went through.
 }
 
 
+@pytest.mark.slow
 def test_no_entry_differs_silently_from_ruby(new_database):
     forms = entries()
     results = list(one_round(new_database().connection, 1, forms))

@@ -116,6 +116,7 @@ def test_run_cleans_up_when_it_is_terminated():
     assert not host.parent.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_a_package_works_outside_the_checkout(bare, root, tmp_path, origin):
     environment = tmp_path / "environment"

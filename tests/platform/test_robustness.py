@@ -85,9 +85,8 @@ def test_a_small_stack_is_not_overrun(fresh):
     assert_still_compiles(fresh)
 
 
-@pytest.mark.parametrize(("megabytes", "lines"), [(2, 350), (3, 450), (5, 700), (20, 30_000)])
+@pytest.mark.parametrize(("megabytes", "lines"), [(2, 350), (17, 700), (20, 1500), (40, 30_000)])
 def test_running_out_of_memory_is_an_error(fresh, megabytes, lines):
-    """The shorter bodies get as far as pglast."""
     cap_memory(fresh, megabytes * MEGABYTE)
     body = f"x = n\n{LINE * lines}x"
     assert fresh.error(definition("(n int) RETURNS int", body)).sqlstate == "53200"
@@ -152,6 +151,7 @@ def test_terminating_a_compilation_ends_only_its_backend(fresh, db):
     assert db.value("SELECT 1") == 1
 
 
+@pytest.mark.slow
 def test_do_blocks_leak_nothing(fresh):
     def run_blocks(numbers):
         for n in numbers:
