@@ -1,4 +1,4 @@
-"""Looking for a cancel, and at the memory that is left, from a CPU timer, so that no pass has to remember to."""
+"""A CPU timer that looks for a cancel and for free memory, so that no pass has to."""
 
 from __future__ import annotations
 

@@ -207,8 +207,18 @@ def _range(c: Context, node: ast.Range, void: bool) -> Value:
             convert(c, v, typed or types.INTEGER) if v.kind in ("Json", "Untyped") else v
             for v in (low, high)
         )
-    parts = (low, high, literal(node.exclusive))
-    return compound(types.range_of(low.type, high.type), parts)
+    return range_value(c, low, high, literal(node.exclusive))
+
+
+def range_value(c: Context, low: Value, high: Value, exclusive: Value) -> Value:
+    kinds = {low.kind, high.kind}
+    if "Boolean" in kinds or ("String" in kinds and not kinds.isdisjoint(types.NUMBERS)):
+        raise c.refuse(
+            f"bad value for range: {low.type.class_name} to {high.type.class_name}",
+            sqlstate=diagnostics.TYPE_MISMATCH,
+            hint="Give it two numbers, two Strings, or two dates or times.",
+        )
+    return compound(types.range_of(low.type, high.type), (low, high, exclusive))
 
 
 @lowers(ast.Regex, ast.MatchAssign)
@@ -257,8 +267,18 @@ def _const(c: Context, node: ast.Const, void: bool) -> Value:
     raise c.refuse(
         f"uninitialized constant {name}",
         sqlstate=diagnostics.UNDEFINED_CLASS,
-        hint=diagnostics.did_you_mean(name, (*known, *modules)) or database.hint_for(name),
+        hint=_parameter_hint(c, name)
+        or diagnostics.did_you_mean(name, (*known, *modules))
+        or database.hint_for(name)
+        or "An application's models and gems are not here. Read a table with query(sql).",
     )
+
+
+def _parameter_hint(c: Context, name: str) -> str | None:
+    names = [parameter.name for parameter in c.unit.signature.parameters]
+    if name in names:
+        return "A name with a capital is a constant in Ruby. Rename the parameter, or use args."
+    return f'Did you mean "{name.lower()}"?' if name.lower() in names else None
 
 
 @lowers(ast.Global)

@@ -71,6 +71,8 @@ def _as_result(c: Context, value: Value, type: SqlType) -> ir.Expr:
     except diagnostics.Diagnostic as error:
         if error.sqlstate == diagnostics.TYPE_MISMATCH and error.detail is None:
             error.detail = f"The function returns {type.sql.removeprefix('pg_catalog.')}."
+            if value.kind == "Symbol" and value.literal in c.methods:
+                error.hint = "The body ends with a def, which only defines the method. Call it."
         raise
 
 

@@ -147,6 +147,7 @@ ENUMERABLE.ruby("count", "(Any item)", "n = 0; each { |x| n += 1 if x == item };
 
 # Floats are added last and all at once, since Ruby makes up for what each addition rounds away.
 _SUM = """
+__refuse("sum cannot start at nil", "Leave it out, or start at 0.") if __kind?(start, "Nil")
 total = start
 floats = []
 each do |x|

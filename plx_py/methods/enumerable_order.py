@@ -198,7 +198,7 @@ for _name, _sign in (("min", -1), ("max", 1)):
     _top = f"__top({_sign}, count)"
     listed(_name, "(Integer count)", f"__pick(__ranks.{_top})")
     listed(_name, "(Integer count) {}", f"__pick(__ranks_by {_COMPARED}.{_top})")
-    listed(f"{_name}_by", "(Integer count) {}", f"__pick({_BY}.__ranks.{_top})")
+    listed(f"{_name}_by", "(Integer count) {}", f"count == 0 ? [] : __pick({_BY}.__ranks.{_top})")
 listed("minmax", "()", "[min, max]")
 listed("minmax", "() {}", f"[min {_COMPARED}, max {_COMPARED}]")
 listed(

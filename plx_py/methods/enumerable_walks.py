@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from plx_py.analysis import sharing
-from plx_py.lowering import inline
 from plx_py.lowering.context import Context
 from plx_py.lowering.values import Value
 from plx_py.methods.table import Send, table
@@ -16,13 +15,7 @@ OBJECT.ruby(
     "(Array tests, Boolean wanted) {}",
     "n = -1; each { |x| n += 1; yield x if tests[n] == wanted }",
 )
-
-
-@OBJECT.python("__tests", "() {}")
-def _tests(c: Context, call: Send) -> Value:
-    """A Hash's `select` yields two values, so a block of one parameter gets the key."""
-    given = "x" if call.yields.arity > 1 else "is_a?(Hash) ? x[0] : x"
-    return inline.ruby(c, f"map {{ |x| !!yield({given}) }}", {"self": call.receiver}, call.block)
+OBJECT.ruby("__tests", "() {}", "map { |x| !!yield(__arity > 1 || !is_a?(Hash) ? x : x[0]) }")
 
 
 @OBJECT.python("__steady", "() {}", nil=True)

@@ -123,7 +123,7 @@ _STEPS = {
     "grep_v": "source.each { |x| yield x unless given === x }",
     "compact": "source.each { |x| yield x unless x.nil? }",
     "uniq": "seen = Set.new; source.each { |x| yield x if seen.add?(x) }",
-    "with_index each_with_index": "i = given; source.each { |x| yield [x, i]; i += 1 }",
+    "with_index": "i = given; source.each { |x| yield [x, i]; i += 1 }",
 }
 _BODIES = {name: body for names, body in _STEPS.items() for name in names.split()}
 
@@ -155,7 +155,8 @@ table("Enumerable").python("lazy", "()")(_step)
 LAZY.python("compact uniq", "()")(_step)
 LAZY.python("take drop", "(Integer count)")(_step)
 LAZY.python("grep grep_v", "(Any pattern)")(_step)
-LAZY.python("with_index each_with_index", "(Integer offset = 0)")(_step)
+LAZY.python("with_index", "(Integer offset = 0)")(_step)
+LAZY.ruby("each_with_index", "()", "with_index")
 LAZY.python(" ".join(n for n, body in _BODIES.items() if ".call" in body), "() {}")(_step)
 LAZY.ruby("force", "()", "to_a")
 LAZY.ruby("eager", "()", "each")

@@ -155,6 +155,8 @@ def _case_equal(c: Context, call: Send) -> Value:
 OBJECT.ruby(
     "eql?", "(Any other)", "self == other && is_a?(Integer) == other.is_a?(Integer)", nil=True
 )
+for _kind in ("Integer", "Symbol", "Boolean", "Nil"):
+    table(_kind).ruby("equal?", "(Integer|Symbol|Boolean? other)", "self == other")
 OBJECT.refuse("equal?", "SQL values have no identity; use ==.")
 
 

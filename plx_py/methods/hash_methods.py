@@ -115,7 +115,16 @@ table("Kernel").ruby(
     """,
 )
 for _table in (HASH, table("Struct")):
-    _table.ruby("reverse_merge with_defaults", "(Struct|Hash|Json other)", "other.merge(self)")
+    _table.ruby(
+        "reverse_merge with_defaults",
+        "(Struct|Hash|Json other)",
+        """
+        if __kind?(other, "Json") && !all? { |key, _| key.is_a?(String) || key.is_a?(Symbol) }
+          raise TypeError, "a key that is merged into JSON must be a String or a Symbol"
+        end
+        other.merge(self)
+        """,
+    )
     _table.ruby(
         "deep_merge",
         "(Struct|Hash other)",

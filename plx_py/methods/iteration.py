@@ -164,7 +164,8 @@ def _each(c: Context, call: Send) -> Value:
     return receiver
 
 
-@RANGE.python("step %", "(Number by = 1) {}")
+@RANGE.python("step", "(Number by = 1) {}")
+@RANGE.python("%", "(Number by) {}")
 def _range_step(c: Context, call: Send) -> Value:
     receiver, by = _kept(c, call), call.args[0]
     if call.node is not None and call.node.block is not None:

@@ -244,7 +244,7 @@ JSON.ruby(
     """
     h = {}
     each do |item|
-      pair = yield item
+      pair = yield(__arity > 1 || !is_a?(Hash) ? item : item[0])
       raise TypeError, "wrong element type (expected array)" unless pair.is_a?(Array)
       raise ArgumentError, "element has wrong array length" unless pair.size == 2
       h[pair[0]] = pair[1]

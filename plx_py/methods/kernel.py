@@ -59,6 +59,12 @@ def _loop(c: Context, call: Send) -> Value:
     return NIL
 
 
+@macro("__arity")
+def _arity(c: Context, node: ast.Call, void: bool) -> Value:
+    """Of the method's block. Where a Hash yields two values, one parameter takes the key."""
+    return literal(c.frame.block.arity if c.frame.block else 0)
+
+
 @macro("lambda proc")
 def _lambda(c: Context, node: ast.Call, void: bool) -> Value:
     if not isinstance(node.block, ast.Block):

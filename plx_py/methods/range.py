@@ -5,7 +5,8 @@ from __future__ import annotations
 from plx_py.analysis import types
 from plx_py.lowering import inline
 from plx_py.lowering.context import Context
-from plx_py.lowering.values import Value, compound, members
+from plx_py.lowering.expressions import range_value
+from plx_py.lowering.values import Value, members
 from plx_py.methods.table import Send, table
 
 RANGE = table("Range")
@@ -33,7 +34,7 @@ def _new(c: Context, call: Send) -> Value:
     ends = {"low": call.args[0], "high": call.args[1]}
     source = 'raise ArgumentError, "bad value for range" if low && high && (low <=> high).nil?'
     inline.ruby(c, source, ends, void=True)
-    return compound(types.range_of(call.args[0].type, call.args[1].type), call.args)
+    return range_value(c, *call.args)
 
 
 def _method(names: str, signature: str, body: str) -> None:

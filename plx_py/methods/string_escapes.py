@@ -69,3 +69,14 @@ for _kind in ("Hash", "Struct"):
         """,
     )
 table("Json").sql("to_query", "(String|Symbol key = nil) -> String", "plruby.str_to_query($0, $1)")
+table("Json").ruby(
+    "to_param",
+    "()",
+    """
+    return to_query if is_a?(Hash)
+    return is_a?(Numeric) ? to_s : self unless is_a?(Array)
+    nested = any? { |item| item.is_a?(Array) || item.is_a?(Hash) }
+    raise NotImplementedError, "to_param takes no nested JSON; use to_query" if nested
+    join("/")
+    """,
+)

@@ -104,3 +104,12 @@ def _compare(c: Context, call: Send) -> Value | None:
         for value in operands
     )
     return dispatch(c, replace(call, receiver=left, args=[right]))
+
+
+for _kind in ("Date", "Time", "ZonedTime"):
+    table(_kind).ruby(
+        "<=> ===",
+        "(Number other)",
+        '__refuse("a date or a time is not a number", "Convert it with .to_i or .jd.")',
+    )
+DATE.ruby("===", "(String|Symbol|Boolean|Array|Tuple|Hash|Struct other)", "nil")

@@ -7,6 +7,16 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
 CREATE OR REPLACE FUNCTION plruby.numeric(numeric) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
 
+-- An integer would pass as a numeric, and then divide as no Integer does. It comes here instead.
+CREATE OR REPLACE FUNCTION plruby.numeric(double precision) RETURNS numeric
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+  RAISE EXCEPTION USING ERRCODE = '42804',
+    MESSAGE = 'a value that was numeric when this function was compiled now has another type',
+    HINT = 'Run plruby.recompile() on the function, or compile its script again.';
+END
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.text(text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT $1';
 

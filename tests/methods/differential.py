@@ -12,12 +12,14 @@ from random import Random
 import psycopg
 
 from tests.methods.draws import Draw, entries
-from tests.methods.programs import SILENT, compare
+from tests.methods.programs import SILENT, ask_ruby, compare
 
 _ROWS = 6
+_BATCH = 150
+"""Programs for one connection, whose backend keeps every plan and slows down."""
 
 
-def one_round(connection, seed, forms):
+def one_round(database, seed, forms):
     """Draw a program for each entry, and yield the results.
 
     Each entry has a seed of its own, so that a new one leaves the others' programs as they are.
@@ -26,7 +28,11 @@ def one_round(connection, seed, forms):
     for entry, names in forms.items():
         random = Random(f"{seed} {entry.owner} {names[0]} {entry.signature}")
         programs.append(Draw(random, entry, random.choice(names)).program(_ROWS))
-    return compare(connection, programs)
+    answers = ask_ruby(programs)
+    for start in range(0, len(programs), _BATCH):
+        batch = slice(start, start + _BATCH)
+        with psycopg.connect(dbname=database, autocommit=True) as connection:
+            yield from compare(connection, programs[batch], answers[batch])
 
 
 def main():
@@ -42,16 +48,15 @@ def main():
         if any(re.search(options.only, f"{entry.owner}#{name}") for name in names)
     }
     counts, agreed, shown = Counter(), set(), set()
-    with psycopg.connect(autocommit=True) as connection:
-        while forms and counts.total() - counts["refused"] < options.calls:
-            for result in one_round(connection, (options.seed, counts.total()), forms):
-                counts[result.verdict] += 1
-                key = (result.program.entry, result.verdict)
-                if result.verdict == "same":
-                    agreed.add(result.program.entry)
-                elif result.verdict in options.show and key not in shown:
-                    shown.add(key)
-                    print(f"{result.program.entry.owner} {result}", flush=True)
+    while forms and counts.total() - counts["refused"] < options.calls:
+        for result in one_round(None, (options.seed, counts.total()), forms):
+            counts[result.verdict] += 1
+            key = (result.program.entry, result.verdict)
+            if result.verdict == "same":
+                agreed.add(result.program.entry)
+            elif result.verdict in options.show and key not in shown:
+                shown.add(key)
+                print(f"{result.program.entry.owner} {result}", flush=True)
     print(dict(counts), f"{len(agreed)} of {len(forms)} entries agreed at least once")
     print("never compared:", *(f"{e.owner}#{forms[e][0]}" for e in forms if e not in agreed))
     return any(counts[verdict] for verdict in SILENT)

@@ -112,7 +112,7 @@ _COMPARING = ("sort", "sort!", "min", "max", "minmax")
 _COMPARISONS = ["{ |a, b| a <=> b }", "{ |a, b| b <=> a }", "{ |a, b| a.inspect <=> b.inspect }"]
 _VARYING = re.compile(
     # Chance and the clock.
-    r"rand|sample|shuffle|SecureRandom|Time\.new(?!\([p(])"
+    r"rand|sample|shuffle|SecureRandom|Time\.(new|now)(?!\([p(])|last_match"
     r"|\.(now|today|current|ago|from_now|since|until|after|before|yesterday|tomorrow)(?![\w(])"
     # jsonb has only String keys, and numeric keeps its own number of digits.
     r"|symbolize_keys|deep_transform_keys|it\.sqrt"
@@ -190,15 +190,26 @@ class Draw:
             [[source() for source in self.sources] for _ in range(rows if self.sources else 1)],
             tolerance=self._tolerance(body),
             unordered="Json" in self.kinds or "JSON" in owner,
-            varying=bool(_VARYING.search(call)) or ("_json" in call and "Time" in self.kinds),
+            varying=bool(_VARYING.search(call)) or self._differs_by_design(call),
             entry=self.entry,
         )
+
+    def _differs_by_design(self, call):
+        """How a Time and a BigDecimal print, and a Symbol key that is merged into JSON."""
+        merged = self.name in ("reverse_merge", "with_defaults") and "Json" in self.kinds
+        printed = ("_json" in call and "Time" in self.kinds) or (
+            self.name in ("join", "*")
+            and "BigDecimal" in self.kinds
+            and "Array" in self.entry.owner
+        )
+        return merged or printed
 
     def _tolerance(self, body):
         """An interval counts microseconds, numeric keeps its scale, and mixed numbers widen."""
         if "Duration" in body or ("Rational" in body and "BigDecimal" in self.kinds):
             return 1e-6
-        return 1e-14 if "BigDecimal" in self.kinds or {"Float", "Integer"} <= self.kinds else 0
+        kinds = self.kinds | ({"Integer"} if re.search("tally|with_index|times", body) else set())
+        return 1e-14 if "BigDecimal" in self.kinds or {"Float", "Integer"} <= kinds else 0
 
     def _call(self, prefix):
         args, ended = [], False

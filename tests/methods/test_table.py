@@ -10,21 +10,13 @@ from tests.methods.draws import ONLY_IN_SQL, can_draw, entries
 from tests.methods.programs import SILENT
 from tools.method_reference import reference
 
-# The entries whose drawn call is known to differ from Ruby.
-KNOWN = {
-    ("Hash", "reverse_merge"),  # Merged with JSON, a Hash's keys become Strings.
-}
-
 
 @pytest.mark.slow
 def test_no_entry_differs_silently_from_ruby(new_database):
     forms = entries()
-    results = list(one_round(new_database().connection, 1, forms))
-    silent = [r for r in results if r.verdict in SILENT]
-    failures = {(r.program.entry.owner, forms[r.program.entry][0]): str(r) for r in silent}
-    if unknown := [text for name, text in failures.items() if name not in KNOWN]:
-        pytest.fail("\n".join(unknown), pytrace=False)
-    assert failures.keys() == KNOWN, "Take what now agrees with Ruby out of KNOWN"
+    results = list(one_round(new_database().name, 1, forms))
+    if silent := [str(result) for result in results if result.verdict in SILENT]:
+        pytest.fail("\n".join(silent), pytrace=False)
     agreed = {result.program.entry for result in results if result.verdict == "same"}
     assert len(agreed) > 0.7 * len(forms), "too many of the drawn calls are refused"
 

@@ -1,7 +1,5 @@
 """After a type changes, a function is right or raises, until it is recompiled."""
 
-from decimal import Decimal
-
 import pytest
 
 from tests.support.compare import call_f, same
@@ -52,12 +50,8 @@ def test_a_function_is_right_or_raises(db, before, read):
             stale = call_f(db, (), ())
             if isinstance(stale, Report):
                 continue
-            if before == "numeric" and after in ("int", "bigint"):
-                # Every Integer is read exactly as the BigDecimal that CREATE saw.
-                assert Decimal(stale) == Decimal(value) / 2
-            else:
-                db.execute("SELECT plruby.recompile('f')")
-                assert same(stale, call_f(db, (), ())), f"{before} to {after}"
+            db.execute("SELECT plruby.recompile('f')")
+            assert same(stale, call_f(db, (), ())), f"{before} to {after}"
 
 
 @pytest.mark.parametrize(

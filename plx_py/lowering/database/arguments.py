@@ -111,3 +111,7 @@ def as_constant(operand: Operand, *, bare: bool) -> ir.Expr:
     if operand.kind in ("Float", "BigDecimal") and not bare:
         return concatenation([quoted, build.text("::numeric")])
     return quoted
+
+
+def with_own_type(operand: Operand) -> ir.Expr:
+    return build.null(ir.TEXT) if operand.kind == "Nil" else operand.expr

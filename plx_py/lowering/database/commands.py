@@ -11,7 +11,8 @@ from plx_py.catalog import Column
 from plx_py.lowering import build, results
 from plx_py.lowering.context import Context
 from plx_py.lowering.database import records, streams
-from plx_py.lowering.database.prepare import Prepared, prepare, prepare_one
+from plx_py.lowering.database.prepare import prepare, prepare_one
+from plx_py.lowering.database.prepared import Prepared
 from plx_py.lowering.database.status import count_rows, note_count
 from plx_py.lowering.values import NIL, Value, scalar, tuple_of
 from plx_py.syntax import ast

@@ -16,7 +16,7 @@ from plx_py.lowering import boundary, build, database, operands
 from plx_py.lowering.context import Context
 from plx_py.lowering.database import commands, records, streams
 from plx_py.lowering.database.arguments import Operand, as_type, operand_of, unquoted
-from plx_py.lowering.database.prepare import Prepared
+from plx_py.lowering.database.prepared import Prepared
 from plx_py.lowering.values import NIL, Value, compound, scalar
 from plx_py.methods.table import MACROS, table
 from plx_py.queries import Slot, Word

@@ -10,7 +10,7 @@ from plx_py.analysis import types
 from plx_py.lowering import build, inline, loops
 from plx_py.lowering.context import Context
 from plx_py.lowering.database import records, status
-from plx_py.lowering.database.prepare import Prepared
+from plx_py.lowering.database.prepared import Prepared
 from plx_py.lowering.values import Value, compound, scalar
 from plx_py.methods.table import Send
 from plx_py.syntax import ast

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
 from plx_py.analysis.types import Type
 from plx_py.lowering.context import Context
@@ -36,7 +35,7 @@ class _Flows:
     def __init__(self, program: ast.Program) -> None:
         self.sources: dict[str, list[ast.Node]] = defaultdict(list)
         self.changed: set[str] = set()
-        nodes = list(_walk(program))
+        nodes = ast.descendants(program)
         self.reads = Counter(n.name for n in nodes if isinstance(n, (ast.Local, ast.Const)))
         targets = (node.target for node in nodes if isinstance(node, ast.Assign))
         self.assigned = Counter(t.name for t in targets if isinstance(t, (ast.Local, ast.Const)))
@@ -73,24 +72,10 @@ class _Flows:
                 self._give(param, arg)
 
 
-def _children(node: ast.Node | tuple[object, ...]) -> Iterator[ast.Node]:
-    for field in vars(node).values() if isinstance(node, ast.Node) else node:
-        if isinstance(field, ast.Node):
-            yield field
-        elif isinstance(field, tuple):
-            yield from _children(field)
-
-
-def _walk(root: ast.Node) -> Iterator[ast.Node]:
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        yield node
-        pending += _children(node)
-
-
 def _names(target: ast.Node) -> list[str]:
-    return [n.name for n in _walk(target) if isinstance(n, (ast.Local, ast.Param, ast.Const))]
+    return [
+        n.name for n in ast.descendants(target) if isinstance(n, (ast.Local, ast.Param, ast.Const))
+    ]
 
 
 def _flows(c: Context) -> _Flows:
@@ -148,7 +133,7 @@ def _feeds(node: ast.Node, flows: _Flows) -> list[ast.Node]:
             return [*(w.body for w in node.whens), *([node.otherwise] if node.otherwise else [])]
         case ast.Call():
             return _feeds_call(node, flows)
-    return list(_children(node))
+    return list(ast.children(node))
 
 
 def _feeds_call(call: ast.Call, flows: _Flows) -> list[ast.Node]:
@@ -162,7 +147,7 @@ def _feeds_call(call: ast.Call, flows: _Flows) -> list[ast.Node]:
         return [call.receiver, *call.args[1:]] if call.name == "fetch" else [call.receiver]
     if isinstance(call.block, ast.Block) and call.name in ("map", "flat_map", "filter_map"):
         return [call.block.body]
-    return list(_children(call))
+    return list(ast.children(call))
 
 
 def _only_quotes(pattern: ast.Node) -> bool:

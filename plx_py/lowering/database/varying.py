@@ -13,7 +13,7 @@ from dataclasses import replace
 from plx_py import ir, walk
 from plx_py.emit.quoting import quote_ident
 from plx_py.lowering import build
-from plx_py.lowering.database.prepare import Prepared
+from plx_py.lowering.database.prepared import Prepared
 
 _ANSWERS: dict[str, tuple[str, ir.Expr | None]] = {
     "any_to_s": (ir.TEXT, build.text("")),
