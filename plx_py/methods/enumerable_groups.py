@@ -53,12 +53,28 @@ listed(
     """,
 )
 
-ARRAY.ruby("- difference", "(Array other)", "gone = other.to_set; reject { |x| gone.include?(x) }")
+# Whether Ruby takes 1 for BigDecimal("1") here depends on the Arrays' sizes.
 ARRAY.ruby(
-    "& intersection", "(Array other)", "kept = other.to_set; select { |x| kept.include?(x) }.uniq"
+    "__others",
+    "(Array other)",
+    """
+    if (__holds?("BigDecimal") && other.__holds?("Integer Float")) ||
+        (__holds?("Integer Float") && other.__holds?("BigDecimal"))
+      __refuse("cannot match BigDecimals with other numbers", "Convert one side with to_d or to_i.")
+    end
+    other.to_set
+    """,
+)
+ARRAY.ruby(
+    "- difference", "(Array other)", "gone = __others(other); reject { |x| gone.include?(x) }"
+)
+ARRAY.ruby(
+    "& intersection",
+    "(Array other)",
+    "kept = __others(other); select { |x| kept.include?(x) }.uniq",
 )
 ARRAY.ruby("| union", "(Array other)", "(self + other).uniq")
-ARRAY.ruby("intersect?", "(Array other)", "kept = other.to_set; any? { |x| kept.include?(x) }")
+ARRAY.ruby("intersect?", "(Array other)", "kept = __others(other); any? { |x| kept.include?(x) }")
 ARRAY.ruby("union", "(*Array others)", "self | others.flatten(1)")
 ARRAY.ruby("difference", "(*Array others)", "self - others.flatten(1)")
 ARRAY.ruby("intersection", "(*Array others)", "others.inject(dup) { |kept, other| kept & other }")

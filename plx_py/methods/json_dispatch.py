@@ -25,6 +25,7 @@ _CLASSES = {
     "String": types.STRING,
     "Integer": types.INTEGER,
     "Float": types.FLOAT,
+    "Boolean": types.BOOLEAN,
     "Array": ITEMS,
     "Hash": PAIRS,
     "NilClass": types.NIL,
@@ -33,6 +34,7 @@ _READERS = {
     "String": "$0 ->> 0",
     "Integer": "$0::int8",
     "Float": "$0::float8",
+    "Boolean": "$0::boolean",
 }
 _CHANGERS = frozenset(
     [

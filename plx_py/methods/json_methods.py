@@ -17,6 +17,7 @@ from plx_py.methods.table import Send, table
 JSON = table("Json")
 _KEYS = types.array(types.STRING.or_nil)
 CLASS_TESTS = {
+    "Boolean": "jsonb_typeof($0) = 'boolean'",
     "String": "jsonb_typeof($0) = 'string'",
     "Integer": "plruby.json_is_int($0)",
     "Float": "plruby.json_class($0) = 'Float'",
@@ -101,6 +102,9 @@ def _same_class(c: Context, call: Send) -> Value:
 
 @JSON.python("include?", "(Any item)", nil=True)
 def _includes(c: Context, call: Send) -> Value:
+    if call.args[0].kind == "Symbol":  # It stands for a key or an item, but for no substring.
+        is_text = sql(CLASS_TESTS["String"], call.receiver.expr)
+        c.fail_if(is_text, "TypeError", "no implicit conversion of Symbol into String")
     return boolean(helper("json_include", ir.BOOLEAN, call.receiver.expr, jsonb(c, call.args[0])))
 
 

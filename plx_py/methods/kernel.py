@@ -40,6 +40,11 @@ KERNEL.ruby(
     "(Json? value)",
     "value.nil? ? [] : value.is_a?(Array) || value.is_a?(Hash) ? value.to_a : [value]",
 )
+KERNEL.ruby(
+    "Array",
+    "(Time|ZonedTime value)",
+    '__refuse("Array() would take a Time apart", "Write Array.wrap(time), or [time].")',
+)
 KERNEL.ruby("Array", "(Any value)", "items = []; items << value unless value.nil?; items")
 
 

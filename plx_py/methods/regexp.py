@@ -240,6 +240,11 @@ def _new(c: Context, call: Send) -> Value:
             "the options of Regexp.new must be known at CREATE",
             hint="Choose between two regexps, as in: exact ? /.../ : /.../i",
         )
+    if bits & ~sum(_OPTIONS.values()):
+        raise c.refuse(
+            "this option of Regexp.new is not supported",
+            hint="Combine Regexp::IGNORECASE, Regexp::EXTENDED and Regexp::MULTILINE.",
+        )
     return from_source(c, source, "".join(f for f, bit in _OPTIONS.items() if bits & bit))
 
 

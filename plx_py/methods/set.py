@@ -73,7 +73,7 @@ SET.ruby(
     f"({_MANY})",
     """
     return select { |x| other.include?(x) }.__as_set if other.is_a?(Set) && other.size > size
-    other.select { |x| include?(x) }.to_set
+    other.to_a.select { |x| include?(x) }.to_set
     """,
 )
 SET.ruby("^", f"({_MANY})", "((other.to_a - to_a) + (to_a - other.to_a)).to_set")
@@ -81,8 +81,9 @@ SET.ruby("subset? <=", "(Set other)", "all? { |x| other.include?(x) }")
 SET.ruby("proper_subset? <", "(Set other)", "size < other.size && subset?(other)")
 SET.ruby("superset? >=", "(Set other)", "other <= self")
 SET.ruby("proper_superset? >", "(Set other)", "other < self")
-SET.ruby("intersect?", f"({_MANY})", "other.any? { |x| include?(x) }")
-SET.ruby("disjoint?", f"({_MANY})", "!intersect?(other)")
+_LISTED = "(Set|Array|Tuple|Range other)"
+SET.ruby("intersect?", _LISTED, "other.any? { |x| include?(x) }")
+SET.ruby("disjoint?", _LISTED, "!intersect?(other)")
 SET.ruby("== eql?", "(Any other)", "other.is_a?(Set) && size == other.size && subset?(other)")
 SET.ruby(
     "<=>",

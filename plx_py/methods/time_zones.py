@@ -78,7 +78,10 @@ _CIVIL = (
 )
 
 
-@CLASS.python("now current new", f"({_OFFSET} in: nil)")
+CLASS.ruby("current", "()", "Time.now")
+
+
+@CLASS.python("now new", f"({_OFFSET} in: nil)")
 def _now(c: Context, call: Send) -> Value:
     return in_zone(c, now(c), _zone(c, call.args[0], "time_offset_zone"))
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from plx_py import ir, walk
 from plx_py.optimize.arguments import normalize_if_needed
+from plx_py.optimize.connectives import keep_left_errors
 from plx_py.optimize.counting import count_in_32_bits, walk_arrays
 from plx_py.optimize.flow import simplify_flow
 from plx_py.optimize.liveness import remove_dead
@@ -23,7 +24,7 @@ def optimize_function(function: ir.Function, poll: Poll, *, full: bool) -> ir.Fu
         body = walk_arrays(body)
         if full:
             body = _speed_up(replace(function, body=body), poll)
-    body = _clean_up(body, poll)
+    body = tuple(map(keep_left_errors, _clean_up(body, poll)))
     return replace(function, body=tuple(map(normalize_if_needed, body)) if full else body)
 
 

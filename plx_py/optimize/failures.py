@@ -33,6 +33,11 @@ def _failure(node: ir.Expr) -> str:
     return UNKNOWN
 
 
+def raises_in_ruby(expr: ir.Expr) -> bool:
+    """Whether an expression can raise, other than by an overflow."""
+    return any(raises_itself(node) and _failure(node) != OVERFLOW for node in walk.nodes(expr))
+
+
 def constant_option(stmt: ir.Raise, name: str) -> str | None:
     for key, value in stmt.options:
         if key.upper() == name and isinstance(value, ir.Lit):

@@ -46,7 +46,8 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE
     WHEN n < 0 THEN a >> (-GREATEST(n, -63))::integer
     WHEN n < 63 THEN a * (1::bigint << LEAST(n, 62)::integer)
-    ELSE a * 4611686018427387904 * CASE WHEN n = 63 THEN 2 ELSE 4 END
+    -- The planner would work out a product of constants even here.
+    ELSE a * (1::bigint << LEAST(n, 62)::integer) * CASE WHEN n = 63 THEN 2 ELSE 4 END
   END
 $$;
 

@@ -104,3 +104,12 @@ def test_a_text_is_never_cut_to_fit(db, returns, body):
 def test_a_nil_message_is_the_name_of_the_class(agrees):
     body = "begin; raise ArgumentError, s; rescue => e; e.message; end"
     agrees("(s text) RETURNS text", body, None, "", "bad")
+
+
+def test_a_constant_is_shifted_by_a_variable(agrees):
+    agrees("(n int) RETURNS bigint[]", "[255 << n, 2147483647 >> n]", 0, 3, -2)
+
+
+@pytest.mark.parametrize("test", ["10 / n > 0 && flag", "10 / n > 0 || !flag"])
+def test_the_left_side_raises_every_time(agrees, test):
+    agrees("(n int, flag boolean) RETURNS int", f"{test} ? 1 : 2", *[(0, False)] * 3)

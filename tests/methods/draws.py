@@ -195,14 +195,12 @@ class Draw:
         )
 
     def _differs_by_design(self, call):
-        """How a Time and a BigDecimal print, and a Symbol key that is merged into JSON."""
-        merged = self.name in ("reverse_merge", "with_defaults") and "Json" in self.kinds
-        printed = ("_json" in call and "Time" in self.kinds) or (
-            self.name in ("join", "*")
-            and "BigDecimal" in self.kinds
-            and "Array" in self.entry.owner
+        """How a Time and a BigDecimal print, and the keys of a Hash that becomes JSON."""
+        keyed = "Json" in self.kinds and re.search(r"reverse_merge|with_defaults|tally", call)
+        decimal = "BigDecimal" in self.kinds and re.search(r"join|to_s\.size|\* [(p]", call)
+        return bool(keyed or (decimal and self.entry.owner not in MODULES["Numeric"])) or (
+            "_json" in call and "Time" in self.kinds
         )
-        return merged or printed
 
     def _tolerance(self, body):
         """An interval counts microseconds, numeric keeps its scale, and mixed numbers widen."""

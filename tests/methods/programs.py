@@ -100,10 +100,19 @@ def compare(connection, programs, answers=None):
             continue
         casts = ", ".join(f"%s::{type}" for type in program.parameters.values())
         for row, outcome in zip(program.rows, outcomes, strict=True):
-            if outcome[0] != "unknown":
+            if outcome[0] != "unknown" and not _is_rubys_bug(program.body, outcome):
                 verdict, ours = _judge(connection, f"SELECT drawn({casts})", program, row, outcome)
                 yield Result(verdict, program, row, outcome[1], ours)
         connection.execute("DROP FUNCTION drawn")
+
+
+def _is_rubys_bug(body, outcome):
+    if re.search(r"\.tr(_s)?!?\(", body):
+        return "\\x" in outcome[1]  # `tr("^a", "é")` gives broken UTF-8.
+    if "same_time:" in body and "in_time_zone" in body:
+        return outcome[0] == "error"  # ActiveSupport 6.1 loses a TimeWithZone's keywords.
+    # Rounding a BigDecimal up gives 0 if the place is two or more left of its first digit.
+    return bool(re.search(r"round\(.*:(up|ceil|floor)", body)) and outcome[1] in ("0.0", "-0.0")
 
 
 def _create(connection, program):
@@ -122,8 +131,6 @@ def _judge(connection, call, program, row, outcome):
         return ("same" if outcome[0] == "error" else "raises"), ours
     if outcome[0] == "error":
         return "misses an error", str(ours)
-    if re.search(r"\.tr(_s)?!?\(", program.body) and "\\x" in outcome[1]:
-        return "same", str(ours)  # Ruby 3.1 writes broken UTF-8 for tr("^a", "é").
     same = program.varying or _agree(outcome[1], str(ours), program, outcome[2])
     return ("same" if same else "differs"), str(ours)
 
