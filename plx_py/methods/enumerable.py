@@ -297,7 +297,10 @@ ENUMERABLE.ruby("index_with", "() {}", "out = Hash.new; each { |x| out[x] = yiel
 ENUMERABLE.ruby("index_with", "(Any value)", "index_with { value }")
 ENUMERABLE.ruby("tally", "(Hash counts)", "each { |x| counts[x] = counts.fetch(x, 0) + 1 }; counts")
 ENUMERABLE.ruby("including", "(*Any items)", "to_a + items.flatten(1)")
-ENUMERABLE.ruby("excluding without", "(*Any items)", "to_a - items.flatten(1)")
+ARRAY.ruby("excluding without", "(*Any items)", "self - items.flatten(1)")
+ENUMERABLE.ruby(
+    "excluding without", "(*Any items)", "gone = items.flatten(1); reject { |x| gone.include?(x) }"
+)
 ENUMERABLE.ruby("maximum", "(Symbol name)", "map(&name).max")
 ENUMERABLE.ruby("minimum", "(Symbol name)", "map(&name).min")
 ENUMERABLE.ruby(

@@ -114,7 +114,7 @@ _STEPS = {
     "select filter find_all": "source.each { |x| yield x if given.call(x) }",
     "reject": "source.each { |x| yield x unless given.call(x) }",
     "filter_map": "source.each { |x| y = given.call(x); yield y if y }",
-    "flat_map collect_concat": "source.each { |x| Array.wrap(given.call(x)).each { |y| yield y } }",
+    "flat_map collect_concat": "source.each { |x| [x].flat_map { given.call(_1) }.each { yield _1 } }",
     "take_while": "source.each { |x| break unless given.call(x); yield x }",
     "drop_while": "on = false; source.each { |x| on ||= !given.call(x); yield x if on }",
     "take": "n = 0; source.each { |x| yield x; n += 1; break if n >= given } if given > 0",

@@ -195,7 +195,7 @@ BEGIN
   IF pg_catalog.jsonb_typeof(v) = 'object' THEN
     RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN v - (key ->> 0) ELSE v END;
   ELSIF pg_catalog.jsonb_typeof(v) = 'string' THEN
-    RAISE EXCEPTION USING ERRCODE = '0A000', MESSAGE = 'String#delete is not supported on JSON', HINT = 'Call to_s first.';
+    RETURN v;
   END IF;
   RETURN pg_catalog.to_jsonb(pg_catalog.array_remove(plruby.json_items(v, 'delete'), key));
 END
@@ -208,6 +208,9 @@ BEGIN
   IF pg_catalog.jsonb_typeof(v) = 'array' THEN
     RETURN (SELECT e.item FROM pg_catalog.jsonb_array_elements($1) WITH ORDINALITY e(item, place)
       WHERE e.item = $2 ORDER BY e.place DESC LIMIT 1);
+  ELSIF pg_catalog.jsonb_typeof(v) = 'string' THEN
+    RETURN pg_catalog.to_jsonb(plruby.str_delete(v ->> 0, ARRAY[COALESCE(plruby.json_as_text(key),
+      plruby.fail(v ->> 0, 'TypeError', 'no implicit conversion of nil into String'))]));
   END IF;
   RETURN CASE WHEN pg_catalog.jsonb_typeof(key) = 'string' THEN NULLIF(v -> (key ->> 0), 'null') END;
 END

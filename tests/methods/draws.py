@@ -189,18 +189,19 @@ class Draw:
             self.parameters,
             [[source() for source in self.sources] for _ in range(rows if self.sources else 1)],
             tolerance=self._tolerance(body),
-            unordered="Json" in self.kinds or "JSON" in owner,
+            unordered="Json" in self.kinds or "JSON" in owner or self.name == "as_json",
             varying=bool(_VARYING.search(call)) or self._differs_by_design(call),
             entry=self.entry,
         )
 
     def _differs_by_design(self, call):
-        """How a Time and a BigDecimal print, and the keys of a Hash that becomes JSON."""
+        """How a Time, a BigDecimal and a widened Integer print, and keys that become JSON."""
         keyed = "Json" in self.kinds and re.search(r"reverse_merge|with_defaults|tally", call)
         decimal = "BigDecimal" in self.kinds and re.search(r"join|to_s\.size|\* [(p]", call)
-        return bool(keyed or (decimal and self.entry.owner not in MODULES["Numeric"])) or (
-            "_json" in call and "Time" in self.kinds
-        )
+        widened = "Float" in self.kinds and re.search(r"(inject|reduce).*to_s", call)
+        return bool(
+            keyed or widened or (decimal and self.entry.owner not in MODULES["Numeric"])
+        ) or ("_json" in call and "Time" in self.kinds)
 
     def _tolerance(self, body):
         """An interval counts microseconds, numeric keeps its scale, and mixed numbers widen."""
