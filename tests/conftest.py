@@ -65,7 +65,9 @@ def c_database():
 @pytest.fixture(scope="session")
 def icu_database(c_database):
     """None where the server has no ICU, or (in 14) cannot make it a database's default."""
-    has_icu = c_database.value("SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i')")
+    has_icu = c_database.value(
+        "SELECT EXISTS (SELECT FROM pg_collation WHERE collname = 'en-x-icu')"
+    )
     if c_database.version < 15 or not has_icu:
         yield None
         return

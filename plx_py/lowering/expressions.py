@@ -200,6 +200,10 @@ def _number_table(c: Context, keys: list[Value], values: list[Value]) -> Value:
 def _range(c: Context, node: ast.Range, void: bool) -> Value:
     nothing = ast.Constant(node.start, node.end, None)
     low, high = operands.lower_all(c, (node.low or nothing, node.high or nothing))
+    return range_value(c, low, high, literal(node.exclusive))
+
+
+def range_value(c: Context, low: Value, high: Value, exclusive: Value) -> Value:
     if {low.kind, high.kind} & {"Json", "Untyped"}:
         low, high = c.settle(low), c.settle(high)
         typed = next((v.type for v in (low, high) if v.kind in ("Date", "Time", "Float")), None)
@@ -207,10 +211,6 @@ def _range(c: Context, node: ast.Range, void: bool) -> Value:
             convert(c, v, typed or types.INTEGER) if v.kind in ("Json", "Untyped") else v
             for v in (low, high)
         )
-    return range_value(c, low, high, literal(node.exclusive))
-
-
-def range_value(c: Context, low: Value, high: Value, exclusive: Value) -> Value:
     kinds = {low.kind, high.kind}
     if "Boolean" in kinds or ("String" in kinds and not kinds.isdisjoint(types.NUMBERS)):
         raise c.refuse(

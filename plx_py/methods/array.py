@@ -419,9 +419,8 @@ ARRAY.ruby(
     'String last_word_connector: ", and ")',
     """
     __refuse("to_sentence cannot take nested Arrays", "Flatten them.") if __holds?("Array Tuple")
-    words = map { |x| x.to_s }
-    return words.join(two_words_connector) if size <= 2
-    "#{words.first(size - 1).join(words_connector)}#{last_word_connector}#{words.last}"
+    return map { |x| x.to_s }.join(two_words_connector) if size <= 2
+    "#{first(size - 1).join(words_connector)}#{last_word_connector}#{last}"
     """,
 )
 ARRAY.refuse("to_xml to_formatted_s to_fs to_default_s", "Use join or to_json.")

@@ -52,7 +52,7 @@ def _intercept(c: Context, call: Send) -> Value | None:
     if receiver.kind == "Enumerator" and call.name == "with_index":
         return array_records.with_index(c, call)
     several = receiver.kind == "Enumerator" and _yields_several(receiver.type)
-    if several and call.name in ("index_by", "index_with", "pluck", "pick"):
+    if several and call.name in ("index_by", "index_with", "pluck", "pick", "many?"):
         raise c.refuse(
             f"{call.name} would see only the first of the values that this Enumerator yields",
             hint="Call to_a first, or use to_h with a block.",
@@ -114,7 +114,7 @@ _STEPS = {
     "select filter find_all": "source.each { |x| yield x if given.call(x) }",
     "reject": "source.each { |x| yield x unless given.call(x) }",
     "filter_map": "source.each { |x| y = given.call(x); yield y if y }",
-    "flat_map collect_concat": "source.each { |x| [x].flat_map { given.call(_1) }.each { yield _1 } }",
+    "flat_map collect_concat": "source.each { |x| [x].flat_map(&given).each { |y| yield y } }",
     "take_while": "source.each { |x| break unless given.call(x); yield x }",
     "drop_while": "on = false; source.each { |x| on ||= !given.call(x); yield x if on }",
     "take": "n = 0; source.each { |x| yield x; n += 1; break if n >= given } if given > 0",

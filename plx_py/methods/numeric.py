@@ -84,12 +84,16 @@ for _power, _unit in enumerate(("", "kilo", "mega", "giga", "tera", "peta", "exa
 NUMERIC.ruby("in_milliseconds", "()", "self * 1000")
 
 
+_NO_NIL_DIGITS = 'raise TypeError, "precision is nil" if digits.nil? && !__kind?(digits, "Nil")'
+
+
 def _strict(name: str, parse: str, number: str, extra: str = "") -> None:
     """Integer(), Float() or BigDecimal(). Text goes through `parse`, which may give nil."""
     KERNEL.ruby(
         name,
         f"(Any value{extra}, Boolean exception: true)",
         f"""
+        {_NO_NIL_DIGITS if "digits" in extra else ""}
         if value.nil?
           raise TypeError, "can't convert nil into {name}" if exception
         elsif value.__numeric?

@@ -297,6 +297,8 @@ def _union(c: Context, call: Send) -> Value:
     if patterns.kind == "Tuple" and len(patterns.type.args) == 1:
         only = values.member(c, patterns, 0)
         patterns = only if only.kind in ("Tuple", "Array", "Json") else patterns
+    if any(item.kind == "Symbol" for item in patterns.type.args):
+        raise c.refuse("Regexp.union takes no Symbols", hint="Convert them with .map(&:to_s).")
     known = patterns.known or patterns
     if known.kind == "Tuple":
         return _union_of(c, values.members(c, known))

@@ -80,10 +80,6 @@ define_change(
 )
 
 
-for _table in (CLOCK, table("Date")):
-    _table.ruby("advance", "()", '__refuse("advance needs an amount", "Write advance(days: 1).")')
-
-
 @CLOCK.python(
     "advance",
     "(Integer years: 0, Integer months: 0, Integer weeks: 0, Integer days: 0, "

@@ -28,6 +28,10 @@ def on_wall(owner: Table, names: str, result: str, template: str) -> None:
 def define_change(owner: Table, fields: tuple[str, ...], body: str) -> None:
     """`change`, whose body sees nil for a field that is left out. One given as nil raises."""
 
+    owner.ruby(
+        "change advance", "()", '__refuse("a keyword is missing", "Name one, as in day: 1.")'
+    )
+
     @owner.python("change", f"({', '.join(f'Integer {name}: nil' for name in fields)})")
     def lower(c: Context, call: Send) -> Value:
         values = {"self": call.receiver}

@@ -107,7 +107,7 @@ def _compare(c: Context, call: Send) -> Value | None:
 
 
 for _kind in ("Date", "Time", "ZonedTime"):
-    table(_kind).ruby("===", "(Nil other)", "nil" if _kind == "Date" else "false")
+    table(_kind).ruby("===", "(Nil? other)", "nil" if _kind == "Date" else "false")
     table(_kind).ruby(
         "<=> ===",
         "(Number other)",

@@ -112,7 +112,7 @@ _COMPARING = ("sort", "sort!", "min", "max", "minmax")
 _COMPARISONS = ["{ |a, b| a <=> b }", "{ |a, b| b <=> a }", "{ |a, b| a.inspect <=> b.inspect }"]
 _VARYING = re.compile(
     # Chance and the clock.
-    r"rand|sample|shuffle|SecureRandom|Time\.(new|now)(?!\([p(])|last_match"
+    r"rand|sample|shuffle|SecureRandom|Time\.(new|now)(?!\([p(])"
     r"|\.(now|today|current|ago|from_now|since|until|after|before|yesterday|tomorrow)(?![\w(])"
     # jsonb has only String keys, and numeric keeps its own number of digits.
     r"|symbolize_keys|deep_transform_keys|it\.sqrt"
@@ -207,7 +207,9 @@ class Draw:
         """An interval counts microseconds, numeric keeps its scale, and mixed numbers widen."""
         if "Duration" in body or ("Rational" in body and "BigDecimal" in self.kinds):
             return 1e-6
-        kinds = self.kinds | ({"Integer"} if re.search("tally|with_index|times", body) else set())
+        kinds = self.kinds | (
+            {"Integer"} if re.search("tally|with_index|times|<=>|size", body) else set()
+        )
         return 1e-14 if "BigDecimal" in self.kinds or {"Float", "Integer"} <= kinds else 0
 
     def _call(self, prefix):

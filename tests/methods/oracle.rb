@@ -58,7 +58,7 @@ rescue StandardError, NotImplementedError => e
 end
 
 outcomes = JSON.parse($stdin.read).map do |parameters, body, rows|
-  function = eval("lambda do |#{parameters}|\n#{body}\nend")
+  function = eval("lambda do |#{parameters}|\n$~ = nil\n#{body}\nend")
   rows.map { outcome(function, _1) }
 end
 STDOUT.puts JSON.generate(outcomes)
