@@ -208,7 +208,7 @@ class Draw:
         if "Duration" in body or ("Rational" in body and "BigDecimal" in self.kinds):
             return 1e-6
         kinds = self.kinds | (
-            {"Integer"} if re.search("tally|with_index|times|<=>|size", body) else set()
+            {"Integer"} if re.search("tally|with_index|times|fill|<=>|size", body) else set()
         )
         return 1e-14 if "BigDecimal" in self.kinds or {"Float", "Integer"} <= kinds else 0
 
