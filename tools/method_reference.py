@@ -96,11 +96,7 @@ A String is always UTF-8 text. So `Base64.decode64` gives what Ruby gives after
 `force_encoding("UTF-8")`, and raises if the bytes are not text. In a SQL_ASCII database, a method
 that counts characters raises on text that is not ASCII.
 
-## Known differences
-
-- `uniq` calls its block for an Array of one item, which Ruby does not.
-- `each` on a lazy enumerator gives nil, not the collection that it went through.
-- A Hash that is merged with a JSON value becomes JSON, so its keys become Strings.
+A Hash that is merged with a JSON value becomes JSON, so its keys become Strings.
 
 ## Coverage
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from plx_py.analysis import flow, types
 from plx_py.analysis.flow import Stale, Variable
-from plx_py.analysis.sharing import ANY, Path
+from plx_py.analysis.sharing import Path, covers
 from plx_py.lowering import assignment, variables
 from plx_py.lowering.context import Context
 from plx_py.lowering.values import NIL, Value
@@ -81,9 +81,8 @@ def _replaces(keys: Sequence[_Key], path: Path) -> bool:
 
 
 def _avoids(keys: Sequence[_Key], path: Path) -> bool:
-    return any(
-        step != ANY and not _is_same(key, step) for key, step in zip(keys, path, strict=False)
-    )
+    names = tuple(name for _, name in keys)
+    return not covers(names, path) and not covers(path, names)
 
 
 def _whole_for_now(

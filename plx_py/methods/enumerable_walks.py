@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from plx_py.analysis import sharing
-from plx_py.lowering.context import Context
+from plx_py.lowering.context import Change, Context
 from plx_py.lowering.values import Value
 from plx_py.methods.table import Send, table
 
@@ -21,25 +21,21 @@ OBJECT.ruby("__tests", "() {}", "map { |x| !!yield(__arity > 1 || !is_a?(Hash) ?
 @OBJECT.python("__steady", "() {}", nil=True)
 def _steady(c: Context, call: Send) -> Value:
     """Run the block, which may change the receiver's elements but not which they are."""
-    mark, own = (
-        len(c.changes),
-        [(other, path) for mine, other, path in call.receiver.shares if not mine],
-    )
+    mark = len(c.changes)
     result = call.yields.call(c, void=call.void)
-    for change in c.changes[mark:]:
-        for _, holder, path in change.holders:
-            moved = path if change.displaces is None else (*path, change.displaces)
-            if any(
-                holder is other
-                and sharing.covers(path, theirs)
-                and (
-                    len(path) == len(theirs)
-                    or (moved is not path and sharing.covers(moved, theirs))
-                )
-                for other, theirs in own
-            ):
-                raise c.refuse(
-                    "cannot change both a collection and its elements while walking a part of it",
-                    hint="Change the elements in one loop, and add or remove some in another.",
-                )
+    if any(_reshapes(change, call.receiver) for change in c.changes[mark:]):
+        raise c.refuse(
+            "cannot change both a collection and its elements while walking a part of it",
+            hint="Change the elements in one loop, and add or remove some in another.",
+        )
     return result
+
+
+def _reshapes(change: Change, collection: Value) -> bool:
+    """Whether a change is to the collection itself, or replaces it in what holds it."""
+    return any(
+        sharing.covers(path if len(path) == len(own) else (*path, change.displaces), own)
+        for _, holder, path in change.holders
+        for inside, other, own in collection.shares
+        if other is holder and not inside and (len(path) == len(own) or change.displaces)
+    )
