@@ -3,6 +3,7 @@
 SOURCE_BYTES = 1_000_000
 NESTING = 200
 """Of the Ruby syntax tree. Operator chains, method chains and `elsif` count too."""
+INLINED_CALLS = 2_000
 INLINED_NODES = 25_000
 """Ruby expressions compiled on behalf of inlined methods, lambdas and `ensure` clauses."""
 SQL_DEPTH = 1_000

@@ -116,6 +116,7 @@ class Context:
         self._path = 0
         self._seen: dict[Hashable, int] = {}
         self._steps = 0
+        self.inlined_calls = 0
 
     # Walking
 
@@ -137,7 +138,11 @@ class Context:
 
     def _check_budget(self) -> None:
         self.catalog.poll()
-        if self._steps > limits.INLINED_NODES + len(self.unit.source):
+        size = len(self.unit.source)
+        if (
+            self._steps > limits.INLINED_NODES + size
+            or self.inlined_calls > limits.INLINED_CALLS + size // 10
+        ):
             raise self.refuse(
                 "the body is too large once its methods are inlined",
                 sqlstate=diagnostics.LIMIT_EXCEEDED,

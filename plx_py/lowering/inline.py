@@ -114,6 +114,7 @@ def _deeper(c: Context, node: ast.Block, name: str) -> tuple[ast.Block, ...]:
             f"a recursive {name} cannot be inlined",
             hint="Make it a function of its own with CREATE FUNCTION; a function may call itself.",
         )
+    c.inlined_calls += 1
     return (*c.frame.callers, node)
 
 

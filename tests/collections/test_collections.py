@@ -20,7 +20,6 @@ def test_agrees_with_ruby(agrees, line):
     agrees(SIGNATURE, inspected(line), *CALLS, rails=True, icu=bool(ORDERS_TEXT.search(line)))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("line", [pytest.param(line, id=str(n)) for n, line in lines("aliasing")])
 def test_a_shared_object_gives_rubys_answer_or_is_refused(agrees, line):
     try:

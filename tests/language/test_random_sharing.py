@@ -97,7 +97,6 @@ def program(seed, forms, results):
     return "\n".join([*steps, f"[{shown}].inspect"])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("grammar", GRAMMARS)
 def test_sharing_never_shows(db, ruby, grammar):
     start, forms, results = GRAMMARS[grammar]

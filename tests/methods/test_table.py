@@ -11,7 +11,6 @@ from tests.methods.programs import SILENT
 from tools.method_reference import reference
 
 
-@pytest.mark.slow
 def test_no_entry_differs_silently_from_ruby(new_database):
     forms = entries()
     results = list(one_round(new_database().name, 1, forms))
