@@ -6,7 +6,7 @@ more. An assignment is a `Def`; those that reach one read form a web, which has 
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from plx_py import ir
@@ -72,7 +72,8 @@ class Def:
     every read so far could use the assigned value itself.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, number: int = 0) -> None:
+        self.number = number
         self.parent: Def | None = None
         self.parts: dict[Hashable, tuple[Type, int]] = {}
         self.type = types.NEVER
@@ -105,6 +106,11 @@ class Def:
         self.type, self.clash = types.NEVER, None
         for type in dict.fromkeys(part for part, _ in self.parts.values()):
             self.widen(type)
+
+
+def in_order(defs: Iterable[Def]) -> tuple[Def, ...]:
+    """The latest first. A set's own order would differ from one compilation to the next."""
+    return tuple(sorted(defs, key=lambda each: -each.number))
 
 
 class Stale(NamedTuple):
@@ -160,7 +166,7 @@ def merge_states(variable: Variable, a: State | None, b: State | None) -> State:
         place = a.place or b.place
         place = place if place and place.first_index is not None else None
     if place is None and (a.place or b.place) and stale is None:
-        stale = Stale(variable, tuple(d for d in a.defs | b.defs if d.aliased))
+        stale = Stale(variable, in_order(d for d in a.defs | b.defs if d.aliased))
     defs = a.defs | b.defs
     return State(
         defs if len(defs) <= _FEW_DEFS else frozenset(d.root() for d in defs),

@@ -8,7 +8,7 @@ from functools import reduce
 
 from plx_py import diagnostics, ir
 from plx_py.analysis import sharing, types
-from plx_py.analysis.flow import PARTLY_STALE, Stale, Variable
+from plx_py.analysis.flow import PARTLY_STALE, Stale, Variable, in_order
 from plx_py.analysis.sharing import NOTHING, Shares
 from plx_py.analysis.types import Type
 from plx_py.lowering import build, variables
@@ -217,6 +217,6 @@ def _moved(shares: Shares, path: sharing.Path) -> Shares:
 def _blame(c: Context, copy: Variable, changed: Variable, path: sharing.Path) -> Stale:
     if path:
         c.facts.flags.add(PARTLY_STALE)
-    copies, changes = c.env[copy].defs, c.env[changed].defs
+    copies, changes = in_order(c.env[copy].defs), in_order(c.env[changed].defs)
     direct = [d for d in copies if d.source is changed]
     return Stale(changed, (*direct, *changes, *copies), frozenset((path,)))

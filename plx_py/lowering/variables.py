@@ -150,7 +150,7 @@ def read(c: Context, variable: Variable) -> Value:
     state = state_of(c, variable)
     if state.place is not None:
         if not state.place.root.alive:
-            raise rethink(c, variable, Stale(variable, tuple(state.defs)))
+            raise rethink(c, variable, Stale(variable, flow.in_order(state.defs)))
         value = read_place(c, state.place)
         if state.nil and (index := state.place.first_index) is not None:
             present = ir.Unary("IS NOT NULL", index)
@@ -190,7 +190,7 @@ def bind(c: Context, variable: Variable, value: Value, *, alias: bool = False) -
     site = (c.site(), variable)
     assignment = c.facts.defs.get(site)
     if assignment is None:
-        assignment = c.facts.defs[site] = Def()
+        assignment = c.facts.defs[site] = Def(len(c.facts.defs) + 1)
         assignment.site = c.here
     assignment.variable = variable
     place = value.place
@@ -278,7 +278,7 @@ def expire_aliases(c: Context, root: Variable, moved: Path | None) -> None:
         elif state is None or state.stale or state.place is None or state.place.root is not root:
             continue
         elif moved is None or covers(moved, state.place.path):
-            c.set_state(variable, state._replace(stale=Stale(root, tuple(state.defs))))
+            c.set_state(variable, state._replace(stale=Stale(root, flow.in_order(state.defs))))
 
 
 def link(c: Context, variable: Variable, shares: Shares) -> None:

@@ -115,3 +115,19 @@ def test_sharing_never_shows(db, ruby, grammar):
     print(dict(tally))
     assert not faults, "\n".join(faults)
     assert tally["agreed"] > COUNT / 3
+
+
+@pytest.mark.parametrize("grammar", GRAMMARS)
+def test_the_choice_of_aliases_is_the_same_every_time(db, grammar):
+    start, forms, results = GRAMMARS[grammar]
+
+    def compiled(body):
+        try:
+            with db.scratch():
+                db.create("(n int) RETURNS text", body)
+                return db.value("SELECT prosrc FROM pg_proc WHERE proname = 'f'")
+        except psycopg.errors.FeatureNotSupported:
+            return "refused"
+
+    bodies = {seed: start + program(seed, forms, results) for seed in range(FIRST, FIRST + 15)}
+    assert [seed for seed, body in bodies.items() if compiled(body) != compiled(body)] == []
