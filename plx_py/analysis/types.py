@@ -206,6 +206,8 @@ KEPT_UNTYPED = make("Json", ir.JSONB, static="untyped", nil=True, mixed=Mixed.OP
 checks that JSON has its class."""
 UNTYPED = make("Untyped", UNTYPED_SQL, nil=True)
 """Its `static` may be an expression of the same SQL type that is valid anywhere, as `NEW.id`."""
+RECORD = make("Record", ir.RECORD)
+"""The plpgsql record inside an OpenRow."""
 
 NUMBERS = ("Integer", "Float", "BigDecimal")
 ROWS = ("Row", "Composite", "OpenRow")

@@ -191,6 +191,14 @@ def find(c: Context, tables: Sequence[Table], call: Send) -> Match | None:
     return None
 
 
+def answers(c: Context, type: Type, call: Send) -> bool:
+    """Whether a value of this type takes the call, if only to give an Enumerator."""
+    tables = tables_of(type)
+    if find(c, tables, call):
+        return True
+    return not call.block and bool(find(c, tables, replace(call, block=inline.Block())))
+
+
 def _pair_up(c: Context, entry: Entry, call: Send) -> list[tuple[Param, Value | None]] | None:
     args = list(call.args)
     named: dict[object, Value] = {}

@@ -17,8 +17,6 @@ from plx_py.lowering.context import Context, new_slot
 from plx_py.lowering.convert import convert, converts
 from plx_py.lowering.values import Value, compound, is_nil, members
 
-_RECORD = types.make("Record", ir.RECORD)
-
 
 def is_kept(value: Value) -> bool:
     return isinstance(value.type.static, Kept)
@@ -59,7 +57,7 @@ def restore(c: Context, value: Value) -> Value:
         record = ir.Ref(ir.Var("row", ir.RECORD))
         c.assign(record, ir.Call("plruby", "row_like", (kept.model, value.expr), (), "stable"))
         c.facts.cache["filled", record.var] = True
-        type = types.make("OpenRow", args=(_RECORD,), static=kept.fields)
+        type = types.make("OpenRow", args=(types.RECORD,), static=kept.fields)
         restored = Value(type, (record, build.TRUE))
     else:
         restored = c.temps(types.UNTYPED.not_nil, "item")

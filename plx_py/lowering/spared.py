@@ -30,15 +30,6 @@ class _Access(NamedTuple):
     keys: tuple[_Key, ...]
 
 
-def _key(node: ast.Node | None) -> _Key | None:
-    match node:
-        case ast.Str(parts=(ast.Text() as text,)):
-            return "String", text.value
-        case ast.Sym(parts=(ast.Text() as text,)):
-            return "Symbol", text.value
-    return None
-
-
 def _access(c: Context, node: ast.Node | None) -> _Access | None:
     if isinstance(node, (ast.Local, ast.Const)):
         variable = c.frame.scope.find(node.name) or c.unit.constants.get(node.name)
@@ -48,7 +39,7 @@ def _access(c: Context, node: ast.Node | None) -> _Access | None:
     outer = _access(c, node.receiver) if isinstance(node, ast.Call) and not node.block else None
     if outer is None or not isinstance(node, ast.Call):
         return None
-    keys = [_key(arg) for arg in node.args]
+    keys = [ast.written_key(arg) for arg in node.args]
     if node.name == "fetch" and len(keys) == 2 and _is_constant(node.args[1]):
         del keys[1]
     if not node.args and not outer.keys and _is_column(c, outer.variable, node.name):
@@ -114,7 +105,7 @@ def receiver(c: Context, node: ast.Call) -> Value | None:
         return None
     named = list(node.args) if node.name == "except" else []
     named += (key for arg in node.args if isinstance(arg, ast.Hash) for key, _ in arg.pairs if key)
-    dropped = [(*access.keys, key) for key in map(_key, named) if key]
+    dropped = [(*access.keys, key) for key in map(ast.written_key, named) if key]
     if not all(
         _avoids(access.keys, path) or any(_replaces(keys, path) for keys in dropped)
         for path in access.stale.paths

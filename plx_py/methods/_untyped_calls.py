@@ -55,18 +55,11 @@ _LIKELIEST = {
 """Where classes that have little in common share a name, those that it is taken to mean."""
 
 
-def _answers(c: Context, type: Type, call: Send) -> bool:
-    tables = tables_of(type)
-    if dispatch.find(c, tables, call):
-        return True
-    return not call.block and bool(dispatch.find(c, tables, replace(call, block=inline.Block())))
-
-
 def _kinds(c: Context, call: Send) -> list[str]:
     kinds = [
         kind
         for kind, type in _TYPES.items()
-        if any(_answers(c, t, call) for t in (_COLLECTIONS if kind == "Json" else (type,)))
+        if any(dispatch.answers(c, t, call) for t in (_COLLECTIONS if kind == "Json" else (type,)))
     ]
     first = call.args[0].kind if call.args else None
     if call.name == "[]" and first in ("String", "Symbol"):

@@ -33,14 +33,8 @@ class _OnCopy(inline.Block):
 def _added_key(node: ast.Node, row: str) -> tuple[str, str] | None:
     """The key of `row[:key] = value` or `row["key"] = value`."""
     match node:
-        case ast.Assign(
-            target=ast.Call(
-                receiver=ast.Local(name=name),
-                name="[]",
-                args=(ast.Sym(parts=(ast.Text() as text,)) | ast.Str(parts=(ast.Text() as text,)),),
-            ) as target
-        ) if name == row:
-            return "Symbol" if isinstance(target.args[0], ast.Sym) else "String", text.value
+        case ast.Assign(target=ast.Call(receiver=ast.Local() as local, name="[]", args=(key,))):
+            return ast.written_key(key) if local.name == row else None
     return None
 
 

@@ -18,7 +18,7 @@ from plx_py.methods.json_access import items_of
 from plx_py.methods.json_conversions import ITEMS, PAIRS, helper
 from plx_py.methods.json_methods import CLASS_TESTS
 from plx_py.methods.json_operators import operate
-from plx_py.methods.table import Send, responds, table, tables_of
+from plx_py.methods.table import Send, responds, table
 
 JSON = table("Json")
 _CLASSES = {
@@ -68,7 +68,7 @@ def _intercept(c: Context, call: Send) -> Value | None:
     if call.block and (match := dispatch.find(c, [table("Enumerable")], call)) and match.entry.ruby:
         # Through `each`, a change that the block makes to an item reaches the receiver.
         return dispatch.apply(c, replace(call, receiver=_present(c, call)), match)
-    classes = [name for name, type in _CLASSES.items() if _answers(c, type, call)]
+    classes = [name for name, type in _CLASSES.items() if dispatch.answers(c, type, call)]
     if not classes or classes == ["NilClass"]:
         return None
     if "Array" in classes and call.name in table("Enumerable").entries:
@@ -90,13 +90,6 @@ def _respond_to(c: Context, call: Send) -> Value:
 
 def _present(c: Context, call: Send) -> Value:
     return c.settle(dispatch.not_nil(c, call.receiver, "NoMethodError", call.name))
-
-
-def _answers(c: Context, type: Type, call: Send) -> bool:
-    tables = tables_of(type)
-    if dispatch.find(c, tables, call):
-        return True
-    return not call.block and bool(dispatch.find(c, tables, replace(call, block=inline.Block())))
 
 
 def _viewed(c: Context, call: Send, name: str) -> Value:

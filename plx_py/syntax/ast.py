@@ -407,3 +407,13 @@ def assigned_names(nodes: list[Node]) -> set[str]:
     targets = (node.target for node in nodes if isinstance(node, (Assign, OpAssign, For)))
     parts = (part for each in targets if not isinstance(each, Call) for part in descendants(each))
     return {part.name for part in parts if isinstance(part, Local)}
+
+
+def written_key(node: Node | None) -> tuple[str, str] | None:
+    """The class and the text of a String or Symbol literal without interpolation."""
+    match node:
+        case Str(parts=(Text() as text,)):
+            return "String", text.value
+        case Sym(parts=(Text() as text,)):
+            return "Symbol", text.value
+    return None

@@ -20,7 +20,6 @@ Fields = tuple[tuple[str, SqlType | None], ...]
 VARYING = "varying records"
 OF_MANY_SHAPES = "rows of many shapes"
 """The fact that a trigger may read a field only where its table has it."""
-_RECORD = types.make("Record", ir.RECORD)
 
 
 def open_type(fields: Fields | None) -> Type:
@@ -64,7 +63,7 @@ def row_in(
     fields = tuple((name, column.type if column else None) for name, column in named)
     parts = [field(ir.Ref(record), *each) for each in fields]
     if columns is None or any(part.kind == "Untyped" for part in parts):
-        type = types.make("OpenRow", args=(_RECORD,), static=fields if columns else None)
+        type = types.make("OpenRow", args=(types.RECORD,), static=fields if columns else None)
         slots: tuple[ir.Expr, ...] = (ir.Ref(record),)
     else:
         type = types.row(tuple(name for name, _ in fields), tuple(part.type for part in parts))
