@@ -412,7 +412,6 @@ KERNEL.ruby(
     end
     """,
 )
-ARRAY.ruby("*", "(String separator)", "join(separator)")
 ARRAY.ruby(
     "to_sentence",
     '(String words_connector: ", ", String two_words_connector: " and ", '

@@ -53,6 +53,7 @@ ARRAY.ruby(
     "(Integer count = 1)",
     "cut = count % [size, 1].max; __subset(__slice(cut, size) + __slice(0, cut), self)",
 )
+ARRAY.ruby("*", "(String separator)", "join(separator)")
 ARRAY.ruby(
     "*",
     "(Integer count)",

@@ -295,7 +295,6 @@ ENUMERABLE.ruby(
 )
 ENUMERABLE.ruby("index_with", "() {}", "out = Hash.new; each { |x| out[x] = yield x }; out")
 ENUMERABLE.ruby("index_with", "(Any value)", "index_with { value }")
-ENUMERABLE.ruby("tally", "(Hash counts)", "each { |x| counts[x] = counts.fetch(x, 0) + 1 }; counts")
 ENUMERABLE.ruby("including", "(*Any items)", "to_a + items.flatten(1)")
 ARRAY.ruby("excluding without", "(*Any items)", "self - items.flatten(1)")
 ENUMERABLE.ruby(

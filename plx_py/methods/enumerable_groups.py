@@ -37,6 +37,7 @@ listed("uniq", "()", "__pick(__firsts)")
 _UNIQ_BY = "items.__pick(items.map { |x| yield x }.__firsts)"
 ARRAY.ruby("uniq", "() {}", f"items = self; size < 2 ? dup : {_UNIQ_BY}")
 ENUMERABLE.ruby("uniq", "() {}", f"items = to_a; {_UNIQ_BY}")
+ENUMERABLE.ruby("tally", "(Hash counts)", "each { |x| counts[x] = counts.fetch(x, 0) + 1 }; counts")
 listed("tally", "()", "__hash(uniq, __counts)")
 listed(
     "group_by",

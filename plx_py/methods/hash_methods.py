@@ -5,7 +5,7 @@ from __future__ import annotations
 from plx_py.lowering import mutation
 from plx_py.methods.table import table
 
-HASH, NEW = table("Hash"), table("Hash.")
+HASH, NEW = table("Hash").ranked(1), table("Hash.")
 
 NEW.ruby("[]", "(Array|Hash pairs)", "pairs.to_a.to_h")
 table("Kernel").ruby("Hash", "(Hash? value)", "value || {}")

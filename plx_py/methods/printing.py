@@ -38,7 +38,7 @@ def _to_s(c: Context, call: Send) -> Value:
 
 
 for _kind in ("String", "Symbol", "Integer", "Float", "BigDecimal", "Boolean", "Enum", "Other"):
-    table(_kind).python("to_s", "()", nil=True, lazy=True)(_to_s)
+    table(_kind).ranked(1).python("to_s", "()", nil=True, lazy=True)(_to_s)
 for _kind in ("Integer", "Float", "BigDecimal", "Boolean", "Other"):
     table(_kind).ruby("inspect", "()", "to_s")
 table("Symbol").sql("inspect", "() -> String", "plruby.sym_inspect($0)")

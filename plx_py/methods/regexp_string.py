@@ -22,8 +22,8 @@ from plx_py.methods.regexp_match import (
 )
 from plx_py.methods.table import Send, table
 
-STRING = table("String")
-SYMBOL = table("Symbol")
+STRING = table("String").ranked(-1)
+SYMBOL = table("Symbol").ranked(-1)
 _GROUP = "Integer|String|Symbol group = 0"
 _PAST_THE_END = build.integer(2**31 - 1)
 

@@ -8,15 +8,18 @@ A parameter is `Kind`, `Kind name`, `Kind name = default`, `Kind name: default` 
 A kind may be a union (`String|Symbol`), `Any`, `Number`, or `Array[Kind]`, and ends in `?` if it
 takes nil; otherwise nil raises. `{}` means that the entry takes a block. The result matters for
 `sql` entries; `Size` is an `integer` that is never negative, `Natural` such a `bigint`.
-Entries of one name are tried in order, first without converting any argument.
+Entries of one name are tried in order, first without converting any argument. Within a file that
+is the order in which they are written; between files it is set by `Table.ranked`.
 """
 
 from __future__ import annotations
 
 import re
+from bisect import insort
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from plx_py.analysis import types
@@ -81,6 +84,7 @@ _PARAM = re.compile(
     (?:(\ =|:)\ ((?:"(?:[^"\\]|\\.)*"|[^,"])+))?(?:,\ |$)""",
     re.VERBOSE,
 )
+_RANK = attrgetter("rank")
 _SIGNATURE = re.compile(r"\((.*)\)( \{\})?(?: -> (.+))?")
 _GROUPS = {"Any": (), "Number": types.NUMBERS, "Row": types.ROWS}
 NAMED_TYPES = {
@@ -125,6 +129,7 @@ class Entry:
     nil: bool = False
     lazy: bool = False
     on_nil: tuple[str, str] | None = None
+    rank: int = 0
 
     @cached_property
     def _parts(self) -> tuple[str, str | None, str | None]:
@@ -168,10 +173,17 @@ class Table:
     refusals: dict[str, str] = field(default_factory=dict)
     view: Interceptor | None = None
     interceptor: Interceptor | None = None
+    rank: int = 0
+
+    def ranked(self, rank: int) -> Table:
+        """This table, for a file that adds forms to another file's methods. The lowest rank is
+        tried first, and the usual one is 0."""
+        return replace(self, rank=rank)
 
     def _add(self, names: str, entry: Entry) -> None:
+        entry.rank = self.rank
         for name in names.split():
-            self.entries.setdefault(name, []).append(entry)
+            insort(self.entries.setdefault(name, []), entry, key=_RANK)
 
     def sql(
         self,
