@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from plx_py import ir
+from plx_py import ir, library
 from plx_py.catalog import Catalog, Signature
 from plx_py.diagnostics import Diagnostic
 from plx_py.frozen import frozen
@@ -26,6 +26,7 @@ def compile_body(
     from plx_py.lowering.function import lower_function
     from plx_py.optimize import optimize_function
 
+    library.load()
     function, warnings = lower_function(source, signature, catalog)
     function = optimize_function(function, catalog.poll, full=optimize)
     code = print_aligned(function)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from plx_py.analysis.errors import RUBY_CODES
+from plx_py.ir.errors import RUBY_CODES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

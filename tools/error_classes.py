@@ -20,12 +20,12 @@ def class_name(macro: str) -> str:
 
 def main(errcodes: Path) -> None:
     sys.path.insert(0, str(ROOT))
-    from plx_py.analysis.errors import RUBY_CODES
+    from plx_py.ir.errors import RUBY_CODES
 
     rows = [line.split() for line in errcodes.read_text().splitlines()]
     codes = {class_name(row[2]): row[0] for row in rows if len(row) > 2 and row[1] == "E"}
     entries = "".join(f'    "{name}": "{code}",\n' for name, code in codes.items())
-    (ROOT / "plx_py/analysis/pg_errors.py").write_text(
+    (ROOT / "plx_py/ir/pg_errors.py").write_text(
         f'"""The SQLSTATE of each class of the pg gem. {NOTE}"""\n\nPG_CODES = {{\n{entries}}}\n'
     )
     names = {code: name for name, code in reversed(codes.items())}

@@ -9,9 +9,8 @@ import subprocess
 import textwrap
 from collections.abc import Iterable, Iterator
 
-import plx_py.lowering.function  # noqa: F401  The tables can be imported only after the core.
-from plx_py import methods
-from plx_py.methods.table import TABLES, Table, table
+from plx_py import library
+from plx_py.lowering.state.tables import TABLES, Table, table
 
 # Each class of Ruby's, and the tables of its own methods, the one that it is looked up in first.
 CLASSES = {
@@ -158,7 +157,7 @@ def _section(title: str, tables: list[Table], absent: Iterable[str] = ()) -> Ite
 
 
 def reference() -> str:
-    methods.load()
+    library.load()
     in_ruby = json.loads(subprocess.check_output(["ruby", "-e", _ASK, *CLASSES]))
     absent = {name: set(in_ruby[name]) - supported(name) for name in CLASSES}
     lines = [_INTRODUCTION]

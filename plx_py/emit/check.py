@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from pglast.parser import ParseError, parse_plpgsql_json
 
-from plx_py import ir, walk
+from plx_py import ir
 from plx_py.catalog import Signature
 from plx_py.diagnostics import TOO_COMPLEX, Diagnostic
 from plx_py.emit.printer import print_aligned
-from plx_py.emit.quoting import quote_ident
-from plx_py.sqltypes import BUILT_IN, element_of
+from plx_py.ir import traverse
+from plx_py.ir.expr_types import BUILT_IN, element_of
+from plx_py.ir.quoting import quote_ident
 
 _INTERNAL_ERROR = "XX000"
 _SPECIAL_RESULTS = ("void", "trigger", "event_trigger")
@@ -19,13 +20,13 @@ def check(function: ir.Function, code: str, signature: Signature) -> None:
     """Raise an internal error unless `code`, which is `function` printed, parses."""
     rows: set[ir.Var] = set()
     declared = {ir.RECORD}
-    for stmt in walk.statements(function.body):
-        written = walk.written(stmt)
+    for stmt in traverse.statements(function.body):
+        written = traverse.written(stmt)
         declared.update(var.type for var in written)
         if isinstance(stmt, ir.Assign):
             rows.update(
                 node.base.var
-                for node in walk.nodes(stmt.target)
+                for node in traverse.nodes(stmt.target)
                 if isinstance(node, ir.Field) and isinstance(node.base, ir.Ref)
             )
 
@@ -35,7 +36,7 @@ def check(function: ir.Function, code: str, signature: Signature) -> None:
             return ir.RECORD
         return "refcursor" if var.type.endswith("refcursor") else "text"
 
-    declared.update(var.type for var in walk.all_read(function.body))
+    declared.update(var.type for var in traverse.all_read(function.body))
     if not all(name == ir.RECORD or (element_of(name) or name) in BUILT_IN for name in declared):
         code = print_aligned(function, stand_in)
     parameters = ", ".join(

@@ -7,9 +7,7 @@ from typing import Any
 
 from plx_py import ir
 from plx_py.emit.names import Names
-from plx_py.emit.quoting import constant, quote_ident, quote_literal, quote_member
-from plx_py.sqltext import TOKEN, words
-from plx_py.sqltypes import (
+from plx_py.ir.expr_types import (
     ARITHMETIC,
     COMPARISONS,
     DISTINCTIONS,
@@ -20,6 +18,8 @@ from plx_py.sqltypes import (
     type_of,
     vocabulary,
 )
+from plx_py.ir.quoting import constant, quote_ident, quote_literal, quote_member
+from plx_py.ir.sql_words import TOKEN, words
 
 # CASE binds loosest here, so that its THEN never ends an IF's condition.
 CASE, OR, AND, NOT, IS, COMPARE, LIKE, OTHER, ADD, MULTIPLY, POWER = range(11)

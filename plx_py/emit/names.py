@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from plx_py import ir, walk
-from plx_py.emit.quoting import RESERVED, is_plain
-from plx_py.sqltext import free_names, words
-from plx_py.sqltypes import vocabulary
+from plx_py import ir
+from plx_py.ir import traverse
+from plx_py.ir.expr_types import vocabulary
+from plx_py.ir.quoting import RESERVED, is_plain
+from plx_py.ir.sql_words import free_names, words
 
 # Legal in SQL, but plpgsql or the generated code gives them a meaning.
 _TAKEN = RESERVED | vocabulary(
@@ -58,10 +59,10 @@ class Names:
                     self._names[var] = self._fresh(var.name + "_" * misread)
 
     def _survey(self, body: ir.Body) -> None:
-        for stmt in walk.statements(body):
-            for var in walk.written(stmt):
+        for stmt in traverse.statements(body):
+            for var in traverse.written(stmt):
                 self.used[var] = None
-            for node in walk.nodes(*walk.expressions(stmt)):
+            for node in traverse.nodes(*traverse.expressions(stmt)):
                 if type(node) is ir.Ref:
                     self.used[node.var] = None
                 elif type(node) is ir.Sql:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from operator import attrgetter
 
-from plx_py import ir, walk
+from plx_py import ir
 from plx_py.emit import layout
 from plx_py.emit.expressions import ATOM, OR, Expressions
 from plx_py.emit.layout import Piece
 from plx_py.emit.names import Names
-from plx_py.emit.quoting import quote_ident, quote_literal
-from plx_py.sqltypes import type_of
+from plx_py.ir import traverse
+from plx_py.ir.expr_types import type_of
+from plx_py.ir.quoting import quote_ident, quote_literal
 
 __all__ = ["print_aligned", "print_listing", "quote_ident", "quote_literal"]
 
@@ -46,7 +47,7 @@ class _Printer:
         match self.function.body:
             case (ir.Block() as block,) if not any(
                 isinstance(stmt, ir.Exit) and stmt.label is block.label
-                for stmt in walk.statements((block,))
+                for stmt in traverse.statements((block,))
             ):
                 self._guarded(block, self.exprs.outermost, 0)
             case body:
@@ -84,7 +85,7 @@ class _Printer:
                 self._if(stmt, depth)
             elif isinstance(stmt, ir.Block):
                 self._block(stmt, depth)
-            elif isinstance(stmt, walk.LOOPS):
+            elif isinstance(stmt, traverse.LOOPS):
                 self._loop(stmt, depth)
             else:
                 self._put(stmt, depth, f"{self._simple(stmt)};")
@@ -126,7 +127,7 @@ class _Printer:
             self._body(handler.body, depth + 2)
         self.exprs.handling = outer
 
-    def _loop(self, loop: walk.AnyLoop, depth: int) -> None:
+    def _loop(self, loop: traverse.AnyLoop, depth: int) -> None:
         start = len(self.out)
         self._put(loop, depth, self._loop_head(loop))
         self.loops.append(loop.label)
@@ -142,7 +143,7 @@ class _Printer:
             self.out[start] = head._replace(text=f"<<{self.names[label]}>> {head.text}")
         self.out.append(Piece(0, head.depth, keyword))
 
-    def _loop_head(self, loop: walk.AnyLoop) -> str:
+    def _loop_head(self, loop: traverse.AnyLoop) -> str:
         exprs = self.exprs
         if isinstance(loop, ir.Loop):
             return "LOOP" if loop.test is None else f"WHILE {exprs.text(loop.test)} LOOP"

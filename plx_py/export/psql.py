@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from plx_py.emit.quoting import quote_ident, quote_literal
 from plx_py.export.script import Statement, Token
+from plx_py.ir.quoting import quote_ident, quote_literal
 
 _ARGUMENT = re.compile(r"'((?:[^']|'')*)'|:(\w+)|([^\s']+)")
 

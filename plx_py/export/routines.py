@@ -14,8 +14,8 @@ from pglast.stream import RawStream
 from plx_py.catalog import Catalog, Parameter, ServerError, Signature, SqlType
 from plx_py.catalog.server import BLOCK
 from plx_py.diagnostics import SYNTAX_ERROR, Diagnostic
-from plx_py.emit.quoting import quote_ident
 from plx_py.export.script import CONTINUATION, Rendered, Statement, Token
+from plx_py.ir.quoting import quote_ident
 
 _HEAD = re.compile(r"(?:create (?:or replace )?(?:function|procedure)|do) ")
 _STRINGS = ("string", "escaped", "dollar")

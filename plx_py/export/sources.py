@@ -15,11 +15,11 @@ from plx_py.deploy import Refusal
 from plx_py.deploy.postgres import find_postgres
 from plx_py.deploy.throwaway import throwaway_server
 from plx_py.diagnostics import Diagnostic
-from plx_py.emit.quoting import quote_ident
 from plx_py.export.databases import Live, Scratch
 from plx_py.export.files import File, Problem
 from plx_py.export.progress import Progress
 from plx_py.export.translate import Translation
+from plx_py.ir.quoting import quote_ident
 
 Outcome = tuple[str, list[Problem]]
 """The translated script, which is of no use if a problem is an error."""

@@ -1,4 +1,4 @@
-"""Lowering a whole body: its parameters, and the rounds that it takes for types to settle."""
+"""Lowering a whole body: its parameters, and the rounds that it takes to reach a fixpoint."""
 
 from __future__ import annotations
 
@@ -7,36 +7,31 @@ from bisect import bisect_right
 from functools import partial
 from importlib import import_module
 
-from plx_py import diagnostics, ir, methods
-from plx_py.analysis import types
-from plx_py.analysis.flow import Scope, Variable
-from plx_py.analysis.sqltypes import ruby_type
+from plx_py import diagnostics, ir, types
 from plx_py.catalog import Catalog, Parameter, Signature
 from plx_py.diagnostics import Diagnostic
-from plx_py.lowering import (
-    boundary,
-    database,
-    inline,
-    jumps,
-    results,
-    rewrites,
-    variables,
-)
-from plx_py.lowering.context import Context, Unit
-from plx_py.lowering.values import Value, scalar
+from plx_py.lowering import database
+from plx_py.lowering.control import jumps, variables
+from plx_py.lowering.database import results
+from plx_py.lowering.objects import boundary
+from plx_py.lowering.state.context import Context, Unit
+from plx_py.lowering.state.flow import Scope, Variable
+from plx_py.lowering.state.values import Value, scalar
+from plx_py.lowering.walk import inline
+from plx_py.syntax import rewrites
 from plx_py.syntax.parser import parse
+from plx_py.types.sql_mapping import ruby_type
 
 _MOST_ROUNDS = 40
 
 # Each of these registers the lowering of its own nodes.
-for _module in ("annotations", "calls", "control", "exceptions", "expressions", "patterns"):
+for _module in ("database.annotations", "walk.calls", "walk.exceptions", "walk.statements"):
     import_module(f"plx_py.lowering.{_module}")
 
 
 def lower_function(
     source: str, signature: Signature, catalog: Catalog
 ) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
-    methods.load()
     names = [parameter.name for parameter in signature.parameters if parameter.name]
     program = parse(source, names, catalog.poll)
     scope = Scope(None, library=False)
@@ -46,10 +41,17 @@ def lower_function(
     own = tuple(scope.variables.get(p.name) or Variable("arg") for p in signature.parameters)
     line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
     unit = Unit(
-        source, signature, catalog, program, partial(bisect_right, line_starts), parameters, own
+        source,
+        signature,
+        catalog,
+        database,
+        program,
+        partial(bisect_right, line_starts),
+        parameters,
+        own,
     )
     try:
-        c = _settle(unit, scope)
+        c = _fixpoint(unit, scope)
     except RecursionError:
         raise Diagnostic(
             "the body nests too deeply",
@@ -70,20 +72,20 @@ def _parameter(parameter: Parameter, number: int) -> ir.Var:
     return ir.Var(parameter.name, parameter.type.sql, "output" if output else "parameter", number)
 
 
-def _settle(unit: Unit, scope: Scope) -> Context:
+def _fixpoint(unit: Unit, scope: Scope) -> Context:
     facts = unit.facts
     while True:
         facts.start_round()
         c = Context(unit, scope)
         c.body = c.arm(partial(_walk, c), c.env).body
         c.bury(0)
-        if facts.settled(complete=c.error is None):
+        if facts.converged(complete=c.error is None):
             if c.error is not None:
                 raise c.error
             return c
         if facts.round >= _MOST_ROUNDS:
             raise c.error or Diagnostic(
-                "the types of this body's variables do not settle",
+                "the types of this body's variables keep changing",
                 0,
                 sqlstate=diagnostics.UNKNOWN_TYPE,
                 hint="State the type of what a loop changes, as in: total = 0 #:: numeric",
@@ -105,7 +107,7 @@ def _walk(c: Context) -> None:
     end.bare.arrive = lambda _: results.finish(c, None)
     c.frame = c.frame._replace(on_return=end)
     if results.gives_last_value(c):
-        c.run(rewrites.once(c, unit.program.body, rewrites.returning))
+        c.run(c.rewritten(unit.program.body, rewrites.returning))
     else:
         c.run(unit.program.body)
         results.check_emits(c)

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from plx_py import ir, walk
-from plx_py.optimize.arguments import normalize_if_needed
-from plx_py.optimize.connectives import keep_left_errors
-from plx_py.optimize.counting import count_in_32_bits, walk_arrays
-from plx_py.optimize.flow import simplify_flow
-from plx_py.optimize.liveness import remove_dead
-from plx_py.optimize.propagate import propagate
-from plx_py.optimize.survey import Survey, reads_in
+from plx_py import ir
+from plx_py.ir import traverse
+from plx_py.optimize.analysis.survey import Survey, reads_in
+from plx_py.optimize.cleanup.arguments import normalize_if_needed
+from plx_py.optimize.cleanup.connectives import keep_left_errors
+from plx_py.optimize.cleanup.control_flow import simplify_flow
+from plx_py.optimize.cleanup.liveness import remove_dead
+from plx_py.optimize.cleanup.propagate import propagate
+from plx_py.optimize.loops.counting import count_in_32_bits, walk_arrays
 
 Poll = Callable[[], None]
 
@@ -20,7 +21,7 @@ Poll = Callable[[], None]
 def optimize_function(function: ir.Function, poll: Poll, *, full: bool) -> ir.Function:
     """Make the code readable and, if `full`, fast. `poll` is called often, to allow a cancel."""
     body = _clean_up(simplify_flow(function.body, poll), poll)
-    if any(isinstance(stmt, walk.LOOPS) for stmt in walk.statements(body)):
+    if any(isinstance(stmt, traverse.LOOPS) for stmt in traverse.statements(body)):
         body = walk_arrays(body)
         if full:
             body = _speed_up(replace(function, body=body), poll)
@@ -36,13 +37,13 @@ def _clean_up(body: ir.Body, poll: Poll) -> ir.Body:
 
 def _speed_up(function: ir.Function, poll: Poll) -> ir.Body:
     # Only a function with a loop pays for these imports.
-    from plx_py.optimize.chains import count_instead, fuse_chains
-    from plx_py.optimize.groups import defer_appends
-    from plx_py.optimize.hashes import search_once
-    from plx_py.optimize.hoist import hoist_invariants
-    from plx_py.optimize.queries import loops_to_queries
-    from plx_py.optimize.queues import shorten_in_place
-    from plx_py.optimize.strings import chunk_strings
+    from plx_py.optimize.loops.chains import count_instead, fuse_chains
+    from plx_py.optimize.loops.groups import defer_appends
+    from plx_py.optimize.loops.hashes import search_once
+    from plx_py.optimize.loops.hoist import hoist_invariants
+    from plx_py.optimize.loops.queries import loops_to_queries
+    from plx_py.optimize.loops.queues import shorten_in_place
+    from plx_py.optimize.loops.strings import chunk_strings
 
     survey = Survey(function, poll, reads_in(function.body))
     body = count_instead(fuse_chains(function.body, survey), survey)

@@ -12,8 +12,8 @@ from pglast import parser
 
 from plx_py import limits
 from plx_py.diagnostics import LIMIT_EXCEEDED, SYNTAX_ERROR, Diagnostic
-from plx_py.emit.quoting import quote_ident, quote_literal
 from plx_py.frozen import frozen
+from plx_py.ir.quoting import quote_ident, quote_literal
 from plx_py.queries import Hole
 from plx_py.queries.tree import string_constant
 from plx_py.syntax import ast

@@ -6,9 +6,8 @@ from decimal import Decimal
 
 from psycopg.types.json import Jsonb
 
-import plx_py.lowering.function  # noqa: F401  The tables can be imported only after the core.
-from plx_py import methods
-from plx_py.methods.table import TABLES
+from plx_py import library
+from plx_py.lowering.state.tables import TABLES
 from tests.methods.programs import Program, ruby_literal
 
 _WORDS = [
@@ -142,7 +141,7 @@ def can_draw(kind):
 
 def entries():
     """Each public entry that Ruby can run too, with its names."""
-    methods.load()
+    library.load()
     names = {}
     for table in list(TABLES.values()):
         for name, forms in table.entries.items():

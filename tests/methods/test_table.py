@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from plx_py.methods.table import TABLES
+from plx_py.lowering.state.tables import TABLES
 from tests.methods.differential import one_round
 from tests.methods.draws import ONLY_IN_SQL, can_draw, entries
 from tests.methods.programs import SILENT

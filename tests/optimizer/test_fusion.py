@@ -8,7 +8,7 @@ import os
 import psycopg
 import pytest
 
-from plx_py.analysis.errors import RUBY_CODES
+from plx_py.ir.errors import RUBY_CODES
 from tests.optimizer.fused_programs import HUGE, Programs, batches
 from tests.support.ruby import Raised, literal
 

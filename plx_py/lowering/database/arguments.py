@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from plx_py import ir
-from plx_py.analysis import types
-from plx_py.analysis.sqltypes import base_of
+from plx_py import ir, types
 from plx_py.catalog import SqlType
-from plx_py.lowering import boundary, build, dispatch
-from plx_py.lowering.context import Context
-from plx_py.lowering.convert import convert
-from plx_py.lowering.expressions import concatenation
-from plx_py.lowering.values import Value
+from plx_py.ir import build
+from plx_py.ir.build import concatenation
+from plx_py.lowering.objects import boundary
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.values import Value
+from plx_py.lowering.walk import dispatch
 from plx_py.queries.parameters import Argument
+from plx_py.types.sql_mapping import base_of
 
 _TEXTS = ("String", "Symbol", "Never", "Nil")
 TEXT_ARRAY = f"{ir.TEXT}[]"

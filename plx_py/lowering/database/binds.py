@@ -8,11 +8,14 @@ from functools import partial
 from typing import NamedTuple
 
 from plx_py import diagnostics, ir
-from plx_py.lowering import arrays, build, dispatch, operands
-from plx_py.lowering.context import Context
-from plx_py.lowering.expressions import lower_spreading
-from plx_py.lowering.template import sql
-from plx_py.lowering.values import Value, members
+from plx_py.ir import build
+from plx_py.ir.template import sql
+from plx_py.lowering.control import operands
+from plx_py.lowering.objects import arrays
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.values import Value, members
+from plx_py.lowering.walk import dispatch
+from plx_py.lowering.walk.expressions import lower_spreading
 from plx_py.syntax import ast
 
 _MOST_SPLATTED = 24

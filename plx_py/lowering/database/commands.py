@@ -5,34 +5,33 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from plx_py import diagnostics, ir
-from plx_py.analysis import types
+from plx_py import diagnostics, ir, types
 from plx_py.catalog import Column
-from plx_py.lowering import build, results
-from plx_py.lowering.context import Context
-from plx_py.lowering.database import records, streams
-from plx_py.lowering.database.prepare import prepare, prepare_one
-from plx_py.lowering.database.prepared import Prepared
+from plx_py.ir import build
+from plx_py.lowering.database import records, results, streams
+from plx_py.lowering.database.runnable import Runnable
+from plx_py.lowering.database.sql_calls import all_statements, one_statement
 from plx_py.lowering.database.status import count_rows, note_count
-from plx_py.lowering.values import NIL, Value, scalar, tuple_of
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.values import NIL, Value, scalar, tuple_of
 from plx_py.syntax import ast
 
 _FOUND = ir.Ref(ir.Var("FOUND", ir.BOOLEAN, "special"))
 
 
 def query(c: Context, call: ast.Call, void: bool) -> Value:
-    return streams.stream(c, prepare_one(c, call).with_names(), block=call.block)
+    return streams.stream(c, one_statement(c, call).with_names(), block=call.block)
 
 
 def perform(c: Context, call: ast.Call, void: bool) -> Value:
-    *earlier, last = prepare(c, call, bare_call=True)
-    for prepared in earlier:
-        _run(c, prepared, counted=False)
+    *earlier, last = all_statements(c, call, bare_call=True)
+    for runnable in earlier:
+        _run(c, runnable, counted=False)
     return _run(c, last, counted=not void)
 
 
-def _run(c: Context, prepared: Prepared, *, counted: bool) -> Value:
-    statement, query = prepared.statement, prepared.query
+def _run(c: Context, runnable: Runnable, *, counted: bool) -> Value:
+    statement, query = runnable.statement, runnable.query
     if isinstance(query, ir.Dynamic) or statement is None or not statement.returns_rows:
         c.emit(ir.Run(c.line, query))
     elif statement.kind == "call":
@@ -51,44 +50,44 @@ def _run(c: Context, prepared: Prepared, *, counted: bool) -> Value:
 
 
 def fetch_one(c: Context, call: ast.Call, void: bool) -> Value:
-    return first_row(c, prepare_one(c, call).with_names(), strict=call.name.endswith("!"))
+    return first_row(c, one_statement(c, call).with_names(), strict=call.name.endswith("!"))
 
 
-def first_row(c: Context, prepared: Prepared, *, strict: bool, counted: bool = True) -> Value:
-    record, query = prepared.record(c)
-    found = _fetch(c, replace(prepared, query=query), record, strict=strict)
+def first_row(c: Context, runnable: Runnable, *, strict: bool, counted: bool = True) -> Value:
+    record, query = runnable.record(c)
+    found = _fetch(c, replace(runnable, query=query), record, strict=strict)
     if counted:
         note_count(c, _as_count(found))
     present = (
         build.TRUE if strict else c.freeze(build.case(found, build.TRUE), ir.BOOLEAN, "present")
     )
-    return records.row_in(c, record, prepared.columns, present)
+    return records.row_in(c, record, runnable.columns, present)
 
 
 def fetch_value(c: Context, call: ast.Call, void: bool) -> Value:
-    prepared = prepare_one(c, call)
-    if prepared.statement and prepared.statement.keyword == "SHOW":
+    runnable = one_statement(c, call)
+    if runnable.statement and runnable.statement.keyword == "SHOW":
         setting = ir.Var("setting", ir.TEXT)
-        note_count(c, _as_count(_fetch(c, prepared, setting, strict=True)))
+        note_count(c, _as_count(_fetch(c, runnable, setting, strict=True)))
         return scalar(types.STRING, ir.Ref(setting))
-    if prepared.columns == ():
+    if runnable.columns == ():
         raise c.refuse(
             "the statement has no column", call.args[0], sqlstate=diagnostics.SYNTAX_ERROR
         )
-    name, column = prepared.columns[0] if prepared.columns else (None, None)
+    name, column = runnable.columns[0] if runnable.columns else (None, None)
     if not name:
         name = "value"
-        prepared = prepared.renamed([name])
-    record, query = prepared.record(c)
-    note_count(c, _as_count(_fetch(c, replace(prepared, query=query), record, strict=False)))
+        runnable = runnable.renamed([name])
+    record, query = runnable.record(c)
+    note_count(c, _as_count(_fetch(c, replace(runnable, query=query), record, strict=False)))
     value = records.column_in(record, name, column)
     value.stable = value.kind == "Untyped"
     return value
 
 
-def _fetch(c: Context, prepared: Prepared, record: ir.Var, *, strict: bool) -> ir.Expr:
+def _fetch(c: Context, runnable: Runnable, record: ir.Var, *, strict: bool) -> ir.Expr:
     """Put the first row in a record, or NULLs, and give the test for whether there was one."""
-    query, statement = prepared.query, prepared.statement
+    query, statement = runnable.query, runnable.statement
     found: ir.Expr = build.TRUE if strict else _FOUND
     if isinstance(query, ir.Sql) and statement and statement.kind == "change" and not strict:
         # INTO raises on a second row. The loop's statement has run to its end before the first.
@@ -107,19 +106,19 @@ def _as_count(found: ir.Expr) -> ir.Expr:
 
 def return_query(c: Context, call: ast.Call, void: bool) -> Value:
     results.check_returns_set(c, call.name)
-    prepared = prepare_one(c, call)
-    wanted, columns = _result_columns(c), prepared.columns
+    runnable = one_statement(c, call)
+    wanted, columns = _result_columns(c), runnable.columns
     known = [column for _, column in columns or () if column]
-    if columns is None and prepared.can_nest and len(wanted) > (prepared.statement is None):
+    if columns is None and runnable.can_nest and len(wanted) > (runnable.statement is None):
         # A union widens varchar to text and int to bigint, and converts nothing with a loss.
         nulls = ", ".join(f"NULL::{column.declared}" for column in wanted)
-        prepared = prepared.nested(f"{nulls} WHERE false UNION ALL SELECT *")
+        runnable = runnable.nested(f"{nulls} WHERE false UNION ALL SELECT *")
     if (
         columns is None
         or not wanted
         or (len(known) == len(columns) and records.fits(known, wanted))
     ):
-        c.emit(ir.ReturnQuery(c.line, prepared.query))
+        c.emit(ir.ReturnQuery(c.line, runnable.query))
         count_rows(c, wanted=False)
         return NIL
     whole = len(known) == 1 and known[0].type.sql == c.unit.signature.returns.sql
@@ -129,21 +128,21 @@ def return_query(c: Context, call: ast.Call, void: bool) -> Value:
             call.args[0],
             sqlstate=diagnostics.TYPE_MISMATCH,
         )
-    _emit_converted(c, prepared.with_names(every=True))
+    _emit_converted(c, runnable.with_names(every=True))
     return NIL
 
 
-def _emit_converted(c: Context, prepared: Prepared) -> None:
+def _emit_converted(c: Context, runnable: Runnable) -> None:
     """RETURN QUERY wants the very types of the result, where `emit` converts to them."""
 
     def emit(record: ir.Var) -> None:
-        parts = [records.column_in(record, *each) for each in prepared.columns or ()]
+        parts = [records.column_in(record, *each) for each in runnable.columns or ()]
         single = len(parts) == 1 and (
             parts[0].kind == "Composite" or not c.unit.signature.returns.fields
         )
         results.emit(c, parts[0] if single else tuple_of(*parts))
 
-    streams.loop(c, prepared, "row", emit)
+    streams.loop(c, runnable, "row", emit)
 
 
 def _result_columns(c: Context) -> Sequence[Column]:

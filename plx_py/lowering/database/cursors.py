@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from plx_py import diagnostics, ir
-from plx_py.analysis import types
-from plx_py.analysis.types import Type
-from plx_py.lowering import build, dispatch, inline, operands
-from plx_py.lowering.context import Context
-from plx_py.lowering.convert import convert, converts
+from plx_py import diagnostics, ir, types
+from plx_py.ir import build
+from plx_py.lowering.control import operands
 from plx_py.lowering.database import records
-from plx_py.lowering.database.prepare import prepare_one
+from plx_py.lowering.database.sql_calls import one_statement
 from plx_py.lowering.database.status import count_rows, note_count
-from plx_py.lowering.values import NIL, Value, literal, scalar
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert, converts
+from plx_py.lowering.state.values import NIL, Value, literal, scalar
+from plx_py.lowering.walk import dispatch, inline
 from plx_py.syntax import ast
+from plx_py.types import Type
 
 _REFCURSOR = "pg_catalog.refcursor"
 _FOUND = ir.Ref(ir.Var("FOUND", ir.BOOLEAN, "special"))
@@ -20,13 +21,13 @@ _ANY_CURSOR = types.make("Cursor", _REFCURSOR)
 
 
 def open_cursor(c: Context, call: ast.Call, void: bool) -> Value:
-    prepared = prepare_one(c, call).with_names()
+    runnable = one_statement(c, call).with_names()
     cursor = ir.Var("cursor", _REFCURSOR)
     if c.loops:
         # OPEN would take the name that the variable still holds.
         c.assign(ir.Ref(cursor), build.null(_REFCURSOR))
-    c.emit(ir.Open(c.line, cursor, prepared.query))
-    return scalar(types.make("Cursor", _REFCURSOR, static=prepared.columns), ir.Ref(cursor))
+    c.emit(ir.Open(c.line, cursor, runnable.query))
+    return scalar(types.make("Cursor", _REFCURSOR, static=runnable.columns), ir.Ref(cursor))
 
 
 def _arguments(c: Context, call: ast.Call, most: int) -> list[Value]:

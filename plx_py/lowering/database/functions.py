@@ -6,22 +6,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from plx_py import diagnostics, ir
-from plx_py.analysis import types
-from plx_py.analysis.flow import Scope
-from plx_py.analysis.sqltypes import base_of
+from plx_py import diagnostics, ir, types
 from plx_py.catalog import Parameter, ServerError, Signature, SqlType
-from plx_py.emit.quoting import quote_ident
-from plx_py.lowering import boundary, build, database, operands
-from plx_py.lowering.context import Context
+from plx_py.ir import build
+from plx_py.ir.quoting import quote_ident
+from plx_py.lowering.control import operands
 from plx_py.lowering.database import commands, records, streams
 from plx_py.lowering.database.arguments import Operand, as_type, operand_of, unquoted
-from plx_py.lowering.database.prepared import Prepared
-from plx_py.lowering.values import NIL, Value, compound, scalar
-from plx_py.methods.table import MACROS, table
+from plx_py.lowering.database.runnable import Runnable
+from plx_py.lowering.objects import boundary
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.flow import Scope
+from plx_py.lowering.state.tables import MACROS, table
+from plx_py.lowering.state.values import NIL, Value, compound, scalar
+from plx_py.lowering.walk.hints import hint_for
 from plx_py.queries import Slot, Word
 from plx_py.queries.parameters import Resolved, resolve
 from plx_py.syntax import ast
+from plx_py.types.sql_mapping import base_of
 
 _FORMS = ("coalesce", "nullif", "greatest", "least")
 _SYNONYMS = {"current_role": "current_user", "current_catalog": "current_database", "trim": "btrim"}
@@ -162,7 +164,7 @@ def _undefined(c: Context, node: ast.Call, schema: str | None, name: str, kind: 
         known += (*c.methods, *MACROS, *table("Kernel").entries)
     known = [each for each in known if each[0] not in "_%$"]
     hint = (
-        (None if schema else database.hint_for(name))
+        (None if schema else hint_for(name))
         or diagnostics.did_you_mean(name, known)
         or diagnostics.did_you_mean(name, c.catalog.routine_names(schema))
     )
@@ -319,11 +321,11 @@ def _rows(
     for number, argument in enumerate(expr.args):
         parts += [call.prefix(number), argument]
     query = ir.Sql((*parts, ")"), tuple((each.name, each.type.sql) for each in columns))
-    prepared = Prepared(query, None, tuple((each.name, each) for each in columns))
+    runnable = Runnable(query, None, tuple((each.name, each) for each in columns))
     if not routine.returns_set:
-        return commands.first_row(c, prepared, strict=True, counted=False)
+        return commands.first_row(c, runnable, strict=True, counted=False)
     scalars = base_of(type).kind != "composite" and type.builtin != "record"
-    return streams.stream(c, prepared, scalars=scalars, counted=False)
+    return streams.stream(c, runnable, scalars=scalars, counted=False)
 
 
 def call_procedure(c: Context, node: ast.Call, void: bool) -> Value:

@@ -7,15 +7,15 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from plx_py import ir, walk
-from plx_py.analysis import types
-from plx_py.lowering import build, operands
-from plx_py.lowering.context import Context, Unreachable
-from plx_py.lowering.convert import unless_nil
+from plx_py import ir, types
+from plx_py.ir import build, traverse
+from plx_py.ir.build import concatenation
+from plx_py.lowering.control import operands
 from plx_py.lowering.database import taint
-from plx_py.lowering.dispatch import send
-from plx_py.lowering.expressions import concatenation
-from plx_py.lowering.values import Value, literal, scalar
+from plx_py.lowering.state.context import Context, Unreachable
+from plx_py.lowering.state.convert import unless_nil
+from plx_py.lowering.state.values import Value, literal, scalar
+from plx_py.lowering.walk.dispatch import send
 from plx_py.queries import Hole, Wrapper
 from plx_py.syntax import ast
 from plx_py.syntax.checks import unwrap
@@ -104,13 +104,13 @@ def _settled_once(c: Context, values: list[Value]) -> tuple[Value, ...]:
     for key, value in zip(keys, values, strict=True):
         if key not in settled:
             settled[key] = c.settle(value)
-        elif any(isinstance(node, ir.Guard) for node in walk.nodes(*value.slots)):
+        elif any(isinstance(node, ir.Guard) for node in traverse.nodes(*value.slots)):
             c.discard(value)
     return tuple(settled[key] for key in keys)
 
 
 def _unguarded(expr: ir.Expr) -> ir.Expr:
-    return walk.rebuild(expr.operand if isinstance(expr, ir.Guard) else expr, _unguarded)
+    return traverse.rebuild(expr.operand if isinstance(expr, ir.Guard) else expr, _unguarded)
 
 
 def _is_empty(node: ast.Node) -> bool:

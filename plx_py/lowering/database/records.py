@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from plx_py import ir
-from plx_py.analysis import types
-from plx_py.analysis.sqltypes import base_of
-from plx_py.analysis.types import Type
+from plx_py import ir, types
 from plx_py.catalog import Column, SqlType
-from plx_py.lowering import boundary, build
-from plx_py.lowering.context import Context
-from plx_py.lowering.convert import unless_nil
-from plx_py.lowering.values import Value
+from plx_py.ir import build
+from plx_py.lowering.objects import boundary
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import unless_nil
+from plx_py.lowering.state.values import Value
+from plx_py.types import Type
+from plx_py.types.sql_mapping import base_of
 
 Fields = tuple[tuple[str, SqlType | None], ...]
 """A row's columns in order. A type of None is known only at the first call."""

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from plx_py import diagnostics, ir
-from plx_py.analysis import types
-from plx_py.lowering import build
-from plx_py.lowering.context import Context
-from plx_py.lowering.values import NIL, Value, boolean, scalar
+from plx_py import diagnostics, ir, types
+from plx_py.ir import build
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.values import NIL, Value, boolean, scalar
 from plx_py.syntax import ast
 
 _KEY = "row_count"
@@ -21,7 +20,7 @@ def _variable(c: Context) -> ir.Expr | None:
     return found if isinstance(found, ir.Expr) else None
 
 
-def is_kept(c: Context) -> bool:
+def is_counted(c: Context) -> bool:
     return _variable(c) is not None
 
 
@@ -32,7 +31,7 @@ def note_count(c: Context, count: ir.Expr) -> None:
 
 def count_rows(c: Context, *, wanted: bool) -> Value:
     """Note how many rows the statement just emitted took, and give the number if it is wanted."""
-    if not wanted and not is_kept(c):
+    if not wanted and not is_counted(c):
         return NIL
     count = ir.Var("count", ir.BIGINT) if wanted else _variable(c)
     var = count.var if isinstance(count, ir.Ref) else count

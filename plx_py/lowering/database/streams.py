@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
-from plx_py import ir
-from plx_py.analysis import types
-from plx_py.lowering import build, inline, loops
-from plx_py.lowering.context import Context
+from plx_py import ir, types
+from plx_py.ir import build
+from plx_py.lowering.control import loops
 from plx_py.lowering.database import records, status
-from plx_py.lowering.database.prepared import Prepared
-from plx_py.lowering.values import Value, compound, scalar
-from plx_py.methods.table import Send
+from plx_py.lowering.database.runnable import Runnable
+from plx_py.lowering.state.blocks import Block
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.tables import Send
+from plx_py.lowering.state.values import Value, compound, scalar
+from plx_py.lowering.walk import inline
 from plx_py.syntax import ast
 
 COMMITS = "commits"
@@ -24,7 +26,7 @@ _TO_A = "items = []; each { |row| items << row }; items"
 class _Stream:
     """`scalars` yields the one column in place of the row; `counted` sets `row_count`."""
 
-    prepared: Prepared
+    runnable: Runnable
     site: Hashable
     loops: int
     scalars: bool
@@ -34,7 +36,7 @@ class _Stream:
 
 def stream(
     c: Context,
-    prepared: Prepared,
+    runnable: Runnable,
     *,
     block: ast.Node | None = None,
     scalars: bool = False,
@@ -43,26 +45,26 @@ def stream(
     if block is not None:
         raise c.refuse("a query takes no block", block, hint="Write query(...).each do |row|.")
     site = c.site()
-    c.facts.cache["stream", site] = _Stream(prepared, site, c.loops, scalars, counted)
+    c.facts.cache["stream", site] = _Stream(runnable, site, c.loops, scalars, counted)
     rows = compound(types.make("Query", static=site), ())
     rows.stable = True
     # The server cannot keep a statement that changes data open across a commit.
-    interrupted = prepared.changes_data and COMMITS in c.facts.flags
+    interrupted = runnable.changes_data and COMMITS in c.facts.flags
     return _stored(c, rows) if interrupted or ("stored", site) in c.facts.flags else rows
 
 
 def _stored(c: Context, rows: Value) -> Value:
     """An Array; or, since no variable can be declared an array of records, Records."""
     source = _stream_of(c, rows)
-    prepared = source.prepared
-    typed = prepared.columns is not None and all(column for _, column in prepared.columns)
-    if typed or not prepared.can_nest:
+    runnable = source.runnable
+    typed = runnable.columns is not None and all(column for _, column in runnable.columns)
+    if typed or not runnable.can_nest:
         return inline.ruby(c, _TO_A, {"self": rows})
     _note_walk(c, source)
     held = ir.Var("rows", ir.RECORD)
-    gathered = prepared.nested("COALESCE(pg_catalog.array_agg(_q), '{}') AS items")
+    gathered = runnable.nested("COALESCE(pg_catalog.array_agg(_q), '{}') AS items")
     c.emit(ir.Run(c.line, gathered.query, (held,)))
-    kept = scalar(types.make("Records", ir.RECORD, static=prepared.columns), ir.Ref(held))
+    kept = scalar(types.make("Records", ir.RECORD, static=runnable.columns), ir.Ref(held))
     status.note_count(c, _size(kept))
     return kept
 
@@ -102,7 +104,7 @@ def _row_of(c: Context, rows: Value, record: ir.Var) -> Value:
     return records.row_in(c, record, columns if isinstance(columns, tuple) else None)
 
 
-def _name_for(block: inline.Block) -> str:
+def _name_for(block: Block) -> str:
     params = block.node.params if isinstance(block, inline.Closure) else ()
     return (params[0].name.lstrip("%") if len(params) == 1 else "") or "row"
 
@@ -122,7 +124,7 @@ def _stream_of(c: Context, rows: Value) -> _Stream:
 def each(c: Context, call: Send) -> Value:
     source, block = _stream_of(c, call.receiver), call.yields
     _note_walk(c, source)
-    columns = source.prepared.columns
+    columns = source.runnable.columns
 
     def visit(record: ir.Var) -> None:
         if source.scalars and columns:
@@ -132,7 +134,7 @@ def each(c: Context, call: Send) -> Value:
         block.call(c, item, void=True)
 
     name = "row" if source.scalars else _name_for(block)
-    loop(c, source.prepared, name, visit, counted=source.counted)
+    loop(c, source.runnable, name, visit, counted=source.counted)
     return call.receiver
 
 
@@ -142,23 +144,23 @@ def to_a(c: Context, call: Send) -> Value:
         return _stored(c, call.receiver)
     source = _stream_of(c, call.receiver)
     if not source.walked:
-        loop(c, source.prepared, "row", lambda _: None, counted=source.counted)
+        loop(c, source.runnable, "row", lambda _: None, counted=source.counted)
     return Value(types.NIL, ())
 
 
 def loop(
     c: Context,
-    prepared: Prepared,
+    runnable: Runnable,
     name: str,
     body: Callable[[ir.Var], object],
     *,
     counted: bool = True,
 ) -> None:
-    (record, query), line = prepared.record(c, name), c.line
-    tables = prepared.statement.tables if prepared.statement else ()
+    (record, query), line = runnable.record(c, name), c.line
+    tables = runnable.statement.tables if runnable.statement else ()
     if isinstance(query, ir.Sql) and query.columns and tables:
         query = replace(query, stored=all(map(c.catalog.is_table, tables)))
-    count = c.temp(ir.BIGINT, "count") if counted and status.is_kept(c) else None
+    count = c.temp(ir.BIGINT, "count") if counted and status.is_counted(c) else None
     if count:
         c.assign(count, build.integer(0))
         status.note_count(c, build.integer(0))

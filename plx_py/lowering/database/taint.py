@@ -8,9 +8,9 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 
-from plx_py.analysis.types import Type
-from plx_py.lowering.context import Context
+from plx_py.lowering.state.context import Context
 from plx_py.syntax import ast
+from plx_py.types import Type
 
 _CHANGES = ("<<", "concat", "insert", "prepend", "replace", "clear", "[]=", "push", "append")
 _SAFE_FUNCTIONS = (

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 
-from plx_py import diagnostics, ir
-from plx_py.analysis import types
-from plx_py.analysis.flow import Variable
-from plx_py.analysis.types import Type
+from plx_py import diagnostics, ir, types
 from plx_py.catalog import SqlType
-from plx_py.lowering import boundary, build, variables
-from plx_py.lowering.context import Context
-from plx_py.lowering.convert import converts
+from plx_py.ir import build
+from plx_py.ir.template import template
+from plx_py.lowering.control import variables
 from plx_py.lowering.database import records
-from plx_py.lowering.template import template
-from plx_py.lowering.values import Value
+from plx_py.lowering.objects import boundary
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import converts
+from plx_py.lowering.state.flow import Variable
+from plx_py.lowering.state.values import Value
+from plx_py.types import Type
 
 _NAME = "pg_catalog.name"
 _TEXT_ARRAY = f"{ir.TEXT}[]"

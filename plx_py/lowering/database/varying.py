@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from plx_py import ir, walk
-from plx_py.emit.quoting import quote_ident
-from plx_py.lowering import build
-from plx_py.lowering.database.prepared import Prepared
+from plx_py import ir
+from plx_py.ir import build, traverse
+from plx_py.ir.quoting import quote_ident
+from plx_py.lowering.database.runnable import Runnable
 
 _ANSWERS: dict[str, tuple[str, ir.Expr | None]] = {
     "any_to_s": (ir.TEXT, build.text("")),
@@ -35,7 +35,7 @@ class _Reader:
 
     def rewrite(self, body: ir.Body) -> ir.Body:
         return tuple(
-            walk.map_bodies(walk.map_expressions(s, self._expr), self.rewrite) for s in body
+            traverse.map_bodies(traverse.map_expressions(s, self._expr), self.rewrite) for s in body
         )
 
     def _column(self, record: ir.Var, target: str, name: str, type: str | None = None) -> ir.Expr:
@@ -79,24 +79,26 @@ class _Reader:
                 type, absent = _ANSWERS[name]
                 answer = self._classed(field, f"plruby.{name}({{}})", type)
                 return build.coalesce(answer, absent) if absent else answer
-        return walk.rebuild(expr, self._expr)
+        return traverse.rebuild(expr, self._expr)
 
 
-def steadied(body: ir.Body, sources: dict[ir.Var, tuple[Prepared, str]]) -> ir.Body:
+def steadied(body: ir.Body, sources: dict[ir.Var, tuple[Runnable, str]]) -> ir.Body:
     """`sources` has the records that dynamic SQL fills, each with its statement and its alias."""
     survey = _Reader(sources)
     survey.rewrite(body)
-    assigned = {walk.root(s.target) for s in walk.statements(body) if isinstance(s, ir.Assign)}
+    assigned = {
+        traverse.root(s.target) for s in traverse.statements(body) if isinstance(s, ir.Assign)
+    }
     reader = _Reader(survey.gains - assigned)
 
     def wrap(stmt: ir.Stmt) -> ir.Stmt:
-        for record in sources.keys() & walk.written(stmt):
-            prepared, alias = sources[record]
+        for record in sources.keys() & traverse.written(stmt):
+            runnable, alias = sources[record]
             targets = reader.targets.get(record, {})
-            if isinstance(stmt, (ir.Run, ir.ForQuery)) and (targets or prepared.before_renaming):
+            if isinstance(stmt, (ir.Run, ir.ForQuery)) and (targets or runnable.before_renaming):
                 listed = ", ".join(f"{t} AS {quote_ident(name)}" for t, name in targets.items())
-                source = replace(prepared, query=stmt.query, before_renaming=None)
+                source = replace(runnable, query=stmt.query, before_renaming=None)
                 stmt = replace(stmt, query=source.nested(listed or "*", alias).query)
-        return walk.map_bodies(stmt, lambda inner: tuple(map(wrap, inner)))
+        return traverse.map_bodies(stmt, lambda inner: tuple(map(wrap, inner)))
 
     return tuple(map(wrap, reader.rewrite(body)))

@@ -1,1 +1,0 @@
-"""Ruby types, and what is known about variables at each point of a body."""

@@ -1,0 +1,57 @@
+"""Ruby's error classes as SQLSTATEs. sql/helpers/00_errors.sql has the same codes."""
+
+from __future__ import annotations
+
+from plx_py.ir.pg_errors import PG_CODES
+
+RUBY_CODES = {
+    "RuntimeError": "P0001",
+    "ZeroDivisionError": "22012",
+    "ArgumentError": "22023",
+    "RangeError": "22003",
+    "NoMethodError": "22004",
+    "TypeError": "RB001",
+    "IndexError": "RB002",
+    "KeyError": "RB003",
+    "StopIteration": "RB004",
+    "FrozenError": "RB005",
+    "FloatDomainError": "RB006",
+    "NoMatchingPatternError": "RB007",
+    "NoMatchingPatternKeyError": "RB008",
+    "Math::DomainError": "RB009",
+    "Date::Error": "RB010",
+    "JSON::ParserError": "RB011",
+    "JSON::GeneratorError": "RB012",
+    "RegexpError": "RB013",
+    "UncaughtThrowError": "RB014",
+    "NameError": "RB015",
+    "StandardError": "RB016",
+    "URI::InvalidURIError": "RB017",
+    "NotImplementedError": "0A000",
+}
+_SUBCLASSES = {
+    "RuntimeError": ("FrozenError",),
+    "ArgumentError": ("Date::Error", "UncaughtThrowError"),
+    "RangeError": ("FloatDomainError",),
+    "IndexError": ("KeyError", "StopIteration"),
+    "NameError": ("NoMethodError",),
+    "NoMatchingPatternError": ("NoMatchingPatternKeyError",),
+}
+_EVERYTHING = ("StandardError", "Exception", "PG::Error", "PG::ServerError")
+CLASSES = frozenset((*RUBY_CODES, *PG_CODES, *_EVERYTHING))
+
+
+def code_of(name: str) -> str:
+    """The SQLSTATE that a class is raised with."""
+    return RUBY_CODES.get(name) or PG_CODES.get(name) or RUBY_CODES["StandardError"]
+
+
+def codes_rescued_by(name: str) -> tuple[str, ...]:
+    """None at all means every error. A code that ends in 000 stands for its whole family."""
+    if name in _EVERYTHING:
+        return ()
+    return tuple(map(code_of, (name, *_SUBCLASSES.get(name, ()))))
+
+
+def no_method_on_nil(name: str) -> str:
+    return f"undefined method `{name}' for nil:NilClass"

@@ -1,0 +1,29 @@
+"""Ruby's methods, in a folder for each class. `lowering.state.tables` says how to write one."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from functools import cache
+
+
+def modules() -> list[str]:
+    """Every module that registers entries. One that starts with `_` is imported on first use."""
+    root = __path__[0]
+    return [
+        f"{__name__}.{folder}.{name.removesuffix('.py')}"
+        for folder in _listed(root)
+        for name in _listed(f"{root}/{folder}")
+        if name.endswith(".py")
+    ]
+
+
+def _listed(directory: str) -> list[str]:
+    names = os.listdir(directory)  # noqa: PTH208 (pathlib is slow to import)
+    return sorted(name for name in names if not name.startswith(("_", ".")))
+
+
+@cache
+def load() -> None:
+    for module in modules():
+        importlib.import_module(module)

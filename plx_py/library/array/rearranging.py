@@ -1,0 +1,112 @@
+"""Arrays that rearrange an Array: flattened, transposed, rotated, shuffled or combined."""
+
+from __future__ import annotations
+
+from plx_py import types
+from plx_py.lowering.state import sharing
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.tables import Send, table
+from plx_py.lowering.state.values import Value, literal
+from plx_py.lowering.walk import inline
+from plx_py.lowering.walk.dispatch import fill
+
+ARRAY = table("Array")
+
+
+@table("Tuple").python("flatten", "(Integer? depth = nil)")
+@ARRAY.python("flatten", "(Integer? depth = nil)")
+def _flatten(c: Context, call: Send) -> Value:
+    array, depth = call.receiver, -1 if call.args[0].kind == "Nil" else call.args[0].literal
+    if not isinstance(depth, int):
+        raise c.refuse("flatten needs a literal depth", hint="Write flatten or flatten(1).")
+    element = array.type.element
+    if (array.kind, element.kind) == ("Array", "Json") and element.mixed is not types.Mixed.OPAQUE:
+        type = types.array(element.or_nil)
+        flat = fill(c, "plruby.json_flatten($0, $1)", type, array, literal(depth))
+        # An element may come from any depth, so it stands for the whole of what held it.
+        flat.shares = frozenset(
+            ((sharing.ANY,), *share[1:]) for share in sharing.inside(array.shares)
+        )
+        return flat
+    source = "out << x"
+    if depth != 0:
+        inner = "x.to_a" if depth == 1 else f"x.to_a.flatten({max(depth - 1, -1)})"
+        source = f"if x.is_a?(Array) then out.concat({inner}) else out << x end"
+    source = f"out = []; each {{ |x| {source} }}; __subset(out, self)"
+    return inline.ruby(c, source, {"self": array})
+
+
+ARRAY.ruby(
+    "transpose",
+    "()",
+    """
+    return [] if empty?
+    width = __at(0).to_a.size
+    each do |row|
+      raise TypeError, "no implicit conversion of nil into Array" if row.nil?
+      raise IndexError, "element size differs (#{row.size} should be #{width})" if row.size != width
+    end
+    width.times.map { |i| map { |row| __kind?(row, "Json") ? row[i] : row.__at(i) } }
+    """,
+)
+ARRAY.ruby(
+    "rotate",
+    "(Integer count = 1)",
+    "cut = count % [size, 1].max; __subset(__slice(cut, size) + __slice(0, cut), self)",
+)
+ARRAY.ruby("*", "(String separator)", "join(separator)")
+ARRAY.ruby(
+    "*",
+    "(Integer count)",
+    """
+    raise ArgumentError, "argument must be non-negative" if count < 0
+    out = []
+    count.times { out.concat(self) } unless empty?
+    out
+    """,
+)
+_SHUFFLED = '__sql("Array[Size]", "plruby.ary_rand($0)", size)'
+ARRAY.ruby("shuffle", "()", f"__pick({_SHUFFLED})")
+ARRAY.ruby("sample", "(Integer count)", f"__pick({_SHUFFLED}.first(count))")
+ARRAY.ruby("sample", "()", '__position(__sql("Size", "floor(random() * $0)::int + 1", size))')
+
+
+@ARRAY.python("product", "(*Array others)")
+@ARRAY.python("product", "(*Array others) {}")
+def _product(c: Context, call: Send) -> Value:
+    lists = {f"list{n}": value for n, value in enumerate((call.receiver, *call.args))}
+    row = f"[{', '.join(f'x{n}' for n in range(len(lists)))}]"
+    source = f"yield {row}" if call.block else f"out << {row}"
+    for n in reversed(range(len(lists))):
+        source = f"list{n}.each {{ |x{n}| {source} }}"
+    return inline.ruby(c, source if call.block else f"out = []; {source}; out", lists, call.block)
+
+
+# Counts through positions in order, as an odometer does. `{first}` is the least position that may
+# follow those in `chosen`, and `{free}` whether `at` may.
+_CHOICES = """
+items, chosen, at = dup, [], 1
+while count >= 0
+  if chosen.size == count || at > items.size {hopeless}
+    yield items.__pick(chosen){repeats} if chosen.size == count
+    break if chosen.empty?
+    at = chosen.pop + 1
+  elsif {free}
+    chosen << at
+    at = {first}
+  else
+    at += 1
+  end
+end
+self
+"""
+_REPEATS = ".map { |x| x }"  # which notes that an element may be there twice
+for _name, _first, _free, _hopeless, _repeats in (
+    ("combination", "at + 1", "true", "- (count - chosen.size - 1)", ""),
+    ("repeated_combination", "at", "true", "", _REPEATS),
+    ("permutation", "1", "!chosen.include?(at)", "|| count > items.size", ""),
+    ("repeated_permutation", "1", "true", "", _REPEATS),
+):
+    _body = _CHOICES.format(first=_first, free=_free, hopeless=_hopeless, repeats=_repeats)
+    ARRAY.ruby(_name, "(Integer count) {}", _body)
+ARRAY.ruby("permutation", "() {}", "permutation(size) { |x| yield x }")

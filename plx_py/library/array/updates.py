@@ -1,0 +1,224 @@
+"""Making an Array, and changing one in place."""
+
+from __future__ import annotations
+
+from plx_py import ir, types
+from plx_py.ir import build
+from plx_py.ir.template import sql
+from plx_py.library.array.reading import SPAN, position
+from plx_py.lowering.objects import arrays, mutation
+from plx_py.lowering.objects.mutation import current, mutating
+from plx_py.lowering.state import sharing
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.tables import Send, table
+from plx_py.lowering.state.values import Value
+
+ARRAY, NEW = table("Array"), table("Array.")
+_NEGATIVE = 'raise ArgumentError, "negative array size" if count < 0'
+
+NEW.ruby("new", "()", "[]")
+NEW.ruby("new", "(Integer count, Any item = nil)", f"{_NEGATIVE}; Array.__filled(count, item)")
+NEW.ruby("new", "(Array items)", "items.dup")
+NEW.ruby(
+    "new", "(Integer count) {}", f"{_NEGATIVE}; out = []; count.times {{ out << yield(_1) }}; out"
+)
+NEW.ruby("[]", "(*Any items)", "items")
+NEW.ruby("wrap", "(Any value)", "value.nil? ? [] : value.is_a?(Array) ? value.to_a : [value]")
+
+
+@NEW.python("__filled", "(Integer count, Any item)")
+def _filled(c: Context, call: Send) -> Value:
+    count, item = call.args
+    type = types.array(item.type)
+    slots = arrays.boxed(convert(c, item, type.element))
+    sizes = ir.ArrayOf((build.cast(count.expr, ir.INTEGER),), f"{ir.INTEGER}[]")
+    filled = tuple(
+        ir.Call("pg_catalog", "array_fill", (build.cast(slot, of[:-2]), sizes), type=of)
+        for slot, of in zip(slots, type.slots, strict=True)
+    )
+    shares = item.shares | sharing.REPEATED if item.type.mutable else sharing.NOTHING
+    return Value(type, filled, sharing.under(shares, sharing.ANY))
+
+
+@ARRAY.python("<< push append", "(Any item)")
+def _push(c: Context, call: Send) -> Value:
+    return arrays.push(c, call.receiver, call.args[0])
+
+
+@ARRAY.python("concat", "(Array other)")
+def _concat(c: Context, call: Send) -> Value:
+    """One item at a time, which the server does in place."""
+    other = call.args[0]
+    stores = [(sharing.ANY, Value(other.type.element, (), sharing.inside(other.shares)))]
+    with mutating(c, call.receiver, other.type, stores=stores) as target:
+        arrays.walk(c, other, lambda item: arrays.append(c, target, item))
+    return current(c, target)
+
+
+ARRAY.ruby("push append", "(*Any items)", "concat(items)")
+ARRAY.ruby("concat", "(*Array others)", "concat(others.flatten(1))")
+ARRAY.ruby("unshift prepend", "(*Any items)", "replace(items + self)")
+
+
+@ARRAY.python("[]=", "(Integer index, Any item)")
+def _store(c: Context, call: Send) -> Value:
+    index, item = call.args
+    known = index.literal
+    leaves_no_gap = isinstance(known, int) and known <= 0
+    holds = types.array(item.type if leaves_no_gap else item.type.or_nil)
+    stores = [(sharing.ANY, item)]
+    with mutating(c, call.receiver, holds, stores=stores, displaces=sharing.ANY) as target:
+        count = arrays.length(target).expr
+        if index.type.natural:
+            where = position(target, index)
+        else:
+            where = ir.Call("plruby", "ary_store_position", (count, index.expr), type=ir.INTEGER)
+        where = c.cheap(where, ir.INTEGER, "at")
+        if not leaves_no_gap:
+            # An empty SQL array would start at whichever position is set first.
+            item = c.snapshot(item) if len(target.slots) > 1 else item
+            pad = c.statements(lambda: _pad(c, target))
+            c.emit(ir.If(c.line, sql("$0 = 0", count), pad))
+        arrays.Element(index=where).write(c, target, item)
+    return item
+
+
+def _pad(c: Context, target: Value) -> None:
+    c.assign_all(target.slots, [ir.Lit("{NULL}", slot) for slot in target.type.slots])
+
+
+@ARRAY.python("replace", "(Array other)")
+def _replace(c: Context, call: Send) -> Value:
+    return mutation.replace(c, call.receiver, call.args[0])
+
+
+@ARRAY.python("pop shift", "()")
+def _take_end(c: Context, call: Send) -> Value:
+    array = call.receiver
+    if call.name == "pop":
+        where, rest = c.cheap(arrays.length(array).expr, ir.INTEGER), "$0[:cardinality($0) - 1]"
+    else:
+        where, rest = build.integer(1), "$0[2:]"
+    item = arrays.taken(c, array, arrays.element(c, array, where))
+    with mutating(c, array, displaces=sharing.ANY) as target:
+        c.assign_all(target.slots, [sql(rest, slot) for slot in target.slots])
+    return item
+
+
+@ARRAY.python("delete_at slice!", "(Integer index)")
+def _delete_at(c: Context, call: Send) -> Value:
+    array = call.receiver
+    where = c.freeze(position(array, call.args[0]), ir.INTEGER, "at")
+    item = arrays.taken(c, array, arrays.element(c, array, where))
+    with mutating(c, array, displaces=sharing.ANY) as target:
+        c.assign_all(target.slots, arrays.without(target, where).slots)
+    return item
+
+
+ARRAY.ruby("clear", "()", "replace([])")
+ARRAY.ruby("pop", "(Integer count)", "out = last(count); replace(first(size - out.size)); out")
+ARRAY.ruby("shift", "(Integer count)", "out = first(count); replace(drop(count)); out")
+ARRAY.ruby(
+    "__splice",
+    "(Integer start, Integer count, Any items)",
+    """
+    head = __slice(0, start)
+    head << nil while head.size < start
+    replace(head + (items.is_a?(Array) ? items.to_a : [items]) + __slice(start + count, size))
+    """,
+)
+ARRAY.ruby(
+    "[]=",
+    "(Integer start, Integer count, Any items)",
+    """
+    raise IndexError, "negative length (#{count})" if count < 0
+    raise IndexError, "index #{start} too small for array; minimum: -#{size}" if start < -size
+    __splice(start < 0 ? start + size : start, count, items)
+    """,
+)
+ARRAY.ruby(
+    "[]=",
+    "(Range range, Any items)",
+    f"""{SPAN}
+    raise RangeError, "#{{range.inspect}} out of range" if first < 0
+    __splice(first, count, items)
+    """,
+)
+ARRAY.ruby(
+    "insert",
+    "(Integer index, *Any items)",
+    """
+    return self if items.empty?
+    if index < -size - 1
+      raise IndexError, "index #{index} too small for array; minimum: -#{size + 1}"
+    end
+    __splice(index < 0 ? index + size + 1 : index, 0, items)
+    """,
+)
+_CUT = "replace(__slice(0, first) + __slice(first + out.size, size)) if out; out"
+ARRAY.ruby(
+    "slice!",
+    "(Integer start, Integer count)",
+    f"out = self[start, count]; first = start < 0 ? start + size : start; {_CUT}",
+)
+ARRAY.ruby("slice!", "(Range range)", f"{SPAN}; out = self[range]; {_CUT}")
+_DELETE = """
+found = select { |x| x == item }
+replace(reject { |x| x == item }) unless found.empty?
+"""
+ARRAY.ruby("delete", "(Any item)", _DELETE + "found.last")
+ARRAY.ruby("delete", "(Any item) {}", _DELETE + "found.empty? ? yield(item) : found.last")
+
+ARRAY.ruby("fill", "(Any item)", "replace(Array.new(size, item))")
+ARRAY.ruby("fill", "() {}", "replace(Array.new(size) { |i| yield i })")
+ARRAY.ruby("fill", "(Any item, Range range)", "fill(range) { item }")
+ARRAY.ruby(
+    "fill", "(Any item, Integer? start, Integer? count = nil)", "fill(start, count) { item }"
+)
+ARRAY.ruby(
+    "fill",
+    "(Integer? start, Integer? count = nil) {}",
+    """
+    first = start || 0
+    first = [first + size, 0].max if first < 0
+    self << nil while count && count >= 0 && size < first
+    (first...(count ? first + count : size)).each { |i| self[i] = yield i }
+    self
+    """,
+)
+ARRAY.ruby(
+    "fill",
+    "(Range range) {}",
+    f"""{SPAN}
+    raise RangeError, "#{{range.inspect}} out of range" if first < 0
+    fill(first, count) {{ |i| yield i }}
+    """,
+)
+
+ARRAY.ruby("sort!", "() {}", "replace(sort { |a, b| yield a, b })")
+ARRAY.ruby("sort_by!", "() {}", "replace(sort_by { |x| yield x })")
+ARRAY.ruby("rotate!", "(Integer count = 1)", "replace(rotate(count))")
+for _name in ("sort", "reverse", "shuffle", "compact_blank"):
+    ARRAY.ruby(f"{_name}!", "()", f"replace({_name})")
+_IF_SHORTER = "before = size; replace({}); self if size < before"
+ARRAY.ruby("compact!", "()", _IF_SHORTER.format("compact"))
+ARRAY.ruby("uniq!", "()", _IF_SHORTER.format("uniq"))
+ARRAY.ruby("uniq!", "() {}", _IF_SHORTER.format("uniq { |x| yield x }"))
+ARRAY.ruby(
+    "flatten!",
+    "()",
+    "nested = any? { |x| x.is_a?(Array) }; replace(flatten); self if nested",
+)
+
+
+@ARRAY.python("__set", "(Integer index, Any item)")
+def _set(c: Context, call: Send) -> Value:
+    """Replace an element that is there."""
+    index, item = call.args
+    stores = [(sharing.ANY, item)]
+    holds = types.array(item.type)
+    with mutating(c, call.receiver, holds, stores=stores, displaces=sharing.ANY) as target:
+        where = c.cheap(sql("$0::int + 1", index.expr), ir.INTEGER, "at")
+        arrays.Element(index=where).write(c, target, item)
+    return item

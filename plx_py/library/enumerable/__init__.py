@@ -1,0 +1,1 @@
+"""Enumerable and Enumerator."""

@@ -1,0 +1,172 @@
+"""Enumerators: a call that is kept until its block is known, and lazy chains of them."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from plx_py import types
+from plx_py.frozen import frozen
+from plx_py.library.array import growing_rows
+from plx_py.library.kernel.primitives import refuse_stop_iteration
+from plx_py.lowering.state.blocks import Block
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.tables import Send, table
+from plx_py.lowering.state.values import Value, compound, members, tuple_of
+from plx_py.lowering.walk import dispatch, inline
+
+ENUMERATOR, LAZY = table("Enumerator"), table("Lazy", "Enumerable")
+_SPREADING = "map collect flat_map collect_concat filter_map any? all? none? one? count"
+_SPREADING += " find_index take_while uniq to_h"
+"""These yield what the Enumerator yields as it is, where the others make one Array of it."""
+
+
+@frozen
+class _Packing(Block):
+    """Gives a block of the library's one Array for several values."""
+
+    block: Block
+
+    def call(self, c: Context, *args: Value, void: bool = False) -> Value:
+        return self.block.call(c, *(args if len(args) < 2 else [tuple_of(*args)]), void=void)
+
+
+@frozen
+class _Spreading(Block):
+    """Undoes `_Packing`, for a block that would otherwise take the whole Array."""
+
+    block: Block
+
+    def call(self, c: Context, *args: Value, void: bool = False) -> Value:
+        return self.block.call(c, *members(c, c.settle(args[0])), void=void)
+
+
+def _yields_several(type: types.Type) -> bool:
+    if type.static in ("each_with_index", "each_with_object", "with_index", "with_object"):
+        return True
+    sifts = type.static in ("select", "filter", "reject", "select!", "reject!", "delete_if")
+    return sifts and type.args[0].kind in ("Hash", "Struct")
+
+
+@ENUMERATOR.intercepts
+def _intercept(c: Context, call: Send) -> Value | None:
+    receiver, block = call.receiver, call.block
+    if receiver.kind == "Enumerator" and call.name == "with_index":
+        return growing_rows.with_index(c, call)
+    several = receiver.kind == "Enumerator" and _yields_several(receiver.type)
+    if several and call.name in ("index_by", "index_with", "pluck", "pick", "many?"):
+        raise c.refuse(
+            f"{call.name} would see only the first of the values that this Enumerator yields",
+            hint="Call to_a first, or use to_h with a block.",
+        )
+    own = isinstance(block, inline.Closure) and block.scope.library
+    if several and block and not own and block.arity < 2 and call.name in _SPREADING.split():
+        call.block = block if isinstance(block, _Spreading) else _Spreading(block)
+    return None
+
+
+def _resume(c: Context, call: Send, block: Block) -> Value:
+    receiver, *args = members(c, call.receiver)
+    name = str(call.receiver.type.static)
+    keywords = name == "step" and bool(args) and args[-1].kind == "Struct"
+    return dispatch.dispatch(c, Send(name, receiver, args, block, call.void, keywords=keywords))
+
+
+@ENUMERATOR.python("each", "() {}")
+def _each(c: Context, call: Send) -> Value:
+    block = call.yields
+    authored = isinstance(block, inline.Closure) and not block.scope.library
+    return _resume(c, call, block if authored else _Packing(block))
+
+
+_WITH_INDEX = "i = (offset || 0) - 1; each { |x| i += 1; yield x, i }"
+_WITH_BOTH = "i = (offset || 0) - 1; source.each { |x| i += 1; yield [x, memo], i }; memo"
+
+
+@ENUMERATOR.python("with_index", "(Integer? offset = 0) {}")
+def _with_index(c: Context, call: Send) -> Value:
+    names = {"self": call.receiver, "offset": call.args[0]}
+    if call.receiver.type.static != "each_with_object":
+        return inline.ruby(c, _WITH_INDEX, names, call.block, void=call.void)
+    # The memo goes straight to the block, where a pair kept in a variable would hold a copy.
+    source, memo = members(c, call.receiver)
+    names = {"source": source, "memo": memo, "offset": call.args[0]}
+    return inline.ruby(c, _WITH_BOTH, names, call.block, void=call.void)
+
+
+ENUMERATOR.ruby("each_with_index", "() {}", "i = -1; each { |x| i += 1; yield x, i }")
+ENUMERATOR.ruby("with_object", "(Any memo) {}", "each { |x| yield x, memo }; memo")
+ENUMERATOR.ruby("size", "()", "count")
+for _table in (ENUMERATOR, LAZY):
+    _table.refuse(
+        "next peek feed rewind next_values peek_values", "Use to_a, and an index or shift."
+    )
+    _table.refuse("inspect to_s", "Call to_a first.")
+table("Enumerator.").refuse("new", "Use Enumerator.produce, a loop that fills an Array, or emit.")
+table("Enumerator.").ruby(
+    "__produce", "(Any first, Proc step) {}", "x = first; loop { yield x; x = step.call(x) }"
+)
+table("Enumerable").ruby("chain", "(Any other)", "(to_a + other.to_a).each")
+ENUMERATOR.ruby("+", "(Any other)", "chain(other)")
+
+# Each step of a lazy chain, as a loop over the steps before it. `given` is its block or argument.
+_STEPS = {
+    "lazy": "source.each { |x| yield x }",
+    "map collect": "source.each { |x| yield given.call(x) }",
+    "select filter find_all": "source.each { |x| yield x if given.call(x) }",
+    "reject": "source.each { |x| yield x unless given.call(x) }",
+    "filter_map": "source.each { |x| y = given.call(x); yield y if y }",
+    "flat_map collect_concat": "source.each { |x| [x].flat_map(&given).each { |y| yield y } }",
+    "take_while": "source.each { |x| break unless given.call(x); yield x }",
+    "drop_while": "on = false; source.each { |x| on ||= !given.call(x); yield x if on }",
+    "take": "n = 0; source.each { |x| yield x; n += 1; break if n >= given } if given > 0",
+    "drop": "n = 0; source.each { |x| n += 1; yield x if n > given }",
+    "grep": "source.each { |x| yield x if given === x }",
+    "grep_v": "source.each { |x| yield x unless given === x }",
+    "compact": "source.each { |x| yield x unless x.nil? }",
+    "uniq": "seen = Set.new; source.each { |x| yield x if seen.add?(x) }",
+    "with_index": "i = given; source.each { |x| yield [x, i]; i += 1 }",
+}
+_BODIES = {name: body for names, body in _STEPS.items() for name in names.split()}
+
+
+def _for_later(c: Context, block: Block) -> Value:
+    if isinstance(block, inline.Closure):
+        return inline.proc_value(inline.detached(block, strict=False))
+    # A type must be the same in every round, and so must the block that it names.
+    return inline.proc_value(cast(Block, c.facts.cache.setdefault(c.site(), block)))
+
+
+@table("Enumerator.").python("produce", "(Any first) {}")
+def _produce(c: Context, call: Send) -> Value:
+    refuse_stop_iteration(c, call)
+    args = [call.args[0], _for_later(c, call.yields)]
+    return dispatch.enumerator(Send("__produce", call.receiver, args))
+
+
+def _step(c: Context, call: Send) -> Value:
+    given = [_for_later(c, call.block)] if call.block else call.args
+    if call.name in ("take", "drop"):
+        source = 'raise ArgumentError, "attempt to take negative size" if count < 0'
+        inline.ruby(c, source, {"count": given[0]}, void=True)
+    parts = [call.receiver, *given]
+    return compound(types.make("Lazy", args=tuple(p.type for p in parts), static=call.name), parts)
+
+
+table("Enumerable").python("lazy", "()")(_step)
+LAZY.python("compact uniq", "()")(_step)
+LAZY.python("take drop", "(Integer count)")(_step)
+LAZY.python("grep grep_v", "(Any pattern)")(_step)
+LAZY.python("with_index", "(Integer offset = 0)")(_step)
+LAZY.ruby("each_with_index", "()", "with_index")
+LAZY.python(" ".join(n for n, body in _BODIES.items() if ".call" in body), "() {}")(_step)
+LAZY.ruby("force", "()", "to_a")
+LAZY.ruby("eager", "()", "each")
+
+
+@LAZY.python("each", "() {}")
+def _force(c: Context, call: Send) -> Value:
+    if not call.void and not c.frame.scope.library:
+        raise c.refuse("the value of a lazy Enumerator's each cannot be used", hint="Add nil.")
+    names = dict(zip(("source", "given"), members(c, call.receiver), strict=False))
+    body = _BODIES[str(call.receiver.type.static)]
+    return inline.ruby(c, f"{body}; nil", names, call.block, void=call.void)

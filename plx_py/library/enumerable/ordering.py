@@ -1,0 +1,209 @@
+"""Sorting, and the least and greatest elements. Equal elements keep their order."""
+
+from __future__ import annotations
+
+from plx_py import ir, types
+from plx_py.ir import build
+from plx_py.ir.template import sql, subquery
+from plx_py.library.enumerable.basics import listed
+from plx_py.lowering.objects import arrays
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.tables import Send, table
+from plx_py.lowering.state.values import Value
+from plx_py.lowering.walk import inline
+from plx_py.types import Mixed, Type
+
+ARRAY, KERNEL = table("Array"), table("Kernel")
+_POSITIONS = types.array(types.SIZE)
+_ORDERED = (*types.NUMBERS, "String", "Symbol", "Date", "Time", "Enum")
+_FAILED = "comparison of two elements failed, as one is nil or NaN"
+
+KERNEL.ruby(
+    "__sign", "(Any order)", 'order or raise ArgumentError, "comparison of two elements failed"'
+)
+# A merge sort of positions, from the bottom up.
+ARRAY.ruby(
+    "__order_by",
+    "() {}",
+    """
+    count = size
+    order = []
+    1.upto(count) { |n| order << n }
+    width = 1
+    while width < count
+      merged = []
+      right = 0
+      while right < count
+        left = right
+        right = middle = [left + width, count].min
+        stop = [middle + width, count].min
+        while left < middle || right < stop
+          if right == stop || (left < middle &&
+              __sign(yield(__at(order.__at(left) - 1), __at(order.__at(right) - 1))) <= 0)
+            merged << order.__at(left)
+            left += 1
+          else
+            merged << order.__at(right)
+            right += 1
+          end
+        end
+      end
+      order = merged
+      width *= 2
+    end
+    order
+    """,
+)
+ARRAY.ruby(
+    "__ranks_by",
+    "() {}",
+    """
+    ranks, rank, before = Array.new(size, 0), 0, nil
+    __order_by { |a, b| yield a, b }.each do |n|
+      rank += 1 if before && yield(__at(before - 1), __at(n - 1)) != 0
+      ranks.__set(n - 1, rank)
+      before = n
+    end
+    ranks
+    """,
+)
+# Of ranks. Ruby sorts the ones that it keeps, and reverses them for the greatest.
+ARRAY.ruby(
+    "__top",
+    "(Integer sign, Integer count)",
+    """
+    lowest = sign > 0 ? map { |rank| -rank } : self
+    kept = __sql("Array[Size]", "plruby.ary_lowest($0::int[], $1)", lowest, count)
+    kept = kept.__pick(__pick(kept).__order)
+    sign > 0 ? kept.reverse : kept
+    """,
+)
+ARRAY.ruby(
+    "__best_by",
+    "(Integer sign) {}",
+    """
+    best = 1
+    1.upto(size - 1) { |i| best = i + 1 if __sign(yield(__at(i), __at(best - 1))) * sign > 0 }
+    best
+    """,
+)
+
+
+def _sort_columns(type: Type) -> list[Type] | None:
+    """The scalars that order a value, one for each of its first slots, if SQL can sort by them."""
+    if type.kind in _ORDERED or type.sql == "pg_catalog.uuid":
+        return None if type.kind == "String" and type.mixed >= Mixed.YES else [type]
+    if type.kind == "Tuple" and not type.nil and all(arg.sql for arg in type.args):
+        columns = [_sort_columns(arg) for arg in type.args]
+        return None if None in columns else list(type.args)
+    return None
+
+
+def _bytewise(type: Type) -> str:
+    return ' COLLATE "C"' if type.sql == ir.TEXT else ""
+
+
+def _has_nan(column: ir.Expr) -> ir.Expr:
+    return sql("('NaN' = ANY $0) IS TRUE", column)
+
+
+def _rows(count: int) -> str:
+    """The first slots of an Array as the columns `_k0`, `_k1`... with their position as `_n`."""
+    slots = ", ".join(f"pg_catalog.unnest(${n})" for n in range(count))
+    return (
+        f"ROWS FROM ({slots}) WITH ORDINALITY AS _t({''.join(f'_k{n}, ' for n in range(count))}_n)"
+    )
+
+
+def _check_comparable(c: Context, keys: Value, columns: list[Type]) -> None:
+    """Raise if a nil or a NaN is among keys that earlier columns do not tell apart."""
+    for n, type in enumerate(columns):
+        suspect, tests = [], []
+        if type.nil:
+            suspect.append(sql("array_position($0, NULL) IS NOT NULL", keys.slots[n]))
+            tests.append(f"pg_catalog.count(_k{n}) NOT IN (0, pg_catalog.count(*))")
+        if type.kind in ("Float", "BigDecimal"):
+            suspect.append(_has_nan(keys.slots[n]))
+            tests.append(f"pg_catalog.max(_k{n}) = 'NaN' AND pg_catalog.count(*) > 1")
+        if tests:
+            ties = ", ".join(f"_k{i}{_bytewise(columns[i])}" for i in range(n)) or "()"
+            query = f"SELECT FROM {_rows(n + 1)} GROUP BY {ties} HAVING {' OR '.join(tests)}"
+            failed = ir.Form("EXISTS", (subquery(query, *keys.slots),))
+            check = ir.If(c.line, failed, (c.raising("ArgumentError", _FAILED),))
+            c.emit(ir.If(c.line, build.either(*suspect), (check,)))
+
+
+@ARRAY.python("__order __ranks", "()")
+def _order(c: Context, call: Send) -> Value:
+    """The positions of the elements from the least up, or each one's rank, which ties share."""
+    keys = call.receiver
+    columns = _sort_columns(keys.type.element)
+    if columns is None:
+        return inline.ruby(c, f"{call.name}_by {{ |a, b| a <=> b }}", {"self": keys})
+    _check_comparable(c, keys, columns)
+    order = ", ".join(f"_k{n}{_bytewise(type)}" for n, type in enumerate(columns))
+    select, by = "_n", f"{order}, _n"
+    if call.name == "__ranks":
+        select, by = f"pg_catalog.rank() OVER (ORDER BY {order})", "_n"
+    query = f"SELECT {select}::integer FROM {_rows(len(columns))} ORDER BY {by}"
+    return Value(_POSITIONS, (ir.Form("ARRAY", (subquery(query, *keys.slots),)),))
+
+
+@ARRAY.python("__sorted", "()")
+def _sorted(c: Context, call: Send) -> Value:
+    """Where equal elements look the same, their positions do not matter."""
+    items, type = call.receiver, call.receiver.type.element
+    if type.kind not in ("Integer", "String", "Symbol", "Date") or _sort_columns(type) is None:
+        return inline.ruby(c, "__pick(__order)", {"self": items})
+    _check_comparable(c, items, [type])
+    query = f"SELECT pg_catalog.unnest($0){_bytewise(type)} ORDER BY 1"
+    return arrays.rebuilt(items, lambda slot: ir.Form("ARRAY", (subquery(query, slot),)))
+
+
+@ARRAY.python("__best", "(Integer sign)")
+def _best(c: Context, call: Send) -> Value:
+    """The position of the first greatest element, or with a sign of -1 of the first least."""
+    keys, sign = call.receiver, call.args[0]
+    type = keys.type.element
+    if not type.sql or _sort_columns(type) is None:
+        return inline.ruby(c, "__best_by(sign) { |a, b| a <=> b }", {"self": keys, "sign": sign})
+    if type.kind in ("Float", "BigDecimal"):
+        several = sql("$0 > 1", arrays.length(keys).expr)
+        c.fail_if(build.both(several, _has_nan(keys.expr)), "ArgumentError", _FAILED)
+    greatest = build.TRUE if sign.literal == 1 else build.FALSE
+    args = (sql(f"$0{_bytewise(type)}", keys.expr), greatest)
+    return Value(types.SIZE, (ir.Call("plruby", "ary_extreme", args, type=ir.INTEGER),))
+
+
+# The loop over Integers has a shape that the optimiser makes an aggregate of.
+_EXTREME = """
+return __position(__best({1})) unless __holds?("Integer")
+best = __sql("Integer?", "NULL::int8")
+missing = false
+each do |x|
+  if x.nil? then missing = true else best = __sql("Integer", "{0}($0, $1::int8)", best, x) end
+end
+raise ArgumentError, "comparison with nil failed" if missing && best
+best
+"""
+_BY = "map { |x| yield x }"
+_COMPARED = "{ |a, b| yield a, b }"
+listed("sort", "()", "__sorted")
+listed("sort", "() {}", f"__pick(__order_by {_COMPARED})")
+listed("sort_by", "() {}", f"__pick({_BY}.__order)")
+for _name, _sign in (("min", -1), ("max", 1)):
+    _plain = _EXTREME.format("GREATEST" if _sign > 0 else "LEAST", _sign)
+    listed(_name, "()", _plain)
+    listed(_name, "() {}", f"__position(__best_by({_sign}) {_COMPARED})")
+    listed(f"{_name}_by", "() {}", f"__position({_BY}.__best({_sign}))")
+    _top = f"__top({_sign}, count)"
+    listed(_name, "(Integer count)", f"__pick(__ranks.{_top})")
+    listed(_name, "(Integer count) {}", f"__pick(__ranks_by {_COMPARED}.{_top})")
+    listed(f"{_name}_by", "(Integer count) {}", f"count == 0 ? [] : __pick({_BY}.__ranks.{_top})")
+listed("minmax", "()", "[min, max]")
+listed("minmax", "() {}", f"[min {_COMPARED}, max {_COMPARED}]")
+listed(
+    "minmax_by",
+    "() {}",
+    f"keys = {_BY}; [__position(keys.__best(-1)), __position(keys.__best(1))]",
+)

@@ -1,0 +1,127 @@
+"""The methods that change a collection by what a block says of each element."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from plx_py import types
+from plx_py.lowering.objects import retyping
+from plx_py.lowering.state.blocks import Block
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.flow import Variable
+from plx_py.lowering.state.tables import Send, table
+from plx_py.lowering.state.values import NIL, Value
+from plx_py.lowering.walk import inline
+from plx_py.lowering.walk.dispatch import dispatch, send
+from plx_py.syntax import ast
+
+_MAPPINGS = {
+    "map!": "each_with_index { |x, i| __set(i, yield(x)) }; self",
+    "collect!": "map! { |x| yield x }",
+    "transform_values!": "each { |k, v| self[k] = yield v }; self",
+}
+
+
+def _written(block: Block | None) -> ast.Node | None:
+    """The body of a block of the author's."""
+    return (
+        block.node.body if isinstance(block, inline.Closure) and not block.scope.library else None
+    )
+
+
+def _breaks(node: ast.Node | None) -> bool:
+    if isinstance(node, ast.Jump) and node.kind == "break":
+        return True
+    if node is None or isinstance(node, (ast.Block, ast.While, ast.For)):
+        return False
+    return any(map(_breaks, ast.children(node)))
+
+
+def _has_default(value: Value) -> bool:
+    return value.kind == "Hash" and value.type.args[2].kind != "Nil"
+
+
+@table("Array").python("map! collect!", "() {}")
+@table("Hash").python("transform_values!", "() {}")
+@table("Struct").python("transform_values!", "() {}")
+def _map_in_place(c: Context, call: Send) -> Value:
+    """The elements may change their class, if nothing can see the collection half done."""
+    variable, body = retyping.sole_name(c, call.receiver), _written(call.block)
+    names = {node.name for node in ast.descendants(body) if isinstance(node, ast.Local)}
+    defaults = _has_default(call.receiver)
+    if variable is None or variable.name in names or _breaks(body) or c.protected or defaults:
+        return inline.ruby(c, _MAPPINGS[call.name], {"self": call.receiver}, call.block)
+    return retyping.retype(c, variable, dispatch(c, replace(call, name=call.name[:-1], void=False)))
+
+
+# Ruby moves the entries one by one, which shows where a new key is also an old one.
+_REKEY = """
+moved = Set.new
+to_a.each_with_index do |(key, value), i|
+  delete(key) unless moved.include?(key)
+  self[fresh.__at(i)] = value
+  moved << fresh.__at(i)
+end
+self
+"""
+
+
+def _renamed(c: Context, call: Send, variable: Variable | None, content: Value) -> Value:
+    if variable is None or _has_default(call.receiver):
+        raise c.refuse(
+            f"{call.name} cannot change the class of this Hash's keys",
+            hint=f"Assign the result of {call.name[:-1]} to a variable.",
+        )
+    return retyping.retype(c, variable, content)
+
+
+@table("Hash").python("transform_keys!", "() {}")
+@table("Struct").python("transform_keys!", "() {}")
+def _transform_keys(c: Context, call: Send) -> Value:
+    variable, held = retyping.sole_name(c, call.receiver), call.receiver
+    old = c.settle(send(c, held, "keys"))
+    kind = (old.type.element if old.kind == "Array" else types.unite_all(old.type.args)).kind
+    fresh = inline.ruby(c, "__unbroken; keys.map { |k| yield k }", {"self": held}, call.block)
+    names = {"self": held, "fresh": c.settle(fresh)}
+    if fresh.kind != "Array" or kind in (fresh.type.element.kind, "Never", "Json"):
+        return inline.ruby(c, _REKEY, names)
+    source = "items = values; fresh.each_with_index.to_h { |key, i| [key, items.__at(i)] }"
+    return _renamed(c, call, variable, inline.ruby(c, source, names))
+
+
+def _rename_keys(c: Context, call: Send) -> Value:
+    variable = retyping.sole_name(c, call.receiver)
+    return _renamed(c, call, variable, send(c, call.receiver, call.name[:-1]))
+
+
+for _kind in ("Hash", "Struct"):
+    _names = "stringify_keys! symbolize_keys! deep_stringify_keys! deep_symbolize_keys! to_options!"
+    table(_kind).python(_names, "()")(_rename_keys)
+
+
+@table("Kernel").python("__unbroken", "()")
+def _unbroken(c: Context, call: Send) -> Value:
+    if _breaks(_written(c.frame.block)):
+        raise c.refuse(
+            "cannot break out of a block that removes or renames elements",
+            hint="Let the block say to keep the rest, or use take_while or drop_while.",
+        )
+    return NIL
+
+
+_SIFTS = {
+    "Array": "replace({} {{ |x| yield x }})",
+    "Hash": "__refill({} {{ |k, v| yield k, v }})",
+    "Set": "__replace({} {{ |x| yield x }}.__as_set)",
+}
+for _kind, _sift in _SIFTS.items():
+    for _always, _if_any, _name in (
+        ("keep_if", "select! filter!", "select"),
+        ("delete_if", "reject!", "reject"),
+    ):
+        _body = f"__unbroken; before = size; {_sift.format(_name)}"
+        table(_kind).ruby(_always, "() {}", _body)
+        table(_kind).ruby(_if_any, "() {}", f"{_body}; self if size < before")
+table("Array").ruby(
+    "extract!", "() {}", "__unbroken; out, rest = partition { |x| yield x }; replace(rest); out"
+)

@@ -1,0 +1,171 @@
+"""The methods of Hash that are written in Ruby, with ActiveSupport's."""
+
+from __future__ import annotations
+
+from plx_py.lowering.objects import mutation
+from plx_py.lowering.state.tables import table
+
+HASH, NEW = table("Hash").ranked(1), table("Hash.")
+
+NEW.ruby("[]", "(Array|Hash pairs)", "pairs.to_a.to_h")
+table("Kernel").ruby("Hash", "(Hash? value)", "value || {}")
+
+HASH.ruby("fetch", "(Any key)", 'fetch(key) { raise KeyError, "key not found: #{key.inspect}" }')
+HASH.ruby("fetch", "(Any key, Any default)", "fetch(key) { default }")
+HASH.ruby("delete", "(Any key) {}", "key?(key) ? delete(key) : yield(key)")
+HASH.ruby("values_at", "(*Any names)", "names.map { |key| self[key] }")
+HASH.ruby("fetch_values", "(*Any names)", "names.map { |key| fetch(key) }")
+HASH.ruby("fetch_values", "(*Any names) {}", "names.map { |key| fetch(key) { yield key } }")
+HASH.ruby("value? has_value?", "(Any value)", "values.include?(value)")
+HASH.ruby("key", "(Any value)", "keys.__position(values.index(value)&.succ)")
+HASH.ruby("assoc", "(Any key)", "[key, fetch(key)] if key?(key)")
+HASH.ruby("rassoc", "(Any value)", "find { |_, v| v == value }")
+HASH.ruby("each_key", "() {}", "each { |k, _| yield k }; self")
+HASH.ruby("each_value", "() {}", "each { |_, v| yield v }; self")
+HASH.ruby("any?", "()", "!empty?")
+HASH.ruby("flatten", "(Integer depth = 1)", "to_a.flatten(depth)")
+HASH.ruby("to_h", "() {}", "map { |k, v| yield k, v }.to_h")
+HASH.ruby("invert", "()", "out = Hash.new; each { |k, v| out[v] = k }; out")
+HASH.ruby("inspect to_s", "()", '"{#{map { |k, v| "#{k.inspect}=>#{v.inspect}" }.join(", ")}}"')
+HASH.ruby("==", "(Any other)", "other.is_a?(Hash) && size == other.size && __within?(other)")
+HASH.ruby("__within?", "(Any other)", "all? { |k, v| other.key?(k) && other.fetch(k) == v }")
+HASH.ruby("<=", "(Hash other)", "__within?(other)")
+HASH.ruby("<", "(Hash other)", "size < other.size && __within?(other)")
+HASH.ruby(">=", "(Hash other)", "other <= self")
+HASH.ruby(">", "(Hash other)", "other < self")
+
+
+def _keeps(names: str, signature: str, step: str) -> None:
+    HASH.ruby(names, signature, f"out = Hash.new; each {{ |k, v| {step} }}; __subset(out, self)")
+
+
+_keeps("select filter", "() {}", "out[k] = v if yield k, v")
+_keeps("reject", "() {}", "out[k] = v unless yield k, v")
+_keeps("compact", "()", "out[k] = v unless v.nil?")
+_keeps("compact_blank", "()", "out[k] = v unless v.nil? || v.blank?")
+_keeps("transform_keys", "() {}", "out[yield k] = v")
+_keeps("transform_keys", "(Hash names)", "out[names.fetch(k, k)] = v")
+_keeps("transform_keys", "(Hash names) {}", "out[names.fetch(k) { yield k }] = v")
+HASH.ruby("transform_values", "() {}", "__with_values(values.map { |v| yield v })")
+HASH.ruby(
+    "slice",
+    "(*Any names)",
+    "out = Hash.new; names.each { |k| out[k] = fetch(k) if key?(k) }; __subset(out, self)",
+)
+HASH.ruby(
+    "except without excluding",
+    "(*Any names)",
+    "unwanted = names.to_set; reject { |k, _| unwanted.include?(k) }",
+)
+
+HASH.ruby("merge! update", "(Hash other)", "other.each { |k, v| self[k] = v }; self")
+HASH.ruby("merge! update", "(*Hash others)", "others.each { |other| merge!(other) }; self")
+HASH.ruby(
+    "merge! update",
+    "(*Hash others) {}",
+    """
+    others.each { |other| other.each { |k, v| self[k] = key?(k) ? yield(k, fetch(k), v) : v } }
+    self
+    """,
+)
+HASH.ruby("merge", "(Hash other)", "out = dup; other.each { |k, v| out[k] = v }; out")
+HASH.ruby("merge", "(*Hash others)", "out = dup; others.each { |other| out.merge!(other) }; out")
+HASH.ruby(
+    "merge",
+    "(*Hash others) {}",
+    "out = dup; others.each { |other| out.merge!(other) { |k, a, b| yield k, a, b } }; out",
+)
+HASH.python("replace", "(Hash other)")(
+    lambda c, call: mutation.replace(c, call.receiver, call.args[0])
+)
+HASH.ruby("clear", "()", "__refill(Hash.new)")
+HASH.ruby("shift", "()", "return default if empty?; key = keys.__at(0); [key, delete(key)]")
+HASH.ruby("compact!", "()", "before = size; __refill(compact); self if size < before")
+HASH.ruby("transform_keys!", "(Hash names)", "transform_keys! { |k| names.fetch(k, k) }")
+for _name in ("deep_transform_keys", "deep_transform_values"):
+    HASH.ruby(f"{_name}!", "() {}", f"__refill({_name} {{ |x| yield x }})")
+HASH.ruby("compact_blank!", "()", "__refill(compact_blank)")
+HASH.ruby("except!", "(*Any names)", "__refill(except(*names))")
+HASH.ruby("slice!", "(*Any names)", "rest = except(*names); __refill(slice(*names)); rest")
+HASH.ruby("extract!", "(*Any names)", "out = slice(*names); __refill(except(*names)); out")
+HASH.ruby(
+    "reverse_merge! reverse_update with_defaults!", "(Hash other)", "replace(reverse_merge(other))"
+)
+HASH.ruby("deep_merge!", "(Hash other)", "__refill(deep_merge(other))")
+HASH.ruby(
+    "assert_valid_keys",
+    "(*Any names)",
+    """
+    valid = names.flatten
+    each_key do |k|
+      next if valid.include?(k)
+      raise ArgumentError,
+        "Unknown key: #{k.inspect}. Valid keys are: #{valid.map(&:inspect).join(", ")}"
+    end
+    """,
+)
+
+_SYMBOL = '{ |k| __kind?(k, "String Symbol Enum") ? k&.to_sym : __symbolized(k) }'
+table("Kernel").ruby(
+    "__symbolized",
+    "(Any key)",
+    """
+    __refuse("cannot symbolize keys of any class", "Use transform_keys.") if __kind?(key, "Json")
+    key
+    """,
+)
+for _table in (HASH, table("Struct")):
+    _table.ruby(
+        "reverse_merge with_defaults",
+        "(Struct|Hash|Json other)",
+        """
+        if __kind?(other, "Json") && !all? { |key, _| key.is_a?(String) || key.is_a?(Symbol) }
+          raise TypeError, "a key that is merged into JSON must be a String or a Symbol"
+        end
+        other.merge(self)
+        """,
+    )
+    _table.ruby(
+        "deep_merge",
+        "(Struct|Hash other)",
+        "merge(other) { |_, a, b| a.is_a?(Hash) && b.is_a?(Hash) ? a.deep_merge(b) : b }",
+    )
+    _table.ruby("deep_transform_values", "() {}", "transform_values { |v| __deep(v) { yield _1 } }")
+    _table.ruby(
+        "deep_transform_keys",
+        "() {}",
+        "transform_keys { |k| yield k }.transform_values { |v| __deep_keys(v) { yield _1 } }",
+    )
+    _table.ruby("deep_stringify_keys", "()", "deep_transform_keys { |k| k.to_s }")
+    _table.ruby("deep_symbolize_keys", "()", f"deep_transform_keys {_SYMBOL}")
+HASH.ruby("stringify_keys", "()", "transform_keys { |k| k.to_s }")
+HASH.ruby("symbolize_keys to_options", "()", f"transform_keys {_SYMBOL}")
+table("Kernel").ruby(
+    "__deep",
+    "(Any item) {}",
+    """
+    if __kind?(item, "Json")
+      __refuse("deep_transform_values cannot go into JSON", "Call transform_values on each level.")
+    elsif item.is_a?(Hash) then item.deep_transform_values { |v| yield v }
+    elsif item.is_a?(Array) then item.map { |x| __deep(x) { |v| yield v } }
+    else yield item
+    end
+    """,
+)
+table("Kernel").ruby(
+    "__deep_keys",
+    "(Any item) {}",
+    """
+    if __kind?(item, "Json")
+      __refuse("cannot rename the keys of JSON in a Hash", "Call it on the JSON itself.")
+    elsif item.is_a?(Hash) then item.deep_transform_keys { |k| yield k }
+    elsif item.is_a?(Array) then item.map { |x| __deep_keys(x) { |k| yield k } }
+    else item
+    end
+    """,
+)
+
+HASH.refuse("with_indifferent_access", "Use stringify_keys, and String keys.")
+HASH.refuse("compare_by_identity compare_by_identity? rehash", "Keys are compared by value.")
+HASH.refuse("default_proc default_proc= to_proc", "Write Hash.new { |h, k| ... }, or a block.")
+HASH.refuse("to_xml", "Use to_json.")

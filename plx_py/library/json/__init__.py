@@ -1,0 +1,1 @@
+"""JSON values, whose class is known only at run time."""

@@ -1,0 +1,314 @@
+"""Reading, changing and walking the parts of a JSON value."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import ClassVar
+
+from plx_py import ir, types
+from plx_py.frozen import frozen
+from plx_py.ir import build
+from plx_py.library.json.conversions import ITEMS, argument, helper, jsonb, nil_for_null
+from plx_py.lowering.control import loops, variables
+from plx_py.lowering.objects import mutation
+from plx_py.lowering.objects.mutation import current, mutating
+from plx_py.lowering.state import sharing
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.tables import Send, table
+from plx_py.lowering.state.values import Place, Step, Value, affects, boolean, descend, literal
+from plx_py.lowering.walk import inline
+from plx_py.types import Type
+
+JSON = table("Json")
+_SPELLED_AS_ANOTHER_CLASS = ("BigDecimal", "Date", "Time", "ZonedTime", "Duration")
+KEY = "String|Symbol|Integer|Json|Nil|Float|Boolean|Enum?"
+
+
+def _changed_class(c: Context, key: Hashable) -> Hashable:
+    """Marks a key under which the code so far has stored what JSON gives back as another class."""
+    return ("JSON changes the class", c.facts.round, key)
+
+
+@frozen
+class _Key(Step):
+    """The part under a key of any class. One that `digs` is nil inside nil."""
+
+    digs: bool = False
+    index_type: ClassVar[str] = ir.JSONB
+    reader: ClassVar[str] = "json_index"
+    writer: ClassVar[str] = "json_store"
+
+    @property
+    def expr(self) -> ir.Expr:
+        assert isinstance(self.key, str | int)
+        return self.index or ir.Lit(self.key, self.index_type)
+
+    def view(self, parent: Type) -> Type:
+        return parent if parent.kind == "Json" else types.JSON
+
+    def lookup(self, parent: ir.Expr) -> ir.Expr:
+        """NULL only if there is no such part."""
+        return helper(self.reader, ir.JSONB, parent, self.expr)
+
+    def read(self, c: Context, parent: Value) -> Value:
+        whole = helper("json_diggable", ir.JSONB, parent.expr) if self.digs else parent.expr
+        type = types.OPAQUE if _changed_class(c, self.key) in c.facts.cache else parent.type.or_nil
+        return Value(type, (nil_for_null(self.lookup(whole)),))
+
+    def write(self, c: Context, parent: Value, child: Value) -> None:
+        changed = helper(self.writer, ir.JSONB, parent.expr, self.expr, jsonb(c, child))
+        c.assign(parent.expr, changed)
+
+
+class _Name(_Key):
+    index_type = ir.TEXT
+    reader = "json_get"
+    writer = "json_put"
+
+
+class _Position(_Key):
+    index_type = ir.BIGINT
+    reader = "json_at"
+    writer = "json_put_at"
+
+
+class _Item(_Key):
+    """What `each` yields for a key: an Array's element, or a Hash's pair."""
+
+    reader = "json_item"
+    writer = "json_put_item"
+
+
+def _step(c: Context, key: Value) -> _Key:
+    known = key.literal
+    if key.kind in ("String", "Symbol", "Enum"):
+        if isinstance(known, str) and known != sharing.ANY:
+            return _Name(known)
+        return _Name(index=convert(c, key, types.STRING).expr)
+    if key.kind != "Integer":
+        return _Key(index=jsonb(c, key))
+    if isinstance(known, int) and known >= 0:
+        return _Position(known)
+    return _Position(index=convert(c, key, types.INTEGER).expr)
+
+
+def as_class(receiver: Value, kind: str, method: str) -> ir.Expr:
+    """The receiver of a method that only this kind of JSON has."""
+    return helper("json_receiver", ir.JSONB, receiver.expr, build.text(kind), build.text(method))
+
+
+def _container(call: Send, method: str) -> Value:
+    checked = helper("json_container", ir.JSONB, call.receiver.expr, build.text(method))
+    return call.receiver.but(slots=(checked,))
+
+
+@JSON.python("[]", f"({KEY} key)", nil=True)
+def _index(c: Context, call: Send) -> Value:
+    return descend(c, call.receiver, _step(c, call.args[0]))
+
+
+@JSON.python("dig", f"({KEY} key, *{KEY} keys)", nil=True)
+def _dig(c: Context, call: Send) -> Value:
+    value = descend(c, c.settle(_container(call, "dig")), _step(c, call.args[0]))
+    for key in call.args[1:]:
+        value = descend(c, c.settle(value), replace(_step(c, key), digs=True))
+    return value
+
+
+@JSON.python("__dig", f"({KEY} key)", nil=True)
+def _dig_further(c: Context, call: Send) -> Value:
+    return descend(c, call.receiver, replace(_step(c, call.args[0]), digs=True))
+
+
+JSON.ruby(
+    "dig",
+    "(*Any keys)",
+    """
+    raise ArgumentError, "wrong number of arguments (given 0, expected 1+)" if keys.empty?
+    __container("dig")
+    keys.reduce(self) { |node, key| node.__dig(key) }
+    """,
+    nil=True,
+)
+
+
+@JSON.python("__fetchable?", f"({KEY} key)", nil=True)
+def _is_fetchable(c: Context, call: Send) -> Value:
+    found = _step(c, call.args[0]).lookup(_container(call, "fetch").expr)
+    return boolean(ir.Unary("IS NOT NULL", found))
+
+
+@JSON.python("fetch", f"({KEY} key)", nil=True)
+def _fetch(c: Context, call: Send) -> Value:
+    key, receiver = call.args[0], call.receiver
+    step = _step(c, key)
+    missing = helper("json_not_found", ir.JSONB, receiver.expr, jsonb(c, key))
+    found = build.coalesce(step.lookup(_container(call, "fetch").expr), missing)
+    return descend(c, receiver, step).but(slots=(nil_for_null(found),))
+
+
+JSON.ruby("fetch", f"({KEY} key, Any default)", "__fetchable?(key) ? self[key] : default", nil=True)
+JSON.ruby("fetch", f"({KEY} key) {{}}", "__fetchable?(key) ? self[key] : yield(key)", nil=True)
+
+
+@JSON.python("key? has_key?", f"({KEY} key)", nil=True)
+def _has_key(c: Context, call: Send) -> Value:
+    found = _step(c, call.args[0]).lookup(as_class(call.receiver, "object", call.name))
+    return boolean(ir.Unary("IS NOT NULL", found))
+
+
+@JSON.python("[]= store", f"({KEY} key, Any value)", nil=True)
+def _store(c: Context, call: Send) -> Value:
+    key, value = call.args
+    step = _step(c, key)
+    item = c.settle(Value(types.JSON, (jsonb(c, value),)))
+    with mutating(c, call.receiver, stores=[(step.key, value)], displaces=step.key) as target:
+        step.write(c, target, item)
+    if step.key != sharing.ANY and value.kind in _SPELLED_AS_ANOTHER_CLASS:
+        c.facts.cache[_changed_class(c, step.key)] = True
+    return value
+
+
+def _grow(c: Context, call: Send, content: ir.Expr) -> Value:
+    """Give the receiver new content, which holds the arguments."""
+    with mutating(c, call.receiver, stores=[(sharing.ANY, arg) for arg in call.args]) as target:
+        c.assign(target.expr, content)
+    return current(c, target)
+
+
+@JSON.python("<<", "(Any item)", nil=True)
+def _append(c: Context, call: Send) -> Value:
+    longer = helper("json_append", ir.JSONB, call.receiver.expr, jsonb(c, call.args[0]))
+    return _grow(c, call, longer)
+
+
+@JSON.python("push append", "(*Any items)", nil=True)
+def _push(c: Context, call: Send) -> Value:
+    added = build.builtin("jsonb_build_array", *(argument(c, arg) for arg in call.args))
+    longer = ir.Op("||", as_class(call.receiver, "array", call.name), added, type=ir.JSONB)
+    return _grow(c, call, longer)
+
+
+@JSON.python("__replace", "(Any content)", nil=True)
+def _replace(c: Context, call: Send) -> Value:
+    return mutation.replace(c, call.receiver, convert(c, call.args[0], types.JSON))
+
+
+JSON.ruby("merge! update", "(*Any others)", "__replace(merge(*others))", nil=True)
+JSON.ruby("deep_merge!", "(Any other)", "__replace(deep_merge(other))", nil=True)
+
+
+def _shift_elements(c: Context, place: Place) -> None:
+    """Expire the aliases of what may be an Array's elements. A Hash's other values stay put."""
+    states = (c.env.get(alias) for alias in place.root.aliases)
+    paths = [state.place.path for state in states if state and state.place]
+    for key in {key for path in paths for key in path[len(place.path) :][:1]}:
+        if isinstance(key, int):
+            variables.expire_aliases(c, place.root, (*place.path, key))
+
+
+@JSON.python("delete", "(Any key)", nil=True)
+def _delete(c: Context, call: Send) -> Value:
+    receiver, key = call.receiver, c.cheap(jsonb(c, call.args[0]), ir.JSONB)
+    found = helper("json_deleted", ir.JSONB, receiver.expr, key)
+    found = build.null(ir.JSONB) if call.void else c.freeze(found, ir.JSONB)
+    name = call.args[0].literal
+    named = name if isinstance(name, str) else sharing.ANY
+    with mutating(c, receiver, displaces=named) as target:
+        c.assign(target.expr, helper("json_delete", ir.JSONB, target.expr, key))
+    assert target.place is not None
+    _shift_elements(c, target.place)
+    holders = frozenset(share for share in receiver.shares if share[0])
+    return Value(receiver.type.or_nil, (found,), sharing.inside(holders))
+
+
+def items_of(c: Context, receiver: Value, method: str) -> Value:
+    """The elements of an Array or the pairs of a Hash, as a new Array."""
+    items = helper("json_items", ITEMS.slots[0], receiver.expr, build.text(method))
+    return Value(types.array(receiver.type.or_nil), (items,), sharing.copied(receiver.shares))
+
+
+@JSON.python("__spread", "()", nil=True)
+def _spread(c: Context, call: Send) -> Value:
+    receiver = call.receiver
+    items = helper("json_spread", ITEMS.slots[0], receiver.expr)
+    return Value(types.array(receiver.type.or_nil), (items,), receiver.shares, receiver.place)
+
+
+@JSON.python("__item", "(Json? key)", nil=True)
+def _item(c: Context, call: Send) -> Value:
+    return descend(c, call.receiver, _Item(index=jsonb(c, call.args[0])))
+
+
+# These give the item in its place, so that a change to it reaches the receiver.
+for _end in ("first", "last"):
+    _key = f"""__sql("Json?", "plruby.json_end_key($0, '{_end}')", self)"""
+    JSON.ruby(_end, "()", f"__item({_key})", nil=True)
+JSON.ruby(
+    "find detect",
+    "() {}",
+    """
+    at = find_index { |item| yield item }
+    __item(at && (is_a?(Hash) ? __as_json(keys[at]) : __as_json(at)))
+    """,
+    nil=True,
+)
+
+_EACH_LIVE = """
+names = __sql("Json", "plruby.json_container($0, 'each')", self).is_a?(Hash) ? keys : nil
+i = -1
+while (i += 1) < (names ? names.size : size)
+  yield __item(names ? __as_json(names[i]) : __as_json(i)) if !names || key?(names[i])
+end
+self
+"""
+
+
+@JSON.python("each each_pair", "() {}", nil=True)
+def _each(c: Context, call: Send) -> Value:
+    """Walks a copy of the items, unless the block turns out to change the receiver."""
+    receiver, site = call.receiver, c.site()
+    if call.name == "each_pair":
+        c.cheap(as_class(receiver, "object", call.name), ir.JSONB)
+    if ("live", site) in c.facts.flags:
+        return inline.ruby(c, _EACH_LIVE, {"self": receiver}, call.block, void=call.void)
+    if not call.void:
+        receiver = c.snapshot(receiver)
+    items = helper("json_list", ir.JSONB, receiver.expr, build.text(call.name))
+    items, changes = c.freeze(items, ir.JSONB, "items"), len(c.changes)
+
+    def visit(at: Value) -> None:
+        item = nil_for_null(ir.Op("->", items, at.expr, type=ir.JSONB))
+        key = helper("json_item_key", ir.JSONB, receiver.expr, at.expr, item)
+        call.yields.call(c, descend(c, receiver, _Item(index=key)).but(slots=(item,)), void=True)
+
+    size = ir.Call("pg_catalog", "jsonb_array_length", (items,), type=ir.INTEGER)
+    loops.count(c, literal(0), Value(types.SIZE, (size,)), visit, exclusive=True)
+    if any(affects(change.holders, receiver) for change in c.changes[changes:]):
+        c.facts.learn(("live", site))
+    return receiver
+
+
+JSON.ruby("each_key", "() {}", "keys.each { |key| yield key }; self", nil=True)
+JSON.ruby("each_value", "() {}", "keys.each { |key| yield self[key] if key?(key) }; self", nil=True)
+
+
+@JSON.python("select filter reject", "() {}", nil=True)
+def _select(c: Context, call: Send) -> Value:
+    # A Hash yields two values here, so a block of one parameter gets the key.
+    given = "item" if call.yields.arity > 1 else "is_a?(Hash) ? item[0] : item"
+    test = "unless" if call.name == "reject" else "if"
+    source = f"kept = []; each {{ |item| kept << item {test} yield({given}) }}; kept"
+    receiver = c.snapshot(call.receiver)
+    kept = inline.ruby(c, source, {"self": call.receiver}, call.block)
+    result = helper("json_like", ir.JSONB, receiver.expr, convert(c, kept, ITEMS).expr)
+    return Value(receiver.type.not_nil, (result,), sharing.copied(receiver.shares))
+
+
+@JSON.python("keep_if select! filter! delete_if reject!", "() {}", nil=True)
+def _select_in_place(c: Context, call: Send) -> Value:
+    kept = _select(c, replace(call, name="reject" if call.name[0] in "dr" else "select"))
+    source = "__replace(kept)" + " unless kept.size == size" * call.name.endswith("!")
+    return inline.ruby(c, source, {"self": call.receiver, "kept": kept}, void=call.void)

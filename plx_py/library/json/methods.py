@@ -1,0 +1,306 @@
+"""The methods that work on JSON as it is stored. `json_dispatch` finds all the others."""
+
+from __future__ import annotations
+
+from plx_py import ir, types
+from plx_py.ir import build
+from plx_py.ir.template import sql
+from plx_py.library.json.access import as_class, items_of
+from plx_py.library.json.conversions import ITEMS, PAIRS, helper, jsonb
+from plx_py.lowering.state import sharing
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import cannot_convert, convert
+from plx_py.lowering.state.sharing import ANY
+from plx_py.lowering.state.tables import Send, table
+from plx_py.lowering.state.values import Value, boolean, scalar
+from plx_py.lowering.walk import inline
+
+JSON = table("Json")
+_KEYS = types.array(types.STRING.or_nil)
+CLASS_TESTS = {
+    "Boolean": "jsonb_typeof($0) = 'boolean'",
+    "String": "jsonb_typeof($0) = 'string'",
+    "Integer": "plruby.json_is_int($0)",
+    "Float": "plruby.json_class($0) = 'Float'",
+    "Numeric": "jsonb_typeof($0) = 'number'",
+    "Array": "jsonb_typeof($0) = 'array'",
+    "Hash": "jsonb_typeof($0) = 'object'",
+    "Enumerable": "jsonb_typeof($0) = 'array' OR jsonb_typeof($0) = 'object'",
+    "Comparable": "jsonb_typeof($0) = 'number' OR jsonb_typeof($0) = 'string'",
+    "TrueClass": "$0 = 'true'",
+    "FalseClass": "$0 = 'false'",
+    "NilClass": "$0 IS NULL",
+    **dict.fromkeys(("Object", "BasicObject", "Kernel"), "TRUE"),
+}
+
+JSON.sql("inspect", "() -> String", "plruby.json_print($0, TRUE)", nil=True)
+JSON.sql("size", "() -> Size", "plruby.json_size($0, 'size')", nil=True)
+JSON.sql("length", "() -> Size", "plruby.json_size($0, 'length')", nil=True)
+JSON.sql("empty?", "() -> Boolean", "plruby.json_empty($0)", nil=True)
+JSON.sql("blank?", "() -> Boolean", "plruby.json_blank($0)", nil=True)
+JSON.sql("present?", "() -> Boolean", "NOT plruby.json_blank($0)", nil=True)
+JSON.ruby("presence", "()", "self unless blank?", nil=True)
+JSON.sql(
+    "keys",
+    "() -> Array[String]",
+    "plruby.json_keys(plruby.json_receiver($0, 'object', 'keys'))",
+    nil=True,
+)
+JSON.ruby("exclude?", "(Any item)", "!include?(item)", nil=True)
+
+
+JSON.sql("__comparable", "() -> Json", "plruby.json_operand($0, '<=>')", nil=True)
+JSON.ruby("between?", "(Any low, Any high)", "__comparable >= low && self <= high", nil=True)
+JSON.ruby(
+    "clamp",
+    "(Any low, Any high)",
+    """
+    raise ArgumentError, "min argument must be smaller than max argument" if low > high
+    __comparable < low ? low : self > high ? high : self
+    """,
+    nil=True,
+)
+
+
+@JSON.python("to_s to_i to_f", "()", nil=True, lazy=True)
+def _to_scalar(c: Context, call: Send) -> Value:
+    type = {"to_s": types.STRING, "to_i": types.INTEGER, "to_f": types.FLOAT}[call.name]
+    match call.receiver.expr:
+        case ir.Form("NULLIF", (ir.Call("plruby", "json_get", args), _)):
+            result = helper(f"json_get_{call.name[-1]}", type.sql, *args)
+        case _:
+            result = helper(f"json_{call.name}", type.sql, c.settle(call.receiver).expr)
+    # A String's to_s is the String itself. Following that in a loop would refuse ordinary code.
+    own = (s for s in call.receiver.shares if s[1] and not s[0] and s[2] and ANY not in s[2])
+    return Value(type, (result,), frozenset(own if type.mutable else ()))
+
+
+@JSON.python("__is_a?", "(Class class)", nil=True)
+def _is_a(c: Context, call: Send) -> Value:
+    name = str(call.args[0].type.static)
+    test = sql(CLASS_TESTS.get(name, "FALSE"), call.receiver.expr)
+    certain = isinstance(test, ir.Lit) or name in ("Integer", "Float", "NilClass")
+    return boolean(test if certain else ir.Unary("IS TRUE", test))
+
+
+_CLASS = table("JsonClass")
+_CLASS.sql("name to_s inspect", "() -> String", "$0")
+
+
+@JSON.python("class", "()", nil=True)
+def _class(c: Context, call: Send) -> Value:
+    return scalar(
+        types.make("JsonClass", ir.TEXT), helper("json_class", ir.TEXT, call.receiver.expr)
+    )
+
+
+@_CLASS.python("==", "(Class|JsonClass other)")
+def _same_class(c: Context, call: Send) -> Value:
+    other = call.args[0]
+    name = build.text(str(other.type.static)) if other.kind == "Class" else other.expr
+    return boolean(ir.Op("=", call.receiver.expr, name))
+
+
+@JSON.python("include?", "(Any item)", nil=True)
+def _includes(c: Context, call: Send) -> Value:
+    if call.args[0].kind == "Symbol":  # It stands for a key or an item, but for no substring.
+        is_text = sql(CLASS_TESTS["String"], call.receiver.expr)
+        c.fail_if(is_text, "TypeError", "no implicit conversion of Symbol into String")
+    return boolean(helper("json_include", ir.BOOLEAN, call.receiver.expr, jsonb(c, call.args[0])))
+
+
+JSON.ruby("member?", "(Any item)", "__container('member?').include?(item)", nil=True)
+JSON.sql("__container", "(String method) -> Json", "plruby.json_container($0, $1)", nil=True)
+
+
+def _rebuilt(call: Send, content: ir.Expr, *added: Value) -> Value:
+    """A new value that holds parts of the receiver and of some arguments."""
+    shares = call.receiver.shares
+    held = [(other, path) for mine, other, path in shares if not mine]
+    for value in added:
+        # In `doc.merge("list" => doc["list"])` the part only takes its own place.
+        stay = frozenset(
+            (mine, other, theirs)
+            for mine, other, theirs in value.shares
+            for holder, path in held
+            if mine and other is holder and sharing.covers((*path, mine[0]), theirs)
+        )
+        moved = value.shares if value.kind != "Struct" else value.shares - stay
+        shares = sharing.joined(shares, moved) | sharing.copied(stay)
+    shares = sharing.copied(shares)
+    return Value(call.receiver.type.not_nil, (content,), shares)
+
+
+@JSON.python("values", "()", nil=True)
+def _values(c: Context, call: Send) -> Value:
+    items = helper("json_values", ITEMS.slots[0], as_class(call.receiver, "object", "values"))
+    shares = sharing.copied(call.receiver.shares)
+    return Value(types.array(call.receiver.type.or_nil), (items,), shares)
+
+
+def _hash_argument(c: Context, value: Value) -> ir.Expr:
+    if value.kind in ("Struct", "Hash") and not value.type.nil:
+        return jsonb(c, value)
+    if value.kind in ("Struct", "Hash", "Json", "Nil"):
+        return helper("json_hash_argument", ir.JSONB, jsonb(c, value))
+    raise cannot_convert(c, value.type, PAIRS)
+
+
+@JSON.python("merge", "(*Any others)", nil=True)
+def _merge(c: Context, call: Send) -> Value:
+    merged = as_class(call.receiver, "object", call.name)
+    for other in call.args:
+        merged = ir.Op("||", merged, _hash_argument(c, other), type=ir.JSONB)
+    return _rebuilt(call, merged, *call.args)
+
+
+@JSON.python("reverse_merge with_defaults", "(Any other)", nil=True)
+def _reverse_merge(c: Context, call: Send) -> Value:
+    own, defaults = as_class(call.receiver, "object", call.name), _hash_argument(c, call.args[0])
+    return _rebuilt(call, ir.Op("||", defaults, own, type=ir.JSONB), *call.args)
+
+
+@JSON.python("deep_merge", "(Any other)", nil=True)
+def _deep_merge(c: Context, call: Send) -> Value:
+    own, other = as_class(call.receiver, "object", call.name), _hash_argument(c, call.args[0])
+    return _rebuilt(call, helper("json_deep_merge", ir.JSONB, own, other), *call.args)
+
+
+def key_list(c: Context, keys: Value) -> ir.Expr:
+    """An Array of keys as text. Keys of other classes are in no JSON object, and become NULL."""
+    keys = convert(c, keys, types.as_array(keys.type)) if keys.kind == "Tuple" else keys
+    if keys.type.element.kind == "Json":
+        keys = inline.ruby(c, "keys.map { |key| key.to_s if key.is_a?(String) }", {"keys": keys})
+    return convert(c, keys, _KEYS).expr
+
+
+@JSON.python("__slice", "(Any keys)", nil=True)
+def _slice(c: Context, call: Send) -> Value:
+    own = as_class(call.receiver, "object", "slice")
+    return _rebuilt(call, helper("json_slice", ir.JSONB, own, key_list(c, call.args[0])))
+
+
+@JSON.python("__except", "(Any keys)", nil=True)
+def _except(c: Context, call: Send) -> Value:
+    own = as_class(call.receiver, "object", "except")
+    return _rebuilt(call, ir.Op("-", own, key_list(c, call.args[0]), type=ir.JSONB))
+
+
+JSON.ruby("slice", "(*String|Symbol? keys)", "__slice(keys)", nil=True)
+JSON.ruby("except", "(*String|Symbol? keys)", "__except(keys)", nil=True)
+JSON.ruby("except!", "(*String|Symbol? keys)", "__replace(__except(keys))", nil=True)
+JSON.ruby(
+    "values_at", "(*Any keys)", "__container('values_at'); keys.map { |k| self[k] }", nil=True
+)
+JSON.ruby("fetch_values", "(*Any keys)", "to_hash; keys.map { |key| fetch(key) }", nil=True)
+JSON.ruby("compact", "()", "__like(__container('compact').__without { |v| v.nil? })", nil=True)
+JSON.ruby(
+    "compact_blank", "()", "__like(__container('compact_blank').__without(&:blank?))", nil=True
+)
+JSON.ruby("compact!", "()", "kept = compact; __replace(kept) unless kept.size == size", nil=True)
+JSON.ruby("compact_blank!", "()", "__replace(compact_blank)", nil=True)
+JSON.ruby(
+    "__without",
+    "() {}",
+    "pairs = is_a?(Hash); __items.reject { |item| yield(pairs ? item[1] : item) }",
+)
+
+
+@JSON.python("__items", "()", nil=True)
+def _items(c: Context, call: Send) -> Value:
+    return items_of(c, call.receiver, "each")
+
+
+@JSON.python("__like", "(Array items)", nil=True)
+def _like(c: Context, call: Send) -> Value:
+    items = convert(c, call.args[0], ITEMS)
+    return _rebuilt(call, helper("json_like", ir.JSONB, call.receiver.expr, items.expr))
+
+
+@JSON.python("to_hash", "()", nil=True)
+def _to_hash(c: Context, call: Send) -> Value:
+    receiver = call.receiver
+    return receiver.but(receiver.type.not_nil, (as_class(receiver, "object", call.name),))
+
+
+@JSON.python(
+    "stringify_keys deep_stringify_keys deep_symbolize_keys with_indifferent_access", "()", nil=True
+)
+def _same_keys(c: Context, call: Send) -> Value:
+    """A Symbol already reads and writes the String key."""
+    copy = _rebuilt(call, as_class(call.receiver, "object", call.name))
+    return copy if "deep" not in call.name else Value(copy.type, copy.slots)
+
+
+JSON.ruby("stringify_keys! symbolize_keys! deep_symbolize_keys!", "()", "to_hash", nil=True)
+JSON.ruby(
+    "to_h",
+    "()",
+    """
+    return self if is_a?(Hash)
+    pairs = to_h { |pair| pair }
+    __as_json(pairs.transform_keys { |key| __sql("String", "plruby.json_key($0)", key) })
+    """,
+    nil=True,
+)
+JSON.ruby(
+    "to_h",
+    "() {}",
+    """
+    h = {}
+    each do |item|
+      pair = yield(__arity > 1 || !is_a?(Hash) ? item : item[0])
+      raise TypeError, "wrong element type (expected array)" unless pair.is_a?(Array)
+      raise ArgumentError, "element has wrong array length" unless pair.size == 2
+      h[pair[0]] = pair[1]
+    end unless nil?
+    h
+    """,
+    nil=True,
+)
+JSON.ruby(
+    "transform_values",
+    "() {}",
+    "h = {}; items = values; keys.each_with_index { |key, i| h[key] = yield items[i] }; h",
+    nil=True,
+)
+JSON.ruby(
+    "deep_transform_keys",
+    "() {}",
+    """
+    names = {}
+    __sql("Array[String]", "plruby.json_deep_keys($0)", to_hash).each do |key|
+      names[key] = yield(key).to_s
+    end
+    __sql("Json", "plruby.json_deep_rename($0, $1)", self, __as_json(names))
+    """,
+    nil=True,
+)
+JSON.ruby("deep_transform_keys!", "() {}", "__replace(deep_transform_keys { yield _1 })", nil=True)
+
+
+JSON.ruby(
+    "deep_transform_values",
+    "() {}",
+    """
+    pieces = __sql("Array[String]", "plruby.json_tokens($0)", to_hash).map.with_index do |piece, i|
+      i.even? || piece.end_with?(":") ? piece : __as_json(yield(JSON.parse(piece))).to_json
+    end
+    JSON.parse(pieces.join)
+    """,
+    nil=True,
+)
+JSON.ruby(
+    "deep_transform_values!", "() {}", "__replace(deep_transform_values { yield _1 })", nil=True
+)
+
+
+@JSON.python("deep_dup", "()", nil=True)
+def _deep_dup(c: Context, call: Send) -> Value:
+    return Value(call.receiver.type, call.receiver.slots)
+
+
+@table("Kernel").python("__as_json", "(Any value)")
+def _as_json(c: Context, call: Send) -> Value:
+    value = call.args[0]
+    return value if value.kind == "Json" else convert(c, value, types.JSON)

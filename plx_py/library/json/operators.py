@@ -1,0 +1,115 @@
+"""Operators with JSON on either side."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from plx_py import diagnostics, ir, types
+from plx_py.ir import build
+from plx_py.ir.template import sql
+from plx_py.library.json.conversions import helper, jsonb
+from plx_py.lowering.state import sharing
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.tables import Send
+from plx_py.lowering.state.values import Value, boolean, is_nil, scalar
+from plx_py.lowering.walk import dispatch
+
+_ARITHMETIC = ("+", "-", "*", "/", "%", "**", "&", "|")
+_ORDER = ("<", "<=", ">", ">=")
+_EQUALITY = ("==", "!=", "===", "eql?")
+_LIKE_JSON = ("Json", "Nil", "Boolean", "Integer", "Float", "String", "Array", "Tuple")
+_EQUATED = (*_LIKE_JSON, "BigDecimal", "Hash", "Struct", "Enum", "Other")
+
+
+def operate(c: Context, call: Send) -> Value | None:
+    """The value of a binary operator, or None to leave it to the class of its left side."""
+    name = call.name
+    if len(call.args) != 1 or call.block or name not in (*_ARITHMETIC, *_ORDER, *_EQUALITY, "<=>"):
+        return None
+    on_left = call.receiver.kind == "Json"
+    other = call.args[0] if on_left else call.receiver
+    if other.kind == "Untyped" or (name == "===" and other.kind not in (*_EQUATED, "Symbol")):
+        return None
+    if name in _EQUALITY:
+        return _equality(c, dispatch.settled(c, call), other)
+    if other.kind not in (*_LIKE_JSON, "BigDecimal"):
+        return None
+    if name == "*" and not on_left and other.kind in ("Array", "Tuple"):
+        call = dispatch.settled(c, call)
+        return dispatch.dispatch(c, replace(call, args=[convert(c, call.args[0], types.INTEGER)]))
+    if name in _ARITHMETIC:
+        if not on_left and other.kind not in ("Integer", "Float", "BigDecimal"):
+            return None
+        return _arithmetic(c, dispatch.settled(c, call))
+    call = dispatch.settled(c, call)
+    if name == "<=>":
+        sides = (jsonb(c, call.receiver), jsonb(c, call.args[0]))
+        return scalar(types.INT4.or_nil, helper("json_cmp", ir.INTEGER, *sides))
+    return _order(c, call)
+
+
+def _equality(c: Context, call: Send, other: Value) -> Value:
+    left, right = call.receiver, call.args[0]
+    if other.kind not in _EQUATED:
+        raise c.refuse(
+            f"cannot compare JSON with {other.type.class_name}",
+            sqlstate=diagnostics.TYPE_MISMATCH,
+            detail=f"A {other.type.class_name} that is stored in JSON becomes a String.",
+            hint="Compare it with a String, or convert it first, as with .to_sym or .to_date.",
+        )
+    if other.kind == "Nil":
+        test = is_nil(right if left.kind == "Nil" else left)
+    else:
+        sides = [jsonb(c, left), jsonb(c, right)]
+        if call.name == "eql?":
+            sides = [helper("json_canonical", ir.TEXT, side) for side in sides]
+        op = "IS NOT DISTINCT FROM" if left.type.nil or right.type.nil else "="
+        test = ir.Op(op, sides[0], sides[1])
+    return boolean(build.negate(test) if call.name == "!=" else test)
+
+
+def _order(c: Context, call: Send) -> Value:
+    left, right = call.receiver, call.args[0]
+    json, other = (left, right) if left.kind == "Json" else (right, left)
+    operands = (jsonb(c, left), build.text(call.name), jsonb(c, right))
+    general = helper("json_compare", ir.BOOLEAN, *operands)
+    if other.kind not in types.NUMBERS or other.type.nil:
+        return boolean(general)
+    number = build.cast(json.expr, ir.FLOAT if other.kind == "Float" else ir.NUMERIC)
+    sides = (number, other.expr) if json is left else (other.expr, number)
+    is_number = sql("jsonb_typeof($0) = 'number'", json.expr)
+    return boolean(build.case(is_number, ir.Op(call.name, *sides), general))
+
+
+def _arithmetic(c: Context, call: Send) -> Value:
+    left, right, name = call.receiver, call.args[0], call.name
+    json, other = (left, right) if left.kind == "Json" else (right, left)
+    if other.kind in ("Float", "BigDecimal") or (other.kind, name) == ("String", "+"):
+        return _in_class_of(c, call, other)
+    operands = (jsonb(c, left), build.text(name), jsonb(c, right))
+    result = helper("json_compute", ir.JSONB, *operands)
+    may_be_whole = other.kind == "Json" or (other.kind == "Integer" and not other.type.nil)
+    if name in ("+", "-", "*") and may_be_whole:
+        wholes = [
+            helper("json_is_int", ir.BOOLEAN, v.expr) for v in (left, right) if v.kind == "Json"
+        ]
+        sides = (build.cast(left.expr, ir.NUMERIC), build.cast(right.expr, ir.NUMERIC))
+        exact = ir.Call(
+            "pg_catalog", "to_jsonb", (ir.Op(name, *sides),), (), "stable", type=ir.JSONB
+        )
+        result = build.case(build.both(*wholes), exact, result)
+    shares = sharing.joined(left.shares, right.shares)
+    if other.kind == "Integer":  # Of these, only `array * count` gives an object with parts.
+        shares = sharing.under(sharing.REPEATED, sharing.ANY) if name == "*" else sharing.NOTHING
+    return Value(json.type.not_nil, (result,), shares)
+
+
+def _in_class_of(c: Context, call: Send, other: Value) -> Value:
+    """A Float, a BigDecimal or a String on one side decides the class of the result."""
+    type = {"Float": types.FLOAT, "BigDecimal": types.DECIMAL, "String": types.STRING}[other.kind]
+    if call.receiver.kind != "Json":
+        return dispatch.dispatch(c, replace(call, args=[convert(c, call.args[0], type)]))
+    checked = helper("json_operand", ir.JSONB, call.receiver.expr, build.text(call.name))
+    receiver = c.settle(Value(types.JSON.not_nil, (checked,)))
+    return dispatch.dispatch(c, replace(call, receiver=convert(c, receiver, type)))

@@ -1,0 +1,117 @@
+"""`JSON.parse`, `JSON.generate` and `to_json`."""
+
+from __future__ import annotations
+
+import json
+from functools import reduce
+
+from plx_py import ir, types
+from plx_py.ir import build
+from plx_py.ir.template import sql
+from plx_py.library.json.conversions import helper, jsonb, key_names
+from plx_py.lowering.control import branches
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.tables import Send, table
+from plx_py.lowering.state.values import Value, literal, members, scalar
+from plx_py.lowering.walk import dispatch, inline
+from plx_py.types import Type
+
+MODULE = table("JSON.")
+_SCALARS = {
+    "String": "to_json($0)::text",
+    "Symbol": "to_json($0)::text",
+    "Integer": "$0::text",
+    "Boolean": "$0::text",
+    "Float": "plruby.json_float_text($0)",
+    "Composite": "plruby.json_compact(to_json($0)::text)",
+    "OpenRow": "plruby.json_compact(to_json($0)::text)",
+}
+_COLLECTIONS = {
+    "Array": '"[#{map { |item| item.to_json }.join(",")}]"',
+    "Set": "to_a.to_json",
+    "Query": "to_a.to_json",
+    "Hash": '"{#{map { |key, value| "#{key.to_s.to_json}:#{value.to_json}" }.join(",")}}"',
+}
+
+
+@MODULE.python("parse parse!", "(String source, Boolean? symbolize_names: false)")
+def _parse(c: Context, call: Send) -> Value:
+    """A Symbol reads the String key, so `symbolize_names` changes nothing."""
+    source = call.args[0].expr
+    # Checking first is slow, and matters only to code that tells the error's class.
+    if c.protected:
+        source = helper("json_checked", ir.TEXT, source)
+    return scalar(types.JSON, helper("json_parse", ir.JSONB, source))
+
+
+MODULE.ruby("load", "(String? source)", 'JSON.parse(source) unless source.nil? || source == ""')
+MODULE.ruby("generate dump fast_generate", "(Any value)", "value.to_json")
+MODULE.ruby(
+    "pretty_generate", "(Any value)", '__sql("String", "plruby.json_pretty($0)", value.to_json)'
+)
+
+
+def _concatenated(parts: list[str | ir.Expr]) -> ir.Expr:
+    exprs: list[ir.Expr] = []
+    for part in parts:
+        expr = build.text(part) if isinstance(part, str) else part
+        if exprs and isinstance(expr, ir.Lit) and isinstance(last := exprs[-1], ir.Lit):
+            exprs[-1] = build.text(f"{last.value}{expr.value}")
+        else:
+            exprs.append(expr)
+    return reduce(lambda left, right: ir.Op("||", left, right), exprs)
+
+
+def _compound(c: Context, value: Value) -> Value:
+    items = [_generated(c, part).expr for part in members(c, value)]
+    labels = [f"{json.dumps(key, ensure_ascii=False)}:" for key in key_names(value.type)]
+    opening, closing = "[]" if value.kind == "Tuple" else "{}"
+    parts: list[str | ir.Expr] = [opening]
+    for n, item in enumerate(items):
+        parts += ["," * bool(n) + (labels[n] if labels else ""), item]
+    return scalar(types.STRING, _concatenated([*parts, closing]))
+
+
+def _generated(c: Context, value: Value) -> Value:
+    """The JSON text of a settled value, with a local Hash in its own order."""
+    if value.kind == "Nil":
+        return literal("null")
+    if value.kind in ("Json", "Untyped"):
+        return scalar(types.STRING, helper("json_print", ir.TEXT, jsonb(c, value), build.FALSE))
+    if value.type.nil:
+        present = value.but(value.type.not_nil)
+        absent = branches.nil_cond(c, value)
+        return branches.choose(c, absent, lambda: literal("null"), lambda: _generated(c, present))
+    if value.kind in _SCALARS:
+        return scalar(types.STRING, sql(_SCALARS[value.kind], value.expr))
+    if value.kind in ("Tuple", "Struct", "Row"):
+        return _compound(c, value)
+    if value.kind in _COLLECTIONS:
+        return c.snapshot(inline.ruby(c, _COLLECTIONS[value.kind], {"self": value}))
+    return _generated(c, c.settle(dispatch.send(c, value, "to_s")))
+
+
+def _to_json(c: Context, call: Send) -> Value:
+    return _generated(c, call.receiver)
+
+
+def _is_plain(type: Type) -> bool:
+    spelled_otherwise = type.kind in ("BigDecimal", "Time", "ZonedTime", "Duration")
+    return not spelled_otherwise and all(map(_is_plain, type.args))
+
+
+def _as_json(c: Context, call: Send) -> Value:
+    if not _is_plain(call.receiver.type):
+        raise c.refuse(
+            "as_json is not supported on a BigDecimal, a Time or a duration",
+            hint="Spell it yourself, as with .to_s, .to_f or .iso8601.",
+        )
+    copy = convert(c, call.receiver, types.JSON)
+    return Value(copy.type, copy.slots)
+
+
+# A Tuple or a Struct would otherwise be viewed as a collection, whose mixed items lose their order.
+for _kind in ("Object", "Tuple", "Struct"):
+    table(_kind).python("to_json", "()", nil=True)(_to_json)
+    table(_kind).python("as_json", "()", nil=True)(_as_json)

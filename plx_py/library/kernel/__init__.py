@@ -1,0 +1,1 @@
+"""Kernel: the calls that have no receiver."""

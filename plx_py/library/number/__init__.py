@@ -1,0 +1,1 @@
+"""Integer, Float, BigDecimal, Rational and Math."""

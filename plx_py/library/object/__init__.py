@@ -1,0 +1,1 @@
+"""What values of every class can do."""

@@ -1,0 +1,1 @@
+"""Range, and the loops that count."""

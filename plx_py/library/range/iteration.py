@@ -1,0 +1,186 @@
+"""Counting loops: `times`, `upto`, `downto`, `step`, and `each` and `step` of a Range."""
+
+from __future__ import annotations
+
+import math
+
+from plx_py import diagnostics, ir, types
+from plx_py.lowering.control import loops
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.tables import Send, table
+from plx_py.lowering.state.values import Value, is_nil, literal, members
+from plx_py.lowering.walk import inline
+from plx_py.lowering.walk.dispatch import not_nil
+
+INTEGER, NUMERIC, RANGE = table("Integer"), table("Numeric"), table("Range")
+_NIL_LIMIT = ("ArgumentError", "comparison of Integer with nil failed")
+
+# As Ruby steps Floats: the count is fixed first, with an allowance for rounding, and each value is
+# computed from the start, so that errors do not add up.
+_FLOAT_STEPS = """
+first, last, by = first.to_f, last.to_f, by.to_f
+count = __sql("Float", "plruby.flo_steps($0, $1, $2, $3)", first, last, by, exclusive)
+i = 0
+while i < count
+  value = by.infinite? ? first : i * by + first
+  value = last if !exclusive && (by >= 0 ? last < value : value < last)
+  yield value
+  i += 1
+end
+"""
+_OTHER_STEPS = """
+value = first
+while last.nil? || (by > 0 ? value < last : value > last) || (!exclusive && value == last)
+  yield value
+  value += by
+end
+"""
+_SUCCESSORS = """
+value = first
+while last.nil? || value < last || (!exclusive && value == last)
+  yield value
+  value = value.succ
+end
+"""
+
+
+def _count(
+    c: Context, call: Send, first: Value, last: Value | None, step: int, *, exclusive: bool = False
+) -> None:
+    block = call.yields
+    params = block.node.params if isinstance(block, inline.Closure) else ()
+    name = params[0].name.lstrip("%") if params and params[0].name else "i"
+    loops.count(
+        c,
+        first,
+        last,
+        lambda i: block.call(c, i, void=True),
+        step=step,
+        exclusive=exclusive,
+        name=name,
+    )
+
+
+def _receiver(c: Context, call: Send) -> Value:
+    """The receiver, which a loop gives back whatever its block does to the variable."""
+    return call.receiver if call.void else c.snapshot(call.receiver)
+
+
+@INTEGER.python("times", "() {}")
+def _times(c: Context, call: Send) -> Value:
+    receiver = _receiver(c, call)
+    _count(c, call, literal(0), receiver, 1, exclusive=True)
+    return receiver
+
+
+@INTEGER.python("upto downto", "(Integer limit) {}", on_nil=_NIL_LIMIT)
+def _upto(c: Context, call: Send) -> Value:
+    receiver = _receiver(c, call)
+    _count(c, call, receiver, call.args[0], 1 if call.name == "upto" else -1)
+    return receiver
+
+
+INTEGER.ruby(
+    "upto", "(Float|BigDecimal limit) {}", "i = self; while i <= limit; yield i; i += 1; end; self"
+)
+INTEGER.ruby(
+    "downto",
+    "(Float|BigDecimal limit) {}",
+    "i = self; while i >= limit; yield i; i -= 1; end; self",
+)
+
+
+def _steps(c: Context, call: Send, first: Value, last: Value, by: Value, exclusive: Value) -> None:
+    names = {"first": first, "last": last, "by": by, "exclusive": exclusive}
+    inline.ruby(c, 'raise ArgumentError, "step can\'t be 0" if by == 0', {"by": by}, void=True)
+    kinds = {first.kind, last.kind, by.kind} - {"Nil"}
+    stride, excluded = by.literal, exclusive.literal
+    if kinds == {"Integer"} and isinstance(stride, int) and isinstance(excluded, bool):
+        _count_to(c, call, first, last, stride, exclusive=excluded)
+    elif "Float" in kinds and "BigDecimal" not in kinds:
+        endless = "last || (by < 0 ? -Float::INFINITY : Float::INFINITY)"
+        if last.type.nil:
+            names["last"] = inline.ruby(c, endless, {"last": last, "by": by})
+        inline.ruby(c, _FLOAT_STEPS, names, call.block, void=True)
+    else:
+        inline.ruby(c, _OTHER_STEPS, names, call.block, void=True)
+
+
+def _count_to(
+    c: Context, call: Send, first: Value, last: Value, step: int, *, exclusive: bool
+) -> None:
+    """Count to an end that may be nil, and is then no end at all."""
+    if last.kind == "Nil":
+        _count(c, call, first, None, step)
+    elif last.type.nil:
+        last = c.snapshot(last)
+        narrow = first.type.sql == last.type.sql == ir.INTEGER
+        farthest = (2 ** (31 if narrow else 63) - 1) * (1 if step > 0 else -1)
+        end = inline.ruby(c, "last || farthest", {"last": last, "farthest": literal(farthest)})
+        _count(c, call, first, end, step, exclusive=exclusive)
+        c.fail_if(is_nil(last), "RangeError", "an endless loop ran out of integers")
+    else:
+        _count(c, call, first, last, step, exclusive=exclusive)
+
+
+@NUMERIC.python("step", "(Number? limit = nil, Number by = 1) {}")
+@NUMERIC.python("step", "(Number? to: nil, Number by: 1) {}")
+@NUMERIC.python("step", "(Number? limit, Number by: 1) {}")
+def _step(c: Context, call: Send) -> Value:
+    receiver = _receiver(c, call)
+    _steps(c, call, receiver, call.args[0], call.args[1], literal(False))
+    return receiver
+
+
+def _ends(c: Context, receiver: Value) -> tuple[Value, Value, Value]:
+    first, last, exclusive = members(c, receiver)
+    first = c.settle(not_nil(c, first, "TypeError", "can't iterate from NilClass"))
+    return first, last, exclusive
+
+
+@RANGE.python("each", "() {}")
+def _each(c: Context, call: Send) -> Value:
+    receiver = _receiver(c, call)
+    first, last, exclusive = _ends(c, receiver)
+    names = {"first": first, "last": last, "exclusive": exclusive}
+    if isinstance(last.literal, float) and last.literal == math.inf:
+        last = literal(None)
+    if first.kind == "Integer" and last.kind in ("Integer", "Nil"):
+        if exclusive.literal is None and last.kind == "Integer":
+            last = c.settle(inline.ruby(c, "last && (exclusive ? last - 1 : last)", names))
+        _count_to(c, call, first, last, 1, exclusive=exclusive.literal is True)
+    elif first.kind == "String":
+        inline.ruby(
+            c, "first.upto(last, exclusive) { |text| yield text }", names, call.block, void=True
+        )
+    elif first.kind in ("Integer", "Date"):
+        inline.ruby(c, _SUCCESSORS, names, call.block, void=True)
+    else:
+        raise c.refuse(
+            f"can't iterate from {first.type.class_name}",
+            sqlstate=diagnostics.TYPE_MISMATCH,
+            hint="Count with Integers, or use step.",
+        )
+    return receiver
+
+
+@RANGE.python("step", "(Number by = 1) {}")
+@RANGE.python("%", "(Number by) {}")
+def _range_step(c: Context, call: Send) -> Value:
+    receiver, by = _receiver(c, call), call.args[0]
+    if call.node is not None and call.node.block is not None:
+        # Ruby allows a negative step only in the form that is called without a block.
+        inline.ruby(
+            c, 'raise ArgumentError, "step can\'t be negative" if by < 0', {"by": by}, void=True
+        )
+    first, last, exclusive = _ends(c, receiver)
+    if first.kind in types.NUMBERS:
+        _steps(c, call, first, last, by, exclusive)
+    else:
+        source = """
+        raise ArgumentError, "step must be positive" unless by > 0
+        i = 0
+        each { |item| yield item if i % by == 0; i += 1 }
+        """
+        inline.ruby(c, source, {"self": receiver, "by": by}, call.block, void=True)
+    return receiver

@@ -1,0 +1,184 @@
+"""Range, but for its loops, which are in `iteration`."""
+
+from __future__ import annotations
+
+from plx_py import types
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.tables import Send, table
+from plx_py.lowering.state.values import Value, members
+from plx_py.lowering.walk import inline
+from plx_py.lowering.walk.expressions import range_value
+
+RANGE = table("Range")
+_PARTS = {"begin": 0, "end": 1, "exclude_end?": 2}
+_FAMILIES = (
+    (*types.NUMBERS, "Rational", "Duration"),
+    ("Date", "Time", "ZonedTime"),
+    ("String", "Enum"),
+    ("Symbol", "Enum"),
+)
+
+
+@RANGE.python(" ".join(_PARTS), "()")
+def _part(c: Context, call: Send) -> Value:
+    return _parts(c, call.receiver)[_PARTS[call.name]]
+
+
+def _parts(c: Context, value: Value) -> list[Value]:
+    known = value.known
+    return members(c, known if known and known.type.layout is value.type.layout else value)
+
+
+@table("Range.").python("new", "(Any low, Any high, Boolean exclusive = false)")
+def _new(c: Context, call: Send) -> Value:
+    ends = {"low": call.args[0], "high": call.args[1]}
+    source = 'raise ArgumentError, "bad value for range" if low && high && (low <=> high).nil?'
+    inline.ruby(c, source, ends, void=True)
+    return range_value(c, *call.args)
+
+
+def _method(names: str, signature: str, body: str) -> None:
+    """Ruby that has the ends as `low` and `high`, and `exclusive`."""
+
+    def lower(c: Context, call: Send) -> Value:
+        parts = dict(zip(("low", "high", "exclusive"), _parts(c, call.receiver), strict=True))
+        given = dict(zip(("other",), call.args, strict=False))
+        return inline.ruby(c, body, {"self": call.receiver} | parts | given)
+
+    RANGE.python(names, signature)(lower)
+
+
+_COVERS = "(low.nil? || other >= low) && (high.nil? || (exclusive ? other < high : other <= high))"
+_EMPTY = "(!low.nil? && !high.nil? && (exclusive ? low >= high : low > high))"
+_INTEGERS = '__kind?(low, "Integer") && __kind?(high, "Integer")'
+
+_method(
+    "cover? include? member? ===",
+    "(Range other)",
+    """
+    return false if other.__empty?
+    return false if low && (other.begin.nil? || other.begin < low)
+    return true if high.nil?
+    return false if other.end.nil?
+    return other.end <= high if other.exclude_end? == exclusive
+    return other.end < high if exclusive
+    other.end <= high || (__kind?(other.end, "Integer Date") && other.end - 1 <= high)
+    """,
+)
+_method("__empty?", "()", _EMPTY)
+
+
+@RANGE.python("cover? include? member? ===", "(Any other)")
+def _covers(c: Context, call: Send) -> Value:
+    low, high, exclusive = _parts(c, call.receiver)
+    other, end = call.args[0], high if low.kind == "Nil" else low
+    names = {"self": call.receiver, "low": low, "high": high, "exclusive": exclusive}
+    family = next((kinds for kinds in _FAMILIES if end.kind in kinds), (end.kind,))
+    if end.kind == "String" and call.name in ("include?", "member?"):
+        source = "to_a.include?(other)"
+    elif other.kind == "Json":
+        wanted = {"Integer": "Numeric", "String": "String"}.get(family[0])
+        source = f"other.is_a?({wanted}) && {_COVERS}" if wanted else "false"
+    elif other.kind in (*family, "Untyped"):
+        source = f"!other.nil? && {_COVERS}"
+    else:
+        source = "low.nil? && high.nil?"
+    return inline.ruby(c, source, names | {"other": other})
+
+
+_method(
+    "== eql?",
+    "(Any other)",
+    "other.is_a?(Range) && low == other.begin && high == other.end "
+    "&& exclusive == other.exclude_end?",
+)
+_method("to_s", "()", '"#{low}#{exclusive ? "..." : ".."}#{high}"')
+_method(
+    "inspect",
+    "()",
+    """
+    both = low.nil? && high.nil?
+    "#{low.inspect if both || low}#{exclusive ? "..." : ".."}#{high.inspect if both || high}"
+    """,
+)
+_method(
+    "to_a entries",
+    "()",
+    """
+    raise RangeError, "cannot convert endless range to an array" if high.nil?
+    out = []
+    each { |x| out << x }
+    out
+    """,
+)
+_method(
+    "first",
+    "()",
+    'raise RangeError, "cannot get the first element of beginless range" if low.nil?; low',
+)
+_method(
+    "last",
+    "()",
+    'raise RangeError, "cannot get the last element of endless range" if high.nil?; high',
+)
+RANGE.ruby("last", "(Integer count)", "to_a.last(count)")
+_ENDLESS = 'raise FloatDomainError, "Infinity" if low.nil? || high.nil?'
+_SIZE = f"{_ENDLESS}; [exclusive ? high - low : high - low + 1, 0].max"
+_method(
+    "size",
+    "()",
+    f"""
+    if {_INTEGERS} then {_SIZE}
+    elsif __kind?(low, "Integer Float BigDecimal Nil")
+      __refuse("size needs a Range with two Integer ends", "Subtract its begin from its end.")
+    end
+    """,
+)
+_method("count", "()", f"if {_INTEGERS} then {_SIZE} else {_ENDLESS}; count {{ true }} end")
+_method(
+    "sum",
+    "()",
+    f"""
+    return sum(0) unless {_INTEGERS}
+    n = size
+    n.even? ? n / 2 * (low + low + n - 1) : n * (low + (n - 1) / 2)
+    """,
+)
+_method(
+    "min",
+    "()",
+    f"""
+    raise RangeError, "cannot get the minimum of beginless range" if low.nil?
+    low unless {_EMPTY}
+    """,
+)
+_method(
+    "max",
+    "()",
+    f"""
+    raise RangeError, "cannot get the maximum of endless range" if high.nil?
+    return (high unless {_EMPTY}) unless exclusive
+    return to_a.max unless __kind?(high, "Integer Float BigDecimal")
+    return nil if low && low > high
+    raise TypeError, "cannot exclude non Integer end value" unless {_INTEGERS} && low
+    high - 1 unless {_EMPTY}
+    """,
+)
+RANGE.ruby("minmax", "()", "[min, max]")
+RANGE.ruby(
+    "overlaps?",
+    "(Range other)",
+    "cover?(other.begin) || other.cover?(self.begin)",
+)
+RANGE.ruby(
+    "bsearch",
+    "() {}",
+    """
+    unless __kind?(self.begin, "Integer") && __kind?(self.end, "Integer")
+      __refuse("bsearch needs a Range with two Integer ends", "Halve the interval in a loop.")
+    end
+    first = self.begin
+    __bisect(size, true) { |i| yield first + i }&.+(first) if size > 0
+    """,
+)
+RANGE.refuse("to_formatted_s to_fs", "Format its begin and its end.")

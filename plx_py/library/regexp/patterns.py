@@ -1,0 +1,354 @@
+"""Regexp values: literals, `Regexp.new`, `Regexp.union` and `Regexp.escape`.
+
+A Regexp's type lists every pattern that it may be, and its first slot says which one it is. Any
+further slots hold the source text that was interpolated at run time.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from plx_py import diagnostics, ir, types
+from plx_py.ir import build
+from plx_py.lowering.state import values
+from plx_py.lowering.state.context import Context, lowers
+from plx_py.lowering.state.convert import convert, converts
+from plx_py.lowering.state.tables import Send, constant, table
+from plx_py.lowering.state.values import Value, compound, scalar, tuple_of
+from plx_py.lowering.walk import dispatch
+from plx_py.syntax import ast
+from plx_py.types import Type
+
+if TYPE_CHECKING:
+    from plx_py.regexp.searches import Search
+
+REGEXP = table("Regexp")
+CLASS = table("Regexp.")
+_HOLE = "\0"
+_OPTIONS = {"m": 4, "i": 1, "x": 2}
+_ESCAPES = {ord(char): f"\\{char}" for char in "[]{}()|-*.\\?+^$# "}
+_ESCAPES |= {ord(char): f"\\{name}" for char, name in zip("\t\n\r\f\v", "tnrfv", strict=True)}
+
+
+class Form(NamedTuple):
+    """One pattern. Its `plain` holes are known to hold escaped text."""
+
+    source: str
+    flags: str
+    plain: frozenset[int] = frozenset()
+
+    @property
+    def printed(self) -> str:
+        """The source with its slashes escaped."""
+        return re.sub(r"(\\.)|/", lambda found: found[1] or "\\/", self.source, flags=re.DOTALL)
+
+    @property
+    def embedded(self) -> str:
+        """As Regexp#to_s gives it."""
+        off = "".join(flag for flag in _OPTIONS if flag not in self.flags)
+        return f"(?{self.flags}{'-' * bool(off)}{off}:{self.printed})"
+
+    @property
+    def key(self) -> ir.Expr:
+        return build.text(f"/{self.printed}/{self.flags}".replace(_HOLE, "#{}"))
+
+
+def forms(type: Type) -> list[Form]:
+    assert isinstance(type.static, frozenset)
+    return sorted(type.static)
+
+
+def _join(a: Type, b: Type) -> Type | None:
+    if len(a.args) != len(b.args):
+        return None
+    return types.make("Regexp", a.sql, a.args, static=frozenset(forms(a) + forms(b)))
+
+
+types.JOINS[frozenset(("Regexp",))] = _join
+
+
+@converts("Regexp", "Regexp")
+def _widen(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
+    return value.slots if value.type.slots == to.slots else None
+
+
+def _by_form(regexp: Value, make: Callable[[Form], ir.Expr]) -> ir.Expr:
+    *others, last = forms(regexp.type)
+    result = make(last)
+    for form in reversed(others):
+        if (own := make(form)) != result:
+            result = build.case(ir.Op("=", regexp.expr, form.key), own, result)
+    return result
+
+
+def searching(c: Context, regexp: Value, make: Callable[[Search], ir.Expr]) -> ir.Expr:
+    """An expression for whichever pattern a settled Regexp is."""
+    from plx_py.regexp.parser import parse
+    from plx_py.regexp.searches import Search
+
+    def search(form: Form) -> ir.Expr:
+        return make(Search(parse(form.source, form.flags), regexp.slots[1:-1], form.plain))
+
+    try:
+        return _by_form(regexp, search)
+    except diagnostics.Diagnostic as error:
+        raise c.refuse(error.message, sqlstate=error.sqlstate, hint=error.hint) from None
+
+
+def group_names(type: Type) -> set[tuple[str, ...]]:
+    """For each of its patterns, the name of each group, or ""."""
+    from plx_py.regexp.parser import parse
+
+    return {parse(form.source, form.flags).names for form in forms(type)}
+
+
+def same_groups(c: Context, regexp: Value) -> tuple[str, ...]:
+    names, *others = group_names(regexp.type)
+    if others:
+        raise c.refuse(
+            "the regexps that may stand here have different groups",
+            hint="Give them the same groups, as with (?:...), or write a call for each.",
+        )
+    return names
+
+
+def escape(text: str) -> str:
+    return text.translate(_ESCAPES)
+
+
+class _Builder:
+    """Collects a pattern's source. `places` maps offsets in it to positions in the body."""
+
+    def __init__(self, c: Context) -> None:
+        self.c = c
+        self.source = ""
+        self.holes: list[ir.Expr] = []
+        self.plain: set[int] = set()
+        self.places: list[tuple[int, int, bool]] = [(0, c.at, False)]
+
+    def add_expr(self, expr: ir.Expr) -> None:
+        if isinstance(expr, ir.Op) and expr.op == "||":
+            self.add_expr(expr.left)
+            self.add_expr(expr.right)
+        elif isinstance(expr, ir.Lit) and isinstance(expr.value, str):
+            self.source += expr.value
+        else:
+            if isinstance(expr, ir.Call) and (expr.schema, expr.name) == ("plruby", "re_escape"):
+                self.plain.add(len(self.holes))
+            self.source += _HOLE
+            self.holes.append(self.c.freeze(expr, ir.TEXT, "part"))
+
+    def add_value(self, value: Value) -> None:
+        c, known = self.c, value.literal
+        if value.kind == "Regexp" and not value.type.nil:
+            form, *others = forms(value.type)
+            if others:
+                raise c.refuse(
+                    "cannot build a regexp from one that is chosen at run time",
+                    hint="Build each of them whole, and choose afterwards.",
+                )
+            self.source += form.embedded
+            self.plain |= {len(self.holes) + hole for hole in form.plain}
+            self.holes += c.snapshot(value).slots[1:-1]
+        elif value.kind in ("String", "Symbol", "Integer") and known is not None:
+            self.source += str(known)
+        else:
+            self.add_expr(dispatch.send(c, value, "to_s").expr)
+
+    def add_escaped(self, text: Value) -> None:
+        if isinstance(text.literal, str):
+            self.source += escape(text.literal)
+            return
+        text = convert(self.c, text, types.STRING)
+        text = dispatch.not_nil(
+            self.c, text, "TypeError", "no implicit conversion of nil into String"
+        )
+        self.add_expr(ir.Call("plruby", "re_escape", (text.expr,), type=ir.TEXT))
+
+    def finish(self, flags: str = "") -> Value:
+        from plx_py.regexp.parser import parse
+        from plx_py.regexp.searches import Search
+
+        form = Form(self.source, "".join(f for f in _OPTIONS if f in flags), frozenset(self.plain))
+        try:
+            pattern = parse(form.source, form.flags)
+        except diagnostics.Diagnostic as error:
+            offset = error.position or 0
+            start, at, verbatim = max(place for place in self.places if place[0] <= offset)
+            at += (offset - start) * verbatim
+            raise self.c.refuse(
+                error.message, at, sqlstate=error.sqlstate, hint=error.hint
+            ) from None
+        static = frozenset((form,))
+        if not self.holes:
+            return scalar(types.make("Regexp", ir.TEXT, static=static), form.key)
+        for check in Search(pattern, tuple(self.holes), form.plain).checks():
+            self.c.freeze(check, ir.TEXT, "checked")
+        parts = [scalar(types.SYMBOL, expr) for expr in (form.key, *self.holes)]
+        return compound(
+            types.make("Regexp", args=(types.SYMBOL,) * len(parts), static=static), parts
+        )
+
+
+@lowers(ast.Regex)
+def _literal(c: Context, node: ast.Regex, void: bool) -> Value:
+    if set(node.flags) & set("nes") or ("o" in node.flags and len(node.parts) > 1):
+        raise c.refuse("this regexp flag is not supported", node, hint="Use only i, m and x.")
+    builder = _Builder(c)
+    for part in node.parts:
+        builder.places.append((len(builder.source), part.start, isinstance(part, ast.Text)))
+        if not isinstance(part, ast.Text):
+            builder.add_value(c.lower(part))
+        elif _HOLE in part.value:
+            raise c.refuse("a regexp cannot hold a NUL", part, hint="Write it as \\0.")
+        else:
+            builder.source += part.value
+    return builder.finish(node.flags)
+
+
+def from_source(c: Context, source: Value, flags: str = "") -> Value:
+    """A String as a pattern."""
+    builder = _Builder(c)
+    builder.add_value(source)
+    return builder.finish(flags)
+
+
+def from_text(c: Context, text: Value) -> Value:
+    """The Regexp that matches a String as it is."""
+    builder = _Builder(c)
+    builder.add_escaped(text)
+    return builder.finish()
+
+
+@CLASS.python("new compile", "(Regexp pattern)")
+def _copy(c: Context, call: Send) -> Value:
+    return call.args[0]
+
+
+@CLASS.python("new compile", "(String source, Integer|Boolean? options = nil)", lazy=True)
+def _new(c: Context, call: Send) -> Value:
+    source, options = call.args
+    bits = 0 if options.kind == "Nil" else _known_bits(options)
+    if bits is None:
+        raise c.refuse(
+            "the options of Regexp.new must be known at CREATE",
+            hint="Choose between two regexps, as in: exact ? /.../ : /.../i",
+        )
+    if bits & ~sum(_OPTIONS.values()):
+        raise c.refuse(
+            "this option of Regexp.new is not supported",
+            hint="Combine Regexp::IGNORECASE, Regexp::EXTENDED and Regexp::MULTILINE.",
+        )
+    return from_source(c, source, "".join(f for f, bit in _OPTIONS.items() if bits & bit))
+
+
+def _known_bits(options: Value) -> int | None:
+    def evaluate(expr: ir.Expr) -> int | None:
+        if isinstance(expr, ir.Cast):
+            return evaluate(expr.operand)
+        if isinstance(expr, ir.Op) and expr.op == "|":
+            left, right = evaluate(expr.left), evaluate(expr.right)
+            return None if left is None or right is None else left | right
+        return expr.value if isinstance(expr, ir.Lit) and isinstance(expr.value, int) else None
+
+    return evaluate((options.known or options).expr)
+
+
+constant("Regexp::IGNORECASE")(lambda c: values.literal(_OPTIONS["i"]))
+constant("Regexp::EXTENDED")(lambda c: values.literal(_OPTIONS["x"]))
+constant("Regexp::MULTILINE")(lambda c: values.literal(_OPTIONS["m"]))
+_HOST_LABEL = "[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?"
+
+
+@constant("URI::MailTo::EMAIL_REGEXP")
+def _email(c: Context) -> Value:
+    source = rf"\A[a-zA-Z0-9.!\#$%&'*+/=?^_`{{|}}~-]+@{_HOST_LABEL}(?:\.{_HOST_LABEL})*\z"
+    return from_source(c, values.literal(source))
+
+
+@CLASS.python("escape quote", "(String|Symbol text)", lazy=True)
+def _escape(c: Context, call: Send) -> Value:
+    text = call.args[0]
+    if isinstance(text.literal, str):
+        return values.literal(escape(text.literal))
+    return scalar(types.STRING, ir.Call("plruby", "re_escape", (text.expr,), type=ir.TEXT))
+
+
+def _union_of(c: Context, items: Sequence[Value]) -> Value:
+    if len(items) == 1 and items[0].kind == "Regexp":
+        return items[0]
+    builder = _Builder(c)
+    builder.source = "" if items else "(?!)"
+    for n, item in enumerate(items):
+        builder.source += "|" * bool(n)
+        (builder.add_value if item.kind == "Regexp" else builder.add_escaped)(item)
+    return builder.finish()
+
+
+@CLASS.python("__union", "(Any patterns)")
+def _union(c: Context, call: Send) -> Value:
+    patterns = call.args[0]
+    if patterns.kind == "Tuple" and len(patterns.type.args) == 1:
+        only = values.member(c, patterns, 0)
+        patterns = only if only.kind in ("Tuple", "Array", "Json") else patterns
+    if any(item.kind == "Symbol" for item in patterns.type.args):
+        raise c.refuse("Regexp.union takes no Symbols", hint="Convert them with .map(&:to_s).")
+    known = patterns.known or patterns
+    if known.kind == "Tuple":
+        return _union_of(c, values.members(c, known))
+    words = convert(c, patterns, types.array(types.STRING.or_nil))
+    words = dispatch.not_nil(c, words, "TypeError", "no implicit conversion of nil into String")
+    return from_source(c, scalar(types.STRING, build.helper("re_union", words.expr)))
+
+
+CLASS.ruby("union", "(*Any patterns)", "Regexp.__union(patterns)")
+
+
+def _spelled(regexp: Value, spell: Callable[[Form], str], *, slashes: bool) -> Value:
+    def parts(form: Form) -> Iterator[ir.Expr]:
+        first, *others = spell(form).split(_HOLE)
+        yield build.text(first)
+        for hole, text in zip(regexp.slots[1:-1], others, strict=True):
+            yield build.helper("re_slashed", hole) if slashes else hole
+            yield build.text(text)
+
+    def joined(form: Form) -> ir.Expr:
+        result, *others = parts(form)
+        for part in others:
+            result = ir.Op("||", result, part)
+        return result
+
+    return scalar(types.STRING, _by_form(regexp, joined))
+
+
+_SPELLINGS: dict[str, Callable[[Form], str]] = {
+    "source": lambda form: form.source,
+    "to_s": lambda form: form.embedded,
+    "inspect": lambda form: f"/{form.printed}/{form.flags}",
+}
+
+
+@REGEXP.python("source to_s inspect", "()")
+def _spell(c: Context, call: Send) -> Value:
+    return _spelled(call.receiver, _SPELLINGS[call.name], slashes=call.name != "source")
+
+
+@REGEXP.python("options", "()")
+def _options(c: Context, call: Send) -> Value:
+    def bits(form: Form) -> ir.Expr:
+        return build.integer(sum(_OPTIONS[flag] for flag in form.flags))
+
+    return scalar(types.SIZE, _by_form(call.receiver, bits))
+
+
+@REGEXP.python("names", "()")
+def _names(c: Context, call: Send) -> Value:
+    names = dict.fromkeys(filter(None, same_groups(c, call.receiver)))
+    return tuple_of(*map(values.literal, names))
+
+
+REGEXP.ruby("casefold?", "()", "options & 1 == 1")
+REGEXP.ruby("== eql?", "(Any other)", "other.is_a?(Regexp) && inspect == other.inspect")
+REGEXP.refuse("named_captures", "Use names, or MatchData#named_captures.")

@@ -1,0 +1,1 @@
+"""String and Symbol, and the modules that work on text."""

@@ -1,0 +1,1 @@
+"""Date, Time and durations."""

@@ -1,0 +1,1 @@
+"""Values whose SQL type is known only at the first call."""

@@ -1,0 +1,251 @@
+"""Operators on values whose SQL type is known only at the first call, and their conversions.
+
+Overloaded helpers do the work, and the server picks one when it plans.
+"""
+
+from __future__ import annotations
+
+from plx_py import diagnostics, ir, types
+from plx_py.ir import build, errors
+from plx_py.lowering.control import branches
+from plx_py.lowering.objects import boundary
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert, converts
+from plx_py.lowering.state.tables import Send, named_type, table
+from plx_py.lowering.state.values import Value, boolean, scalar
+from plx_py.lowering.walk import dispatch, inline
+from plx_py.types import Mixed, Type
+
+UNTYPED = table("Untyped")
+_ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "mod", "**": "pow"}
+_ORDER = ("<", "<=", ">", ">=")
+_CHECKED = {
+    "Integer": ("any_int", ir.BIGINT),
+    "Float": ("any_float", ir.FLOAT),
+    "BigDecimal": ("any_decimal", ir.NUMERIC),
+    "String": ("any_text", ir.TEXT),
+    "Symbol": ("any_text", ir.TEXT),
+    "Boolean": ("any_bool", ir.BOOLEAN),
+    "Json": ("any_json", ir.JSONB),
+}
+_QUANTITIES = (*types.NUMBERS, "Date", "Time", "Duration", "Untyped", "Nil")
+
+
+def helper(name: str, *args: ir.Expr, type: str | None = None) -> ir.Expr:
+    return ir.Call("plruby", name, args, volatility="stable", type=type)
+
+
+def classed(value: Value) -> ir.Expr:
+    """An untyped value in the one SQL type that stands for its Ruby class."""
+    return build.classed(value.expr)
+
+
+def class_of(value: Value) -> ir.Expr:
+    return helper("any_class", classed(value), type=ir.TEXT)
+
+
+def _operand(c: Context, value: Value) -> ir.Expr:
+    if value.kind == "Untyped":
+        return classed(value)
+    if value.kind == "Integer":
+        return convert(c, value, types.INTEGER).expr
+    return boundary.natural_sql(c, value)[0]
+
+
+def _checked(c: Context, value: Value, error: str, message: str) -> ir.Expr:
+    """An operand that raises if it is nil."""
+    if value.kind == "Nil":
+        c.fail(error, errors.no_method_on_nil(message) if error == "NoMethodError" else message)
+    expr = _operand(c, value)
+    return ir.Guard(expr, error, message) if value.type.nil else expr
+
+
+def _operands(c: Context, call: Send, error: str, message: str) -> tuple[ir.Expr, ir.Expr]:
+    a, b = call.receiver, boundary.plain(c, call.args[0])
+    if not b.type.sql or any(v.type.nil and not _is_small(v.expr) for v in (a, b)):
+        a, b = c.settle(a), c.settle(b)
+    return _checked(c, a, "NoMethodError", call.name), _checked(c, b, error, message)
+
+
+def _is_small(expr: ir.Expr) -> bool:
+    """Whether it is cheaper to print twice in a nil check than to keep in a record."""
+    if isinstance(expr, (ir.Case, ir.Form)) or (
+        isinstance(expr, ir.Call) and expr.name in ("any_truthy", "any_value")
+    ):
+        return all(map(_is_small, build.operands(expr)))
+    return build.is_cheap(expr)
+
+
+def _holds_any_number(value: Value) -> bool:
+    """A variable that an Integer and an untyped value share, which is declared numeric."""
+    return value.kind == "BigDecimal" and value.type.mixed is Mixed.OPAQUE
+
+
+def _compute(c: Context, call: Send) -> Value | None:
+    a, b = call.receiver, call.args[0]
+    if b.kind == "Json" and b.type.mixed is not Mixed.OPAQUE and a.kind == "Untyped":
+        return dispatch.send(c, convert(c, a, types.JSON), call.name, b)
+    if a.kind not in _QUANTITIES or a.kind == "Nil":
+        return None
+    if b.kind not in (*_QUANTITIES, *boundary.PLAIN):
+        return None
+    if call.name == "/" and any(v.kind != "Integer" and v.type.mixed >= Mixed.YES for v in (a, b)):
+        raise c.refuse(
+            "cannot divide, as an operand may be an Integer or a wider number",
+            sqlstate=diagnostics.UNKNOWN_TYPE,
+            hint="Convert it with .to_i, .to_f or .to_d, or state the row's type: NEW #:: orders",
+        )
+    if call.name == "/" and {a.kind, b.kind} <= {"Untyped", "Integer"}:
+        c.facts.learn(branches.DIVIDES_UNTYPED)
+    left, right = _operands(c, call, "TypeError", "nil can't be coerced into a number")
+    if _holds_any_number(a) and b.kind == "Untyped":
+        left = helper("any_narrowed", left, classed(b))
+    elif _holds_any_number(b) and a.kind == "Untyped":
+        right = helper("any_narrowed", right, classed(a))
+    return scalar(types.UNTYPED.not_nil, helper(f"any_{_ARITHMETIC[call.name]}", left, right))
+
+
+def _compare(c: Context, call: Send) -> Value | None:
+    if call.receiver.kind == "Nil":
+        return None
+    left, right = _operands(c, call, "ArgumentError", "comparison with nil failed")
+    order = helper("any_cmp", left, right, type=ir.INTEGER)
+    return boolean(ir.Unary("IS TRUE", ir.Op(call.name, order, build.integer(0))))
+
+
+def _order(c: Context, call: Send) -> Value:
+    a, b = call.receiver, call.args[0]
+    if b.kind == "Nil" or a.type.nil or b.type.nil:
+        source = "a.nil? || b.nil? ? (a.nil? && b.nil? ? 0 : nil) : a <=> b"
+        return inline.ruby(c, source, {"a": a, "b": b})
+    order = c.cheap(helper("any_cmp", _operand(c, a), _operand(c, b), type=ir.INTEGER), ir.INTEGER)
+    return scalar(types.INT4.or_nil, ir.Cast(build.builtin("sign", order), ir.INTEGER))
+
+
+def _equal(c: Context, a: Value, b: Value) -> Value:
+    if a.kind != "Untyped":
+        a, b = c.settle(b), c.settle(a)
+    if b.kind == "Nil":
+        return is_nil(c, a)
+    if not b.type.sql or b.kind == "Symbol":
+        a = c.settle(a)
+    test = helper("any_eq", classed(a), _operand(c, b), type=ir.BOOLEAN)
+    if b.kind == "Symbol":
+        # An enum equals a Symbol, and a String never does.
+        test = build.both(test, ir.Op("<>", class_of(a), build.text("String")))
+    return boolean(test)
+
+
+def is_nil(c: Context, value: Value) -> Value:
+    return branches.as_value(c, branches.nil_cond(c, value))
+
+
+def _operate(c: Context, call: Send) -> Value | None:
+    name, receiver = call.name, call.receiver
+    if len(call.args) != 1 or call.block:
+        return None
+    if name in _ARITHMETIC:
+        return _compute(c, call)
+    if name in _ORDER:
+        return _compare(c, call)
+    if name == "<=>":
+        return _order(c, call)
+    if name == "==" and receiver.kind not in types.ROWS:
+        return _equal(c, receiver, call.args[0])
+    return None
+
+
+@UNTYPED.intercepts
+def _intercept(c: Context, call: Send) -> Value | None:
+    if (result := _operate(c, call)) is not None or call.receiver.kind != "Untyped":
+        return result
+    if dispatch.find(c, [UNTYPED], call):
+        return None
+    from plx_py.library.untyped._by_class import by_class
+
+    return by_class(c, call)
+
+
+@UNTYPED.python("-@", "()", nil=True, lazy=True)
+def _negative(c: Context, call: Send) -> Value:
+    operand = _checked(
+        c,
+        c.settle(call.receiver) if call.receiver.type.nil else call.receiver,
+        "NoMethodError",
+        "-@",
+    )
+    return scalar(types.UNTYPED.not_nil, helper("any_neg", operand))
+
+
+@UNTYPED.python("to_s inspect", "()", nil=True, lazy=True)
+def _to_s(c: Context, call: Send) -> Value:
+    return scalar(types.STRING, helper(f"any_{call.name}", classed(call.receiver), type=ir.TEXT))
+
+
+@UNTYPED.python("blank?", "()", nil=True, lazy=True)
+def _blank(c: Context, call: Send) -> Value:
+    return boolean(helper("any_blank", classed(call.receiver), type=ir.BOOLEAN))
+
+
+@UNTYPED.python("__class", "()", nil=True, lazy=True)
+def _class(c: Context, call: Send) -> Value:
+    return scalar(types.STRING, class_of(call.receiver))
+
+
+@UNTYPED.python("__as", "(String kind)", nil=True)
+def _as(c: Context, call: Send) -> Value:
+    return convert(c, call.receiver, named_type(str(call.args[0].literal)))
+
+
+UNTYPED.ruby(
+    "__is_a?",
+    "(Class type)",
+    """
+    name = __class
+    if name == "JSON" then __as("Json").is_a?(type)
+    elsif name == "Boolean" then __as("Boolean").is_a?(type)
+    elsif name == "Integer" then 0.is_a?(type)
+    elsif name == "Float" then 0.5.is_a?(type)
+    elsif name == "BigDecimal" then 0.to_d.is_a?(type)
+    else name == type.name || type == Object || (type == Comparable && name != "Array")
+    end
+    """,
+)
+UNTYPED.ruby("clamp", "(Any low, Any high)", "self < low ? low : self > high ? high : self")
+UNTYPED.ruby("between?", "(Any low, Any high)", "self >= low && self <= high")
+UNTYPED.ruby(
+    "__spread",
+    "()",
+    '__class == "Array" || __class == "JSON" ? __as("Json").__spread : [__as("Json")]',
+)
+
+
+@converts("Untyped", " ".join(_CHECKED))
+def _to_scalar(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
+    name, type = _CHECKED[to.kind]
+    computed_with = to.static is not None and types.ERASED_MIX in c.facts.flags
+    if to.kind == "Json" and (computed_with or to.mixed is Mixed.YES):
+        name = "any_exact_json"
+    if to.kind == "BigDecimal" and to.mixed is Mixed.OPAQUE:
+        name = "any_number"
+    checked = helper(name, classed(value), type=type)
+    return (checked if type == to.sql else build.cast(checked, to.sql),)
+
+
+@converts("Untyped", "*")
+def _to_other(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
+    if to.kind == "Hash" or (to.kind == "Array" and to.element.kind == "Json"):
+        items = helper("any_collection", classed(value), type=ir.JSONB)
+        return convert(c, Value(types.JSON, (items,)), to).slots
+    if len(to.slots) != 1 or not (to.sql or (to.kind == "Array" and to.element.sql)):
+        return None
+    expr = helper("any_as", classed(value), build.null(to.slots[0]), type=to.slots[0])
+    return (build.helper("list", expr) if to.kind == "Array" else expr,)
+
+
+@converts("*", "Untyped")
+def _from_typed(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
+    """A changed String or collection, on its way back to where it was read from."""
+    if value.kind == "String" or not isinstance(to.static, ir.Expr):
+        return (boundary.natural_sql(c, value)[0],)
+    return (helper("any_from_json", convert(c, value, types.JSON).expr, to.static),)

@@ -1,0 +1,1 @@
+"""Variables, branches, loops and jumps, for code that has its values already."""

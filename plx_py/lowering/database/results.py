@@ -1,0 +1,177 @@
+"""What a function gives back: `return`, `emit`, and the OUT parameters."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import NoReturn
+
+from plx_py import diagnostics, ir, types
+from plx_py.catalog import Parameter, SqlType
+from plx_py.ir import build
+from plx_py.lowering import database
+from plx_py.lowering.control import operands, variables
+from plx_py.lowering.objects import boundary
+from plx_py.lowering.state.context import Context, Unreachable
+from plx_py.lowering.state.convert import unless_nil
+from plx_py.lowering.state.flow import Variable
+from plx_py.lowering.state.tables import macro
+from plx_py.lowering.state.values import NIL, Value, literal, members, symbol, tuple_of
+from plx_py.lowering.walk import assignment, inline
+from plx_py.syntax import ast
+from plx_py.types.sql_mapping import ruby_type
+
+OUTPUT_MODES = ("out", "inout", "table")
+OUTPUTS_APART = "outputs apart"
+"""The fact that the OUT parameters cannot double as their variables."""
+
+
+def outputs(c: Context) -> list[tuple[Parameter, ir.Var, Variable]]:
+    unit = c.unit
+    every = zip(unit.signature.parameters, unit.parameters, unit.variables, strict=True)
+    return [found for found in every if found[0].mode in OUTPUT_MODES]
+
+
+def gives_last_value(c: Context) -> bool:
+    """Whether the last expression is the result."""
+    signature = c.unit.signature
+    nothing = signature.returns.builtin in ("void", "event_trigger") or signature.returns_set
+    return signature.kind == "function" and not nothing and "assigns outputs" not in c.facts.flags
+
+
+def finish(c: Context, value: Value | None) -> NoReturn:
+    """`return value`, or with None a `return` that gives none."""
+    signature = c.unit.signature
+    result = None
+    if signature.returns_set:
+        if value is not None and value.kind != "Nil":
+            raise c.refuse(
+                "a set-returning function cannot return a value",
+                sqlstate=diagnostics.TYPE_MISMATCH,
+                hint="Add each row with emit, as in: items.each { |item| emit item }",
+            )
+    elif outputs(c):
+        _set_outputs(c, value)
+    elif signature.returns.builtin == "trigger":
+        result = database.trigger_result(c, value or NIL)
+    elif signature.returns.builtin in ("void", "event_trigger") or signature.kind != "function":
+        c.discard(value or NIL)
+    else:
+        result = _as_result(c, value or NIL, signature.returns)
+    c.emit(ir.Return(c.line, result))
+    raise Unreachable
+
+
+def _as_result(c: Context, value: Value, type: SqlType) -> ir.Expr:
+    if (whole := database.whole_row(c, value, type)) is not None:
+        return whole
+    if type.builtin == "record" and value.kind in ("Tuple", "Row", "Struct"):
+        value = c.settle(value)
+        fields = tuple(boundary.natural_sql(c, part)[0] for part in members(c, value))
+        return unless_nil(value, (ir.Form("ROW", fields),))[0]
+    try:
+        return boundary.to_sql(c, value, type)
+    except diagnostics.Diagnostic as error:
+        if error.sqlstate == diagnostics.TYPE_MISMATCH and error.detail is None:
+            error.detail = f"The function returns {type.sql.removeprefix('pg_catalog.')}."
+            if value.kind == "Symbol" and value.literal in c.methods:
+                error.hint = "The body ends with a def, which only defines the method. Call it."
+        raise
+
+
+def _set_outputs(c: Context, value: Value | None) -> None:
+    """Fill the OUT parameters from a value, or else from the variables of their names."""
+    columns = outputs(c)
+    if value is None:
+        parts = [variables.read(c, variable) for _, _, variable in columns]
+    elif len(columns) == 1 and not _is_row_for(value, columns[0][0]):
+        parts = [value]
+    else:
+        parts = _spread(c, c.settle(value), [parameter.name for parameter, _, _ in columns])
+    results = operands.in_order(
+        c,
+        (
+            partial(_output, c, part, column[0].type)
+            for part, column in zip(parts, columns, strict=True)
+        ),
+    )
+    c.assign_all([ir.Ref(var) for _, var, _ in columns], [result.expr for result in results])
+
+
+def _output(c: Context, value: Value, type: SqlType) -> Value:
+    sql = types.UNTYPED_SQL if type.kind == "pseudo" else type.sql
+    return Value(types.make("Other", sql), (boundary.to_sql(c, value, type),))
+
+
+def _is_row_for(value: Value, column: Parameter) -> bool:
+    return value.kind in ("Row", "OpenRow") and ruby_type(column.type).kind not in (
+        "Composite",
+        "Json",
+    )
+
+
+def _spread(c: Context, value: Value, names: list[str]) -> list[Value]:
+    value = database.as_row(c, value)
+    if value.kind in ("Tuple", "Row", "Struct"):
+        return [part or NIL for part in boundary.by_name(c, value, names, "the result")]
+    if value.kind in ("Hash", "Json", "OpenRow", "Composite"):
+        key = symbol if value.kind == "Hash" and value.type.args[0].kind == "Symbol" else literal
+        source = "row&.[](key)"
+        return [c.settle(inline.ruby(c, source, {"row": value, "key": key(n)})) for n in names]
+    if value.kind in ("Array", "Nil"):
+        if value.kind == "Array":
+            size = ir.Op(
+                "<>", build.builtin("cardinality", value.slots[0]), build.integer(len(names))
+            )
+            c.fail_if(size, "ArgumentError", f"the result needs {len(names)} values")
+        return assignment.destructure(c, value, len(names), None)
+    raise c.refuse(
+        f"the result has {len(names)} columns, but this gives one value",
+        sqlstate=diagnostics.TYPE_MISMATCH,
+        hint=f"Give them in order, or assign them by name: {', '.join(filter(None, names))}.",
+    )
+
+
+@macro("emit return_next")
+def _emit(c: Context, node: ast.Call, void: bool) -> Value:
+    check_returns_set(c, node.name)
+    args = operands.lower_all(c, node.args)
+    emit(c, args[0] if len(args) == 1 else tuple_of(*args) if args else None)
+    return NIL
+
+
+def check_emits(c: Context) -> None:
+    """At the end of a body, whose last expression Ruby would return."""
+    if c.unit.signature.returns_set and not re.search(r"emit|return_(next|query)", c.unit.source):
+        c.warn(
+            "this function always returns an empty set",
+            max(len(c.unit.source.rstrip()) - 1, 0),
+            "The last expression is not its result. Add each row with emit, or use return_query.",
+        )
+
+
+def check_returns_set(c: Context, name: str) -> None:
+    if not c.unit.signature.returns_set:
+        raise c.refuse(
+            f"{name} is only allowed in a set-returning function",
+            sqlstate=diagnostics.INVALID_DEFINITION,
+            hint="Declare it RETURNS SETOF ... or RETURNS TABLE(...).",
+        )
+
+
+def emit(c: Context, value: Value | None) -> None:
+    """Add a row to the result; with None, the one that the OUT parameters hold."""
+    if outputs(c):
+        _emit_outputs(c, value)
+    elif value is None:
+        raise c.refuse("emit needs a value", sqlstate=diagnostics.SYNTAX_ERROR)
+    else:
+        c.emit(ir.ReturnNext(c.line, _as_result(c, value, c.unit.signature.returns)))
+
+
+def _emit_outputs(c: Context, value: Value | None) -> None:
+    if value is not None:
+        # A row that is given whole must leave the columns' variables as they are.
+        c.facts.learn(OUTPUTS_APART)
+    _set_outputs(c, value)
+    c.emit(ir.ReturnNext(c.line, None))

@@ -1,0 +1,1 @@
+"""How collections are stored, changed in place, and handed to SQL."""

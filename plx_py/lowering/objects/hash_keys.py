@@ -1,0 +1,181 @@
+"""Telling keys apart as `eql?` does, for a Hash, a Set, `uniq` and `group_by`.
+
+A key's *probe* is the one SQL value that is compared. An Integer, a String or a Symbol is its own
+probe. Any other key has a canonical text, which spells what JSON can hold as JSON does.
+"""
+
+from __future__ import annotations
+
+import json
+
+from plx_py import diagnostics, ir, types
+from plx_py.ir import build
+from plx_py.ir.build import concatenation
+from plx_py.ir.template import sql, subquery
+from plx_py.lowering.objects import arrays, boundary, erasure
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert, unless_nil
+from plx_py.lowering.state.values import Value, members
+from plx_py.types import Mixed, Type
+
+_TEXTS = types.array(types.STRING)
+_CANONICAL = {
+    "String": "to_jsonb($0)::text",
+    "Symbol": "':' || to_jsonb($0)::text",
+    "Integer": "$0::text",
+    "Boolean": "$0::text",
+    "Float": "plruby.flo_to_s($0 + 0)",
+    "BigDecimal": "'d' || trim_scale($0)::text",
+    "Date": "'@' || to_jsonb($0)::text",
+    "Time": "'t' || encode(timestamptz_send($0::timestamptz), 'hex')",
+    "Duration": "'i' || date_part('epoch', $0)::numeric::text",
+    "Json": "plruby.json_canonical($0)",
+}
+
+
+def is_own_probe(type: Type) -> bool:
+    return type.kind in types.SELF_PROBING
+
+
+def check_known(c: Context, type: Type) -> None:
+    """Refuse a key whose class is lost, since keys of two classes are never the same."""
+    if type.static == types.ERASED_MIX.static:
+        c.facts.learn(types.ERASED_MIX)
+    if type.kind == "Untyped" or types.is_erased_scalar(type):
+        return
+    widened = type.mixed >= Mixed.YES and type.kind in ("String", "Float", "BigDecimal")
+    if widened or type.mixed is Mixed.OPAQUE or type.kind == "OpenRow":
+        raise c.refuse(
+            "cannot tell these keys or elements apart, as their class is not known",
+            sqlstate=diagnostics.UNKNOWN_TYPE,
+            detail='In Ruby 1 and 1.0 are different keys, and so are "a" and :a.',
+            hint="Give them all one class, as with .to_s, .to_i or .to_f.",
+        )
+
+
+def canonical(c: Context, value: Value) -> ir.Expr:
+    """Text that is never NULL, and the same for two values exactly if they are `eql?`."""
+    if value.kind in ("Nil", "Never"):
+        return build.text("null")
+    check_known(c, value.type)
+    if erasure.is_erased(value):
+        text = erasure.restored_or_null(c, value, ir.TEXT, lambda item: canonical(c, item))
+        return build.coalesce(text, build.text("null"))
+    if value.kind == "Untyped":
+        text = ir.Call(
+            "plruby", "any_key", (build.classed(value.expr),), (), "stable", type=ir.TEXT
+        )
+        return build.coalesce(text, build.text("null"))
+    value = c.settle(boundary.plain(c, value))
+    if value.kind in _CANONICAL:
+        text = sql(_CANONICAL[value.kind], value.expr)
+    elif value.type.sql:
+        text = sql(_CANONICAL["String"], ir.Cast(value.expr, ir.TEXT))
+    else:
+        [text] = unless_nil(value, (_of_collection(c, value),))
+    return build.coalesce(text, build.text("null")) if value.type.nil else text
+
+
+def _of_collection(c: Context, value: Value) -> ir.Expr:
+    if value.kind == "Array":
+        return sql("'[' || array_to_string($0, ',') || ']'", _canonicals(c, value))
+    if value.kind in ("Hash", "Set"):
+        return _of_keyed(c, value)
+    parts = [canonical(c, part) for part in members(c, value)]
+    labels = [""] * len(parts)
+    if value.kind == "Struct":
+        labels = [_label(key) for key in value.type.keys]
+    order = sorted(range(len(parts)), key=lambda n: (len(labels[n].encode()), labels[n].encode()))
+    pieces = [p for n in order for p in (build.text(","), build.text(labels[n]), parts[n])]
+    ends = {"Tuple": "[]", "Struct": "{}"}.get(value.kind) or (f"{value.type.class_name}(", ")")
+    if value.kind == "Class":
+        return build.text(str(value.type.static))
+    return concatenation([build.text(ends[0]), *pieces[1:], build.text(ends[1])])
+
+
+def _label(key: object) -> str:
+    assert isinstance(key, tuple)
+    return f"{':' * (key[0] == 'Symbol')}{json.dumps(key[1], ensure_ascii=False)}:"
+
+
+def _of_keyed(c: Context, value: Value) -> ir.Expr:
+    """The order of a Hash or Set does not count, so it is spelled in jsonb's."""
+    keys, items = (types.array(arg).but(nil=value.type.nil) for arg in (value.type.args * 2)[:2])
+    cut = len(keys.slots)
+    first = _canonicals(c, Value(keys, value.slots[:cut]))
+    second = first
+    if value.kind == "Hash":
+        second = _canonicals(c, Value(items, value.slots[cut : cut + len(items.slots)]))
+    entries = subquery(
+        """SELECT pg_catalog.string_agg(_k || ':' || _v, ','
+        ORDER BY pg_catalog.octet_length(_k), _k COLLATE "C")
+        FROM ROWS FROM (pg_catalog.unnest($0), pg_catalog.unnest($1)) AS _t(_k, _v)""",
+        first,
+        second,
+    )
+    opening = build.text("{" if value.kind == "Hash" else "Set{")
+    return sql("$0 || COALESCE($1, '') || '}'", opening, entries)
+
+
+def _canonicals(c: Context, array: Value) -> ir.Expr:
+    texts = c.temps(_TEXTS, "probes")
+    c.assign_all(texts.slots, arrays.empty(_TEXTS).slots)
+
+    def add(item: Value) -> None:
+        arrays.append(c, texts, Value(types.STRING, (canonical(c, item),)))
+
+    arrays.walk(c, array, add)
+    return texts.expr
+
+
+def probes(c: Context, array: Value) -> ir.Expr:
+    """The probe of each element of a settled Array."""
+    return array.expr if is_own_probe(array.type.element) else _canonicals(c, array)
+
+
+def comparable(c: Context, array: Value) -> ir.Expr:
+    """As `probes`, for a helper that groups them."""
+    element = array.type.element
+    check_known(c, element)
+    if element.kind in ("Integer", "Never", "Boolean", "Date", "Time", "BigDecimal", "Enum"):
+        return array.expr
+    return ir.Unary('COLLATE "C"', probes(c, array))
+
+
+def probe(c: Context, stored: Type, key: Value) -> tuple[ir.Expr, ir.Expr] | None:
+    """A settled key's probe among keys of type `stored`, and a test that it could be one of them.
+
+    None if it cannot be.
+    """
+    check_known(c, stored)
+    if stored is types.NEVER:
+        return None
+    if key.kind == "Untyped" and stored.sql and stored.kind != "Json":
+        key = c.settle(convert(c, key, stored))
+    elif erasure.is_erased(key) and is_own_probe(stored):
+        key = erasure.as_json(c, key)
+    labelled = {key.kind, stored.kind} & {"Enum", "Other"}
+    if labelled and key.kind in ("Enum", "Other", "Symbol"):
+        texts = stored if stored.kind in ("String", "Symbol") else types.STRING
+        key = Value(texts.but(nil=key.type.nil), (build.cast(key.expr, ir.TEXT),))
+    if not is_own_probe(stored):
+        return canonical(c, key), build.TRUE
+    if key.kind == "Nil":
+        return build.null(stored.sql), build.TRUE
+    check_known(c, key.type)
+    if key.kind == "Json" and stored.kind != "Symbol":
+        fits = (
+            "plruby.json_is_int($0)" if stored.kind == "Integer" else "jsonb_typeof($0) = 'string'"
+        )
+        read = "$0::int8" if stored.kind == "Integer" else "$0 #>> '{}'"
+        known = c.freeze(sql(f"CASE WHEN {fits} THEN {read} END", key.expr), _sql_of(stored))
+        return known, sql("$0 IS NOT NULL OR $1 IS NULL", known, key.expr)
+    if key.kind == stored.kind:
+        return key.expr, build.TRUE
+    if key.type.nil and stored.nil:
+        return build.null(stored.sql), sql("$0 IS NULL", key.slots[key.type.presence])
+    return None
+
+
+def _sql_of(stored: Type) -> str:
+    return ir.BIGINT if stored.kind == "Integer" else ir.TEXT

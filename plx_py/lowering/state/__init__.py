@@ -1,0 +1,1 @@
+"""What a round of lowering works on: its context, values, facts and the method tables."""

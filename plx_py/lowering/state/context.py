@@ -1,0 +1,420 @@
+"""The state of one walk over a body: the statements so far, and what holds at this point."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeVar, cast
+
+from plx_py import diagnostics, ir, limits, types
+from plx_py.catalog import Catalog, Signature
+from plx_py.diagnostics import Diagnostic
+from plx_py.ir import build, errors
+from plx_py.lowering.state import flow, sharing
+from plx_py.lowering.state.blocks import Block
+from plx_py.lowering.state.flow import Env, Facts, Scope, State, Variable
+from plx_py.lowering.state.targets import Ensure, Target
+from plx_py.lowering.state.values import NIL, Value
+from plx_py.syntax import ast
+
+_T = TypeVar("_T")
+_N = TypeVar("_N", bound=ast.Node)
+_LOWERINGS: dict[type, Callable[[Context, Any, bool], Value]] = {}
+
+
+def lowers(*nodes: type) -> Callable[[_T], _T]:
+    """Register `f(c, node, void)`; `void` says that nothing uses the value."""
+
+    def register(function: Any) -> Any:
+        _LOWERINGS.update(dict.fromkeys(nodes, function))
+        return function
+
+    return register
+
+
+class Unreachable(Exception):
+    """Control never gets past the statement just emitted."""
+
+
+class Frame(NamedTuple):
+    """What a piece of Ruby sees from where it is written. `pinned` code is inlined, and takes the
+    line of its caller."""
+
+    scope: Scope
+    method_scope: Scope
+    pinned: bool = False
+    block: Block | None = None
+    on_return: Target | None = None
+    on_break: Target | None = None
+    on_next: Target | None = None
+    on_retry: Target | None = None
+    rescued: Value | None = None
+    callers: tuple[ast.Block, ...] = ()
+
+
+class Database(Protocol):
+    """What the walk hands over to `lowering.database`, which stands above it."""
+
+    def call_function(self, c: Context, node: ast.Call, schema: str | None, void: bool) -> Value:
+        """A call or a bare name that is not Ruby's. The arguments are not lowered yet."""
+
+    def assigned_value(self, c: Context, node: ast.Assign) -> Value | None:
+        """The value of an assignment, if it is a SQL literal that must be kept as one."""
+
+
+@dataclass(eq=False)
+class Unit:
+    """The function being compiled."""
+
+    source: str
+    signature: Signature
+    catalog: Catalog
+    database: Database
+    program: ast.Program
+    line_of: Callable[[int], int]
+    parameters: tuple[ir.Var, ...]
+    variables: tuple[Variable, ...]
+    facts: Facts = field(default_factory=Facts)
+    constants: dict[str, Variable] = field(default_factory=dict)
+
+
+class Arm(NamedTuple):
+    """A branch, lowered apart. `env` is None if control never reaches its end."""
+
+    body: list[ir.Stmt]
+    value: Value
+    env: Env | None
+
+
+class Change(NamedTuple):
+    """A change to the object at `path` in `root`, which `holders` may share.
+
+    With no path, `root` was given another object.
+    """
+
+    root: Variable
+    path: sharing.Path | None
+    holders: sharing.Shares
+    displaces: Hashable
+
+
+class Context:
+    """One round. `body` collects statements, and `env` describes the point after the last."""
+
+    def __init__(self, unit: Unit, scope: Scope) -> None:
+        self.unit = unit
+        self.facts = unit.facts
+        self.catalog = unit.catalog
+        self.frame = Frame(scope, scope)
+        self.body: list[ir.Stmt] = []
+        self.env: Env = {}
+        self.line = 1
+        self.at = 0
+        self.loops = 0
+        self.protected = 0
+        self.ensures: tuple[Ensure, ...] = ()
+        self.watchers: tuple[Env, ...] = ()
+        self.catches: tuple[tuple[object, Target], ...] = ()
+        self.live: list[Variable] = []
+        self.methods: dict[str, ast.Def] = {}
+        self.written: list[ir.Var] = []
+        self.changes: list[Change] = []
+        self.clash: tuple[types.Type, types.Type] | None = None
+        self.error: Diagnostic | None = None
+        self.warnings: dict[tuple[int | None, str], Diagnostic] = {}
+        self._node: ast.Node = unit.program
+        self._path = 0
+        self._seen: dict[Hashable, int] = {}
+        self._steps = 0
+        self.inlined_calls = 0
+
+    # Walking
+
+    def lower(self, node: ast.Node, void: bool = False) -> Value:
+        self._steps += 1
+        if not self._steps & 255:
+            self._check_budget()
+        outer, at = self._node, self.at
+        self._node = node
+        if not self.frame.scope.library:
+            self.at = node.start
+        value = _LOWERINGS[type(node)](self, node, void)
+        self._node, self.at = outer, at
+        return value
+
+    def run(self, node: ast.Node) -> None:
+        """Lower a node for its effects and its errors alone."""
+        self.discard(self.lower(node, True))
+
+    def rewritten(self, node: _N, rewrite: Callable[[_N], ast.Node]) -> ast.Node:
+        """`rewrite(node)`, made once, so that its nodes are the same sites in every round."""
+        key = (node, rewrite)
+        if key not in self.facts.cache:
+            self.facts.cache[key] = rewrite(node)
+        return cast(ast.Node, self.facts.cache[key])
+
+    def _check_budget(self) -> None:
+        self.catalog.poll()
+        size = len(self.unit.source)
+        if (
+            self._steps > limits.INLINED_NODES + size
+            or self.inlined_calls > limits.INLINED_CALLS + size // 10
+        ):
+            raise self.refuse(
+                "the body is too large once its methods are inlined",
+                sqlstate=diagnostics.LIMIT_EXCEEDED,
+                hint="Move a method that is called from many places into a function of its own.",
+            )
+
+    @property
+    def here(self) -> tuple[int, ast.Node]:
+        """The node being lowered, and which inlined copy of it this is."""
+        return self._path, self._node
+
+    def site(self) -> Hashable:
+        """A key for this point of the walk, the same in every round."""
+        key = (self._path, self._node)
+        count = self._seen[key] = self._seen.get(key, 0) + 1
+        return (key, count)
+
+    def enter(self, site: Hashable) -> int:
+        """Give the nodes that follow sites of their own. Returns what `leave` takes."""
+        outer, sites = self._path, self.facts.sites
+        self._path = sites.setdefault(site, len(sites) + 1)
+        return outer
+
+    def leave(self, path: int) -> None:
+        self._path = path
+
+    def arm(self, make: Callable[[], Value | None], env: Env | None) -> Arm:
+        """Lower a branch that starts from `env`, which it takes over.
+
+        A refusal is kept for the end of the round, as better types may yet lift it.
+        """
+        if env is None:
+            return Arm([], NIL, None)
+        outer = (self.body, self.env, self.frame, self.line, self.at, self._node, self._path)
+        nesting = (self.loops, self.protected, self.ensures, self.watchers)
+        catches = self.catches
+        body: list[ir.Stmt] = []
+        self.body, self.env = body, env
+        try:
+            value = make()
+            return Arm(body, value or NIL, self.env)
+        except Unreachable:
+            return Arm(body, NIL, None)
+        except Diagnostic as error:
+            if error.sqlstate.startswith("54"):
+                raise
+            self.error = self.error or error
+            return Arm(body, NIL, None)
+        finally:
+            self.body, self.env, self.frame, self.line, self.at, self._node, self._path = outer
+            self.loops, self.protected, self.ensures, self.watchers = nesting
+            self.catches = catches
+
+    def resume(self, env: Env | None) -> None:
+        """Go on from where branches met."""
+        if env is None:
+            raise Unreachable
+        self.env = env
+
+    def set_state(self, variable: Variable, state: State) -> None:
+        self.env[variable] = state
+        for seen in self.watchers:
+            seen[variable] = flow.merge_states(variable, seen.get(variable), state)
+
+    # Diagnostics
+
+    def refuse(
+        self,
+        message: str,
+        node: ast.Node | int | None = None,
+        *,
+        sqlstate: str = diagnostics.UNSUPPORTED,
+        hint: str | None = None,
+        detail: str | None = None,
+    ) -> Diagnostic:
+        """A refusal to raise. Inside the library it points at the author's call."""
+        at = self.at
+        if node is not None and not self.frame.scope.library:
+            at = node if isinstance(node, int) else node.start
+        return Diagnostic(message, at, sqlstate=sqlstate, hint=hint, detail=detail)
+
+    def warn(self, message: str, node: ast.Node | int | None, hint: str) -> None:
+        warning = self.refuse(message, node, sqlstate=diagnostics.WARNING, hint=hint)
+        self.warnings[warning.position, message] = warning
+
+    # Statements
+
+    def emit(self, statement: ir.Stmt) -> None:
+        self.body.append(statement)
+
+    def temp(self, type: str, name: str = "tmp") -> ir.Expr:
+        """A new slot to assign. It keeps its last value when a loop comes round."""
+        return new_slot(name, type, "temp")
+
+    def temps(self, type: types.Type, name: str = "tmp") -> Value:
+        return Value(type, tuple(self.temp(slot, name) for slot in type.slots))
+
+    def assign(self, target: ir.Expr, value: ir.Expr) -> None:
+        if isinstance(target, ir.Read):
+            target = target.operand
+        if target == value and not isinstance(target, ir.Index):
+            return
+        if isinstance(target, ir.Field) and _holds_untyped(target):
+            target, value = target.base, ir.Form("ROW", (build.classed(value),))
+        root = target
+        while isinstance(root, (ir.Field, ir.Index)):
+            root = root.base
+        assert isinstance(root, ir.Ref), f"cannot assign to {target}"
+        self.written.append(root.var)
+        if root is target and isinstance(value, ir.Cast) and value.type == root.var.type:
+            value = value.operand if value.type in (ir.INTEGER, ir.BIGINT) else value
+        self.body.append(ir.Assign(self.line, target, value))
+
+    def assign_all(self, targets: Sequence[ir.Expr], values: Sequence[ir.Expr]) -> None:
+        """Assign several slots as if at once."""
+        values = list(values)
+        assigned: set[ir.Var] = set()
+        for n, target in enumerate(targets if len(targets) > 1 else ()):
+            late = self.protected and not build.is_cheap(values[n])
+            if late or not assigned.isdisjoint(build.variables_in(values[n])):
+                values = self._stage(targets, values)
+                break
+            if target != values[n]:
+                assigned.update(build.variables_in(target))
+        for target, value in zip(targets, values, strict=True):
+            self.assign(target, value)
+
+    def _stage(self, targets: Sequence[ir.Expr], values: list[ir.Expr]) -> list[ir.Expr]:
+        return [
+            value if value == target else self.freeze(value, _type_of_target(target))
+            for target, value in zip(targets, values, strict=True)
+        ]
+
+    def freeze(self, expr: ir.Expr, type: str, name: str = "tmp") -> ir.Expr:
+        """Evaluate now, into something that later assignments do not change."""
+        if isinstance(expr, ir.Lit) or (isinstance(expr, ir.Ref) and expr.var.kind == "counter"):
+            return expr
+        slot = self.temp(type, name)
+        self.assign(slot, expr)
+        return slot
+
+    def cheap(self, expr: ir.Expr, type: str, name: str = "tmp") -> ir.Expr:
+        """Evaluate now, unless the expression may be repeated or skipped as it is."""
+        if isinstance(expr, ir.Guard) and build.is_cheap(expr.operand):
+            message = expr.message
+            if expr.error == "NoMethodError":
+                message = errors.no_method_on_nil(message)
+            self.fail_if(ir.Unary("IS NULL", expr.operand), expr.error, message)
+            return expr.operand
+        return expr if build.is_cheap(expr) else self.freeze(expr, type, name)
+
+    def settle(self, value: Value) -> Value:
+        """Evaluate a value now, so that its slots may be used any number of times."""
+        if all(map(build.is_cheap, value.slots)):
+            return value
+        return self._respell(value, self.cheap)
+
+    def snapshot(self, value: Value) -> Value:
+        """A settled copy that later assignments do not change."""
+        copy = self._respell(value, self.freeze)
+        copy.variable = None
+        return copy
+
+    def _respell(self, value: Value, spell: Callable[[ir.Expr, str], ir.Expr]) -> Value:
+        if value.parts is None:
+            return value.but(slots=tuple(map(spell, value.slots, value.type.slots)))
+        parts = tuple(self._respell(part, spell) for part in value.parts)
+        copy = value.but(slots=(*(s for part in parts for s in part.slots), value.slots[-1]))
+        copy.parts = parts
+        return copy
+
+    def discard(self, value: Value) -> None:
+        """Evaluate a value that nothing uses, since it may raise."""
+        self.settle(value)
+
+    def raising(self, error: str, message: str | ir.Expr) -> ir.Raise:
+        text = build.text(message) if isinstance(message, str) else message
+        code = build.text(errors.code_of(error))
+        return ir.Raise(self.line, "EXCEPTION", (("MESSAGE", text), ("ERRCODE", code)))
+
+    def fail(self, error: str, message: str | ir.Expr) -> NoReturn:
+        """Raise a Ruby error at run time."""
+        self.emit(self.raising(error, message))
+        raise Unreachable
+
+    def fail_if(self, test: ir.Expr, error: str, message: str | ir.Expr) -> None:
+        if not isinstance(test, ir.Lit):
+            self.emit(ir.If(self.line, test, (self.raising(error, message),)))
+        elif test.value:
+            self.fail(error, message)
+
+    def statements(self, make: Callable[[], object]) -> ir.Body:
+        """Collect plain statements, which assign no Ruby variable, for an IF or a loop."""
+        outer, self.body = self.body, []
+        try:
+            make()
+            return tuple(self.body)
+        finally:
+            self.body = outer
+
+    # Lifetimes
+
+    def hidden(self, name: str) -> Variable:
+        """A variable of the compiler's, alive until the end of the current Ruby statement."""
+        site = self.site()
+        variable = self.facts.hidden.get(site)
+        if variable is None:
+            variable = self.facts.hidden[site] = Variable(name, hidden=True)
+        self.revive((variable,))
+        return variable
+
+    def revive(self, variables: Iterable[Variable]) -> None:
+        for variable in variables:
+            variable.alive = True
+            self.live.append(variable)
+            self.env.pop(variable, None)
+
+    def bury(self, mark: int) -> None:
+        """End the life of every variable since `len(c.live)` was `mark`."""
+        dead = self.live[mark:]
+        del self.live[mark:]
+        for variable in dead:
+            variable.alive = False
+            self.unlink(variable)
+            self.env.pop(variable, None)
+
+    def unlink(self, variable: Variable) -> None:
+        """Forget that others share objects with a variable."""
+        state = self.env.get(variable)
+        for other in {share[1] for share in state.shares} if state and state.shares else ():
+            theirs = self.env.get(other) if other else None
+            if other and theirs:
+                kept = frozenset(share for share in theirs.shares if share[1] is not variable)
+                self.env[other] = theirs._replace(shares=kept)
+
+
+class _Holder(ir.Var):
+    """A one-field record, the only variable that takes a value of any SQL type."""
+
+    __slots__ = ()
+
+
+def new_slot(name: str, type: str, kind: Literal["local", "temp"]) -> ir.Expr:
+    if type == types.UNTYPED_SQL:
+        return ir.Field(ir.Ref(_Holder(name, ir.RECORD, kind)), "f1")
+    return ir.Ref(ir.Var(name, type, kind))
+
+
+def _holds_untyped(target: ir.Field) -> bool:
+    return isinstance(target.base, ir.Ref) and isinstance(target.base.var, _Holder)
+
+
+def _type_of_target(target: ir.Expr) -> str:
+    if isinstance(target, ir.Index):
+        return _type_of_target(target.base).removesuffix("[]")
+    if isinstance(target, ir.Read):
+        return target.type
+    return target.var.type if isinstance(target, ir.Ref) else types.UNTYPED_SQL

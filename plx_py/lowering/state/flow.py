@@ -1,0 +1,310 @@
+"""Variables, the assignments that reach a point, and the facts that outlive a round.
+
+Lowering walks a body with the types that it knows so far, and walks it again while it learns
+more. An assignment is a `Def`; those that reach one read form a web, which has one type.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from plx_py import ir, types
+from plx_py.lowering.state.sharing import NOTHING, Path, Shares
+from plx_py.types import Type
+
+if TYPE_CHECKING:
+    from plx_py.lowering.state.values import Place, Value
+
+
+PARTLY_STALE = "partly stale"
+"""The fact that a change has left only a part of some variable out of date."""
+_FEW_DEFS = 8
+"""Past this many, a variable's state names the webs of its assignments and not each one."""
+
+
+class Scope:
+    """The locals of a body or block. A name that is not in `variables` is the parent's."""
+
+    __slots__ = ("library", "parent", "variables")
+
+    def __init__(self, parent: Scope | None, library: bool) -> None:
+        self.parent = parent
+        self.library = library
+        self.variables: dict[str, Variable] = {}
+
+    def find(self, name: str) -> Variable | None:
+        scope: Scope | None = self
+        while scope is not None:
+            if name in scope.variables:
+                return scope.variables[name]
+            scope = scope.parent
+        return None
+
+
+class Variable:
+    """A Ruby local, or a `hidden` one of the compiler's that is never read before it is set."""
+
+    def __init__(self, name: str, *, authored: bool = False, hidden: bool = False) -> None:
+        self.name = name
+        self.authored = authored
+        self.hidden = hidden
+        self.alive = False
+        self.declared: Type | None = None
+        self.constant = False
+        self.output = False
+        self.storage: dict[tuple[str, ...], tuple[ir.Expr, ...]] = {}
+        self.indexes: dict[tuple[int, str], ir.Expr] = {}
+        self.reset = False
+        self.aliases: set[Variable] = set()
+        self.unset: Def | None = None
+
+    def __repr__(self) -> str:
+        return f"<variable {self.name}>"
+
+
+class Def:
+    """One assignment. The root of its web holds the `type`, joined from `parts`.
+
+    `alias` says whether the variable names the place that it was assigned from, in place of
+    holding a copy; None leaves it to the assignment. One that is `skipped` stored nothing, since
+    every read so far could use the assigned value itself.
+    """
+
+    def __init__(self, number: int = 0) -> None:
+        self.number = number
+        self.parent: Def | None = None
+        self.parts: dict[Hashable, tuple[Type, int]] = {}
+        self.type = types.NEVER
+        self.clash: tuple[Type, Type] | None = None
+        self.alias: bool | None = None
+        self.aliased = False
+        self.flips = 0
+        self.flipped_in = 0
+        self.site: tuple[int, object] | None = None
+        self.skipped = False
+        self.variable: Variable | None = None
+        self.source: Variable | None = None
+
+    def root(self) -> Def:
+        found = self
+        while found.parent is not None:
+            found = found.parent
+        if found is not self:
+            self.parent = found
+        return found
+
+    def widen(self, type: Type) -> None:
+        joined = types.join(self.type, type)
+        if joined is None:
+            self.clash = self.clash or (self.type, type)
+            joined = types.unite(self.type, type)
+        self.type = joined
+
+    def rejoin(self) -> None:
+        self.type, self.clash = types.NEVER, None
+        for type in dict.fromkeys(part for part, _ in self.parts.values()):
+            self.widen(type)
+
+
+def in_order(defs: Iterable[Def]) -> tuple[Def, ...]:
+    """The latest first. A set's own order would differ from one compilation to the next."""
+    return tuple(sorted(defs, key=lambda each: -each.number))
+
+
+class Stale(NamedTuple):
+    """Why a variable no longer holds what Ruby's would, and the assignments to rethink.
+
+    `paths` lead to the parts that were changed.
+    """
+
+    changed: Variable
+    suspects: tuple[Def, ...]
+    paths: frozenset[Path] = frozenset({()})
+
+    def also(self, other: Stale | None) -> Stale:
+        return self._replace(paths=self.paths | other.paths) if other else self
+
+
+class State(NamedTuple):
+    """A variable at one point. `place` is set if it is an alias, `value` if that is known."""
+
+    defs: frozenset[Def]
+    nil: bool
+    shares: Shares = NOTHING
+    place: Place | None = None
+    value: Value | None = None
+    stale: Stale | None = None
+    only_nil: bool = False
+
+
+Env = dict[Variable, State]
+
+
+def unset_state(variable: Variable) -> State:
+    """A variable before its first assignment."""
+    if variable.unset is None:
+        variable.unset = Def()
+        variable.unset.parts[None] = (types.NIL, -1)
+        variable.unset.type = types.NIL
+    return State(frozenset((variable.unset,)), True, only_nil=True)
+
+
+def merge_states(variable: Variable, a: State | None, b: State | None) -> State:
+    if a is None or b is None:
+        known = a or b or unset_state(variable)
+        if variable.hidden:
+            return known
+        a, b = known, unset_state(variable)
+    if a is b:
+        return a
+    stale = a.stale.also(b.stale) if a.stale else b.stale
+    place = a.place if a.place == b.place else None
+    if a.only_nil or b.only_nil:
+        # An alias of an element is nil while its index is NULL.
+        place = a.place or b.place
+        place = place if place and place.first_index is not None else None
+    if place is None and (a.place or b.place) and stale is None:
+        stale = Stale(variable, in_order(d for d in a.defs | b.defs if d.aliased))
+    defs = a.defs | b.defs
+    return State(
+        defs if len(defs) <= _FEW_DEFS else frozenset(d.root() for d in defs),
+        a.nil or b.nil,
+        a.shares | b.shares if b.shares else a.shares,
+        place,
+        a.value if a.value is b.value else None,
+        stale,
+        a.only_nil and b.only_nil,
+    )
+
+
+def merge(a: Env | None, b: Env | None) -> Env | None:
+    """Where two paths meet; None is a path that never arrives. `a` is reused."""
+    if a is None or b is None:
+        return b if a is None else a
+    differing = [v for v, state in b.items() if a.get(v) is not state]
+    for variable in (*differing, *(a.keys() - b.keys())):
+        if variable.alive:
+            a[variable] = merge_states(variable, a.get(variable), b.get(variable))
+        else:
+            a.pop(variable, None)
+    return a
+
+
+def _adds_to(head: State, back: State) -> bool:
+    return (
+        (back.nil and not head.nil)
+        or not back.shares <= head.shares
+        or (back.stale is not None and not (head.stale and back.stale.paths <= head.stale.paths))
+        or (head.stale is None and back.place != head.place and not back.only_nil)
+        or (head.only_nil and not back.only_nil)
+        or (head.value is not None and back.value is not head.value)
+        or not {d.root() for d in back.defs} <= {d.root() for d in head.defs}
+    )
+
+
+class Facts:
+    """What earlier rounds learned, keyed by site. A round that changes none of it is the last."""
+
+    def __init__(self) -> None:
+        self.round = 0
+        self.changed = False
+        self.sites: dict[Hashable, int] = {}
+        self.defs: dict[Hashable, Def] = {}
+        self.scopes: dict[Hashable, Scope] = {}
+        self.hidden: dict[Hashable, Variable] = {}
+        self.loops: dict[Hashable, Env] = {}
+        self.flags: set[Hashable] = set()
+        self.cache: dict[Hashable, object] = {}
+        self._relied: list[tuple[Def, Type, bool]] = []
+        self._forget_loops = False
+
+    def start_round(self) -> None:
+        self.round += 1
+        self.changed = False
+        self._relied.clear()
+        if self._forget_loops:
+            self.loops.clear()
+            self._forget_loops = False
+
+    def converged(self, *, complete: bool) -> bool:
+        """End a round: whether each type that it relied on still holds.
+
+        A `complete` round reached all of the body, so what it did not contribute is outdated.
+        """
+        for web in {d.root() for d, _, _ in self._relied} if complete else ():
+            outdated = [key for key, (_, seen) in web.parts.items() if 0 <= seen < self.round]
+            for key in outdated:
+                del web.parts[key]
+            if outdated:
+                web.rejoin()
+        return not self.changed and all(
+            d.root().type.not_nil is type.not_nil if exactly else _stored_alike(d.root().type, type)
+            for d, type, exactly in self._relied
+        )
+
+    def learn(self, flag: Hashable) -> None:
+        """Record a fact that code already walked may have needed."""
+        if flag not in self.flags:
+            self.flags.add(flag)
+            self.changed = True
+
+    def contribute(self, assignment: Def, site: Hashable, type: Type) -> None:
+        """Note that the assignment's web must hold `type`."""
+        web = assignment.root()
+        before = web.parts.get(site)
+        web.parts[site] = (type, self.round)
+        if before is None:
+            web.widen(type)
+        elif before[0] is not type:
+            web.rejoin()
+
+    def web(self, defs: frozenset[Def]) -> Def:
+        """Make one web of the assignments that reach a read."""
+        roots = {d.root() for d in defs}
+        web = roots.pop() if len(roots) == 1 else max(roots, key=lambda d: len(d.parts))
+        for other in roots - {web}:
+            other.parent = web
+            web.parts.update(other.parts)
+            web.clash = web.clash or other.clash
+            web.widen(other.type)
+            other.parts = {}
+        return web
+
+    def rely(self, web: Def, *, exactly: bool) -> Type:
+        """The web's type. The round is repeated if that, or only its layout, changes."""
+        self._relied.append((web, web.type, exactly))
+        return web.type
+
+    def flip(self, assignment: Def) -> None:
+        """Try an assignment the other way: an alias in place of a copy, or the reverse."""
+        assignment.alias = not assignment.aliased
+        assignment.flips += 1
+        assignment.flipped_in = self.round
+        self.forget_loops()
+
+    def forget_loops(self) -> None:
+        """Start the next round without what came round each loop, which no longer holds."""
+        self.changed = self._forget_loops = True
+
+    def enter_loop(self, site: Hashable, env: Env) -> None:
+        """Add to `env` what earlier rounds saw coming round the loop."""
+        for variable, state in self.loops.get(site, {}).items():
+            if variable.alive:
+                env[variable] = merge_states(variable, env.get(variable), state)
+
+    def close_loop(self, site: Hashable, head: Env, back: Env | None) -> None:
+        """Compare the end of a loop's body with its start."""
+        for variable, state in (back or {}).items():
+            before = head.get(variable)
+            if state is before or not variable.alive or (before is None and variable.hidden):
+                continue
+            if _adds_to(before or unset_state(variable), state):
+                seen = self.loops.setdefault(site, {})
+                state = merge_states(variable, seen.get(variable, state), state)
+                seen[variable] = state._replace(value=None)
+                self.changed = True
+
+
+def _stored_alike(a: Type, b: Type) -> bool:
+    return a.layout is b.layout

@@ -1,0 +1,1 @@
+"""The walk over the syntax tree: expressions, statements, calls and inlining."""

@@ -1,0 +1,169 @@
+"""Assignment to every kind of target, and taking an Array apart."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from plx_py import diagnostics, types
+from plx_py.ir import build
+from plx_py.lowering.control import operands, variables
+from plx_py.lowering.objects import arrays
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.flow import Variable
+from plx_py.lowering.state.tables import Send
+from plx_py.lowering.state.values import NIL, Value, literal, members, tuple_of
+from plx_py.lowering.walk import dispatch, element_aliases, inline
+from plx_py.syntax import ast
+
+_LONGEST_TUPLE = 12
+
+
+def local(c: Context, name: str) -> Variable:
+    variable = c.frame.scope.find(name)
+    assert variable is not None, f"the parser left {name} without a scope"
+    return variable
+
+
+def variable_of(c: Context, target: ast.Local | ast.Const) -> Variable:
+    """The variable that assigning to a name sets."""
+    if isinstance(target, ast.Local):
+        return local(c, target.name)
+    variable = c.unit.constants.get(target.name)
+    if variable is None:
+        variable = c.unit.constants[target.name] = Variable(target.name, authored=True)
+        variable.constant = True
+    variable.alive = True
+    return variable
+
+
+def assign(c: Context, target: ast.Node, value: Value) -> None:
+    if isinstance(target, (ast.Local, ast.Const)):
+        _assign_variable(c, target, value)
+    elif isinstance(target, ast.Targets):
+        _assign_many(c, target, value)
+    elif isinstance(target, ast.Call) and target.receiver is not None:
+        held = variables.hold(c, value)
+        receiver, *args = operands.lower_all(c, (target.receiver, *target.args))
+        call_setter(c, target, receiver, [*args, variables.read(c, held)])
+    else:
+        raise c.refuse(
+            "global, instance and class variables are not supported",
+            target,
+            hint="Use a local variable; keep state between calls in a table.",
+        )
+
+
+def call_setter(c: Context, target: ast.Call, receiver: Value, args: list[Value]) -> None:
+    moves = target.name == "[]" and len(args) == 2 and element_aliases.is_changed_later(c, args[1])
+    if moves:
+        receiver, args[0] = c.settle(receiver), c.snapshot(args[0])
+    c.discard(dispatch.dispatch(c, Send(f"{target.name}=", receiver, args, None, True, target)))
+    if moves and args[0].kind != "Range":
+        element_aliases.after_store(c, receiver, *args)
+
+
+def _assign_variable(c: Context, target: ast.Local | ast.Const, value: Value) -> None:
+    variable = variable_of(c, target)
+    if variable.constant and variable in c.env:
+        raise c.refuse(
+            f'"{variable.name}" is a constant and is already set',
+            target,
+            sqlstate="22005",
+            hint="Use another name for the new value.",
+        )
+    if variable.output:
+        c.facts.learn("assigns outputs")
+    written = value
+    if value.kind == "Tuple" and variable.declared is None and _is_uniform(value.type):
+        value = convert(c, value, types.as_array(value.type))
+    try:
+        variables.bind(c, variable, value)
+    except diagnostics.Diagnostic as error:
+        if variable.declared is not None and error.sqlstate == diagnostics.TYPE_MISMATCH:
+            error.detail = f'"{variable.name}" is declared as {variable.declared.class_name}.'
+        raise
+    if written.parts is not None:
+        element_aliases.alias_locals(c, written, partial(variables.read, c, variable))
+
+
+def _is_uniform(type: types.Type) -> bool:
+    return len({arg.kind for arg in type.args} - {"Nil"}) <= 1 and "Untyped" not in repr(type)
+
+
+def _assign_many(c: Context, targets: ast.Targets, value: Value) -> None:
+    items = targets.items
+    rest = next((n for n, item in enumerate(items) if isinstance(item, ast.Splat)), None)
+    parts = destructure(c, value, len(items), rest)
+    fresh = all(_is_unused(c, item, parts[n + 1 :]) for n, item in enumerate(items))
+    held: list[Value | Variable] = []
+    for part in parts:
+        if fresh:
+            held.append(part)
+        else:
+            held.append(variable := c.hidden("was"))
+            variables.bind(c, variable, part)
+    for item, source in zip(items, held, strict=True):
+        target = item.value if isinstance(item, ast.Splat) else item
+        if target is not None:
+            assign(c, target, source if isinstance(source, Value) else variables.read(c, source))
+
+
+def _is_unused(c: Context, target: ast.Node, later: list[Value]) -> bool:
+    """Whether assigning to a target leaves the values that follow as they are."""
+    if not isinstance(target, ast.Local):
+        return False
+    variable = local(c, target.name)
+    slots = [*variable.indexes.values(), *(s for own in variable.storage.values() for s in own)]
+    written = {var for slot in slots for var in build.variables_in(slot)}
+    return not any(
+        part.variable is variable
+        or (part.place is not None and part.place.root is variable)
+        or any(not written.isdisjoint(build.variables_in(slot)) for slot in part.slots)
+        for part in later
+    )
+
+
+def array_literal(c: Context, items: Sequence[Value]) -> Value:
+    """`[a, b]`: a Tuple, unless it is empty or long."""
+    if not items:
+        return arrays.empty(types.array(types.NEVER))
+    value = tuple_of(*items)
+    if len(items) > _LONGEST_TUPLE and _is_uniform(value.type):
+        return convert(c, value, types.as_array(value.type))
+    return value
+
+
+def destructure(c: Context, value: Value, count: int, rest: int | None) -> list[Value]:
+    """The `count` settled parts that `a, *b, c = value` assigns; `rest` is the splat's position."""
+    value = c.settle(value)
+    if value.kind in ("Json", "OpenRow", "Untyped", "Composite"):
+        value = c.settle(dispatch.send(c, value, "__spread"))
+    if value.kind == "Array":
+        return _destructure_array(c, value, count, rest)
+    items = members(c, value) if value.kind in ("Tuple", "Row") else [value]
+    if rest is None:
+        return (items + [NIL] * count)[:count]
+    if value.type.nil and value.kind in ("Tuple", "Row"):
+        whole = convert(c, tuple_of(*items), types.as_array(types.tuple_of(*value.type.args)))
+        return _destructure_array(c, c.settle(whole), count, rest)
+    after = count - rest - 1
+    items += [NIL] * (rest + after - len(items))
+    end = len(items) - after
+    return [*items[:rest], array_literal(c, items[rest:end]), *items[end:]]
+
+
+def _destructure_array(c: Context, array: Value, count: int, rest: int | None) -> list[Value]:
+    leading = count if rest is None else rest
+    parts = [arrays.element(c, array, build.integer(n + 1)) for n in range(leading)]
+    if rest is None:
+        return parts
+    after = count - rest - 1
+    names = {"items": array, "skip": literal(rest), "keep": literal(after)}
+    source = "all = items || []; all[skip, [all.length - skip - keep, 0].max] || []"
+    parts.append(c.settle(inline.ruby(c, source, names)))
+    for n in range(after):
+        source = "all = items || []; all[[all.length - keep, skip].max + n]"
+        parts.append(c.snapshot(inline.ruby(c, source, names | {"n": literal(n)})))
+    return parts

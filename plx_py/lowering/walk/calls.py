@@ -1,0 +1,260 @@
+"""Calls as they are written: finding what a name means, and lowering operands and blocks."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import cast
+
+from plx_py import diagnostics, ir
+from plx_py.ir import build
+from plx_py.lowering.control import branches, jumps, operands, variables
+from plx_py.lowering.objects import arrays
+from plx_py.lowering.state.blocks import Block
+from plx_py.lowering.state.context import Context, lowers
+from plx_py.lowering.state.flow import PARTLY_STALE, Variable
+from plx_py.lowering.state.tables import MACROS, Send, responds, table
+from plx_py.lowering.state.targets import Target
+from plx_py.lowering.state.values import NIL, Value, class_value, literal, members, symbol
+from plx_py.lowering.walk import assignment, element_aliases, in_place, inline, partly_stale
+from plx_py.lowering.walk.dispatch import dispatch, no_entry, send
+from plx_py.lowering.walk.expressions import lower_spreading
+from plx_py.syntax import ast, rewrites
+
+KERNEL = class_value("Kernel")
+
+
+class SymbolBlock(Block):
+    """`&:name`."""
+
+    def __init__(self, name: str, at: int) -> None:
+        self.name = name
+        self.node = ast.Call(at, at, None, name, (), at)
+
+    def call(self, c: Context, *args: Value, void: bool = False) -> Value:
+        value = dispatch(c, Send(self.name, args[0], list(args[1:]), None, void, self.node))
+        return c.settle(value) if void else value
+
+
+class MethodBlock(Block):
+    """`&method(:name)`, for a local method."""
+
+    def __init__(self, method: ast.Def) -> None:
+        self.method = method
+
+    @property
+    def arity(self) -> int:
+        return len(self.method.block.params)
+
+    def call(self, c: Context, *args: Value, void: bool = False) -> Value:
+        return inline.call_method(
+            c, self.method, args, None, keywords=False, void=void, direct=False
+        )
+
+
+def block_of(c: Context, value: Value) -> Block | None:
+    """What `&value` passes."""
+    if value.kind == "Nil":
+        return None
+    if value.kind == "Symbol" and isinstance(value.literal, str):
+        return SymbolBlock(value.literal, c.at)
+    if isinstance(value.type.static, inline.OwnBlock):
+        if value.type.static.method_scope is not c.frame.method_scope:
+            raise c.refuse(
+                "a method's block cannot be used outside that method",
+                hint="Pass it on as a block, with &, or use a lambda.",
+            )
+        return c.frame.block
+    if value.kind == "Proc" and isinstance(value.type.static, Block) and not value.type.nil:
+        return value.type.static
+    raise c.refuse(
+        f"cannot pass {value.type.class_name} as a block",
+        hint="Pass a Symbol literal or a lambda, or write the block out.",
+    )
+
+
+def lower_call(c: Context, node: ast.Call, receiver: Value, void: bool) -> Send:
+    """Lower a call's arguments, after its receiver."""
+    parts = (partial(lower_spreading, c, arg) for arg in node.args)
+    receiver, *values = operands.in_order(c, parts, [receiver])
+    call = Send(node.name, receiver, [], None, void, node)
+    for arg, value in zip(node.args, values, strict=True):
+        if isinstance(arg, ast.Splat) and value.kind == "Tuple":
+            call.args += members(c, value)
+            continue
+        if call.splat:
+            raise c.refuse("a splat of unknown length must be the last argument", arg)
+        call.args.append(value)
+        call.splat = isinstance(arg, ast.Splat)
+        braceless = isinstance(arg, ast.Hash) and not arg.braces
+        call.keywords = braceless and value.kind == "Struct"
+    return call
+
+
+def _with_splat(c: Context, method: ast.Def, args: list[Value]) -> tuple[ast.Def, list[Value]]:
+    """A local method and its arguments, the last of which was `*array`."""
+    *leading, array = (c.settle(arg) for arg in args)
+    open_params = [param.kind for param in method.block.params[len(leading) :]]
+    if open_params == ["rest"]:
+        taking = c.rewritten(method, rewrites.taking_an_array)
+        assert isinstance(taking, ast.Def)
+        return taking, [*leading, array]
+    if set(open_params) != {"required"}:
+        raise c.refuse(
+            "this method cannot take a splat of unknown length", hint="Pass the Array itself."
+        )
+    count = len(open_params)
+    differs = ir.Op("<>", arrays.length(array).expr, build.integer(count))
+    c.fail_if(differs, "ArgumentError", "wrong number of arguments")
+    return method, [*leading, *assignment.destructure(c, array, count, None)]
+
+
+def _with_block(c: Context, node: ast.Call, call: Send, method: ast.Def | None = None) -> Value:
+    def run(done: Target | None) -> Value:
+        if isinstance(node.block, ast.Block):
+            call.block = inline.closure(c, node.block, done)
+        elif node.block is not None:
+            call.block = block_of(c, c.lower(node.block.value))
+        if method is None:
+            result = dispatch(c, call)
+            if call.name in ("<<", "push") and result.kind == "Array" and len(call.args) == 1:
+                element_aliases.after_store(c, result, literal(-1), call.args[0])
+            return result
+        if call.splat:
+            method_args = _with_splat(c, method, call.args)
+            return inline.call_method(c, *method_args, call.block, keywords=False, void=call.void)
+        return inline.call_method(
+            c, method, call.args, call.block, keywords=call.keywords, void=call.void
+        )
+
+    if isinstance(node.block, ast.Block):
+        return jumps.with_target(c, "done", run, void=call.void)
+    return run(None)
+
+
+@lowers(ast.Call)
+def _call(c: Context, node: ast.Call, void: bool) -> Value:
+    value = call_keeping_query(c, node, void)
+    if value.kind == "Query":
+        return send(c, value, "to_a", void=void)
+    return value
+
+
+def call_keeping_query(c: Context, node: ast.Call, void: bool) -> Value:
+    """Lower a call. A query that it gives has not run yet, and runs where it is first used."""
+    if node.receiver is None:
+        return _without_receiver(c, node, void)
+    if c.frame.scope.library:
+        return _with_receiver(c, node, void)
+    plainly = partial(_with_receiver, c, node, void)
+    if node.block is not None:
+        return in_place.with_block(c, node, void, plainly)
+    if isinstance(node.receiver, ast.Seq):
+        split = c.rewritten(node, in_place.either_receiver)
+        return plainly() if split is node else c.lower(split, void)
+    return partly_stale.read(c, node, plainly) if PARTLY_STALE in c.facts.flags else plainly()
+
+
+def _with_receiver(c: Context, node: ast.Call, void: bool) -> Value:
+    assert node.receiver is not None
+    if PARTLY_STALE in c.facts.flags and (whole := partly_stale.receiver(c, node)):
+        receiver = whole
+    elif isinstance(node.receiver, ast.Call):
+        if _is_schema(c, node.receiver):
+            return c.unit.database.call_function(c, node, node.receiver.name, void)
+        at, c.at = c.at, c.at if c.frame.scope.library else node.receiver.start
+        receiver = call_keeping_query(c, node.receiver, False)
+        c.at = at
+    else:
+        receiver = c.lower(node.receiver)
+    if not c.frame.scope.library:
+        c.at = node.at
+    if not node.safe or not receiver.type.nil:
+        return _with_block(c, node, lower_call(c, node, receiver, void))
+    receiver = c.settle(receiver)
+    present = receiver.but(receiver.type.not_nil)
+    return branches.choose(
+        c,
+        branches.nil_cond(c, receiver),
+        lambda: NIL,
+        lambda: _with_block(c, node, lower_call(c, node, present, void)),
+        void=void,
+    )
+
+
+def _is_ruby(c: Context, name: str) -> bool:
+    kernel = table("Kernel")
+    return name in c.methods or name in MACROS or name in kernel.entries or name in kernel.refusals
+
+
+def _is_schema(c: Context, node: ast.Call) -> bool:
+    bare = node.receiver is None and not node.args and not node.parens and node.block is None
+    if not bare or c.frame.scope.library or _is_ruby(c, node.name):
+        return False
+    return c.catalog.has_schema(node.name)
+
+
+def _without_receiver(c: Context, node: ast.Call, void: bool) -> Value:
+    name, library = node.name, c.frame.scope.library
+    if not library and name in c.methods:
+        return _with_block(c, node, lower_call(c, node, KERNEL, void), c.methods[name])
+    own = c.frame.scope.find("self") if library else None
+    kernel = table("Kernel")
+    private = not library and name.startswith("__") and c.unit.source.startswith(name, node.at)
+    if (
+        name in MACROS
+        and not private
+        and (own is None or name.startswith("__") or name in _LIBRARY_MACROS)
+    ):
+        return MACROS[name](c, node, void)
+    if own is not None and (name not in kernel.entries or _responds(c, own, name)):
+        return _with_block(c, node, lower_call(c, node, variables.read(c, own), void))
+    if name in kernel.entries:
+        return _with_block(c, node, lower_call(c, node, KERNEL, void))
+    if name in kernel.refusals and not c.catalog.routines(None, name):
+        raise no_entry(c, Send(name, KERNEL, [], node=node), [kernel])
+    return c.unit.database.call_function(c, node, None, void)
+
+
+_LIBRARY_MACROS = ("raise", "loop", "block_given?", "lambda", "catch", "throw")
+
+
+def _responds(c: Context, own: Variable, name: str) -> bool:
+    return responds(variables.read(c, own).type, name)
+
+
+@lowers(ast.Yield)
+def _yield(c: Context, node: ast.Yield, void: bool) -> Value:
+    if c.frame.block is None:
+        raise c.refuse(
+            "no block given (yield)",
+            sqlstate=diagnostics.SYNTAX_ERROR,
+            hint="To add a row to a set-returning function's result, use emit.",
+        )
+    written = ast.Call(node.start, node.end, None, "yield", node.args, node.start)
+    call = lower_call(c, written, KERNEL, void)
+    if call.splat:
+        raise c.refuse("cannot yield a splat of unknown length")
+    return c.frame.block.call(c, *call.args, void=void)
+
+
+@lowers(ast.Def)
+def _def(c: Context, node: ast.Def, void: bool) -> Value:
+    if c.frame.pinned or c.loops or node not in _unconditional(c):
+        raise c.refuse("a method must be defined at the top of the body", hint="Use a lambda here.")
+    c.methods[node.name] = node
+    return symbol(node.name)
+
+
+def _unconditional(c: Context) -> set[ast.Node]:
+    """The statements that run before any that follows them."""
+    if _unconditional not in c.facts.cache:
+        found = [c.unit.program.body]
+        for node in found:
+            if isinstance(node, ast.Seq):
+                found += node.statements
+            elif isinstance(node, ast.Begin):
+                found.append(node.body)
+            elif isinstance(node, ast.Call) and node.receiver:
+                found.append(node.receiver)
+        c.facts.cache[_unconditional] = set(found)
+    return cast("set[ast.Node]", c.facts.cache[_unconditional])

@@ -1,0 +1,415 @@
+"""Finding the table entry for a call whose operands are lowered, and applying it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from plx_py import diagnostics, ir, types
+from plx_py.ir import build, errors
+from plx_py.ir.template import template
+from plx_py.lowering.control import branches, variables
+from plx_py.lowering.objects import erasure
+from plx_py.lowering.state.blocks import Block
+from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.tables import (
+    NAMED_TYPES,
+    Entry,
+    Param,
+    Send,
+    Table,
+    named_type,
+    responds,
+    table,
+    tables_of,
+)
+from plx_py.lowering.state.values import NIL, Value, compound, is_nil, members, scalar
+from plx_py.lowering.walk import assignment, inline
+from plx_py.syntax import ast
+from plx_py.syntax.parser import parse
+from plx_py.types import Mixed, Type
+
+_OPERATORS = {"+", "-", "*", "/", "%", "**", "<", "<=", ">", ">=", "<=>", "==", "!=", "&", "|", "^"}
+_OPAQUE_METHODS = ("nil?", "to_json", "as_json", "dup", "freeze", "__stored")
+_FOREIGN = "This type has no Ruby class. Pass it to a SQL function, or use its text, with .to_s."
+_COERCIONS = {
+    "Tuple": ("Array",),
+    "Query": ("Array",),
+    "Struct": ("Hash",),
+    "Enum": ("String",),
+    "Integer": ("Float", "BigDecimal"),
+}
+
+
+class Match(NamedTuple):
+    """An entry, and each argument with its parameter; None stands for the default."""
+
+    entry: Entry
+    pairs: list[tuple[Param, Value | None]]
+
+
+def send(
+    c: Context,
+    receiver: Value,
+    name: str,
+    *args: Value,
+    block: Block | None = None,
+    void: bool = False,
+) -> Value:
+    """Call a Ruby method from the compiler's own code."""
+    return dispatch(c, Send(name, receiver, list(args), block, void))
+
+
+def dispatch(c: Context, call: Send) -> Value:
+    receiver = call.receiver
+    other = call.args[0] if call.name in _OPERATORS and call.args else None
+    if receiver.kind == "Json" and receiver.type.mixed is Mixed.OPAQUE:
+        if call.name not in _OPAQUE_METHODS:
+            return _with_opaque(c, call, 0)
+    elif other and other.kind == "Json" and types.is_erased_scalar(other.type):
+        return _with_opaque(c, call, 1)
+    tables = tables_of(receiver.type)
+    asked = [*tables, table(other.kind)] if other else tables
+    for owner in asked:
+        if owner.interceptor and (value := owner.interceptor(c, call)) is not None:
+            return value
+    match = find(c, tables, call)
+    if match is None and _has_view(receiver.type, call.name, tables):
+        if receiver.type.nil:
+            return _split_on_nil(c, call)
+        assert tables[0].view is not None
+        call = settled(c, call)
+        if (viewed := tables[0].view(c, call)) is not None:
+            return dispatch(c, replace(call, receiver=viewed))
+    match = match or find(c, [table("Object")], call)
+    if match is None:
+        n = next((n for n, arg in enumerate(call.args, 1) if types.is_erased_scalar(arg.type)), 0)
+        return _with_opaque(c, call, n) if n else _without_entry(c, call, tables)
+    may_be_nil = receiver.type.nil and receiver.kind != "Nil"
+    if may_be_nil and not match.entry.nil and _nil_responds(call.name):
+        return _split_on_nil(c, call)
+    return apply(c, call, match)
+
+
+def _nil_responds(name: str) -> bool:
+    return responds(types.NIL, name) or name in table("Object").entries
+
+
+def _has_view(type: Type, name: str, tables: list[Table]) -> bool:
+    if tables[0].view is None:
+        return False
+    own = tables[0].entries
+    return name in own or name not in table("Object").entries or type.kind in ("Tuple", "Struct")
+
+
+def _with_opaque(c: Context, call: Send, n: int) -> Value:
+    """A call whose operand `n`, counted from the receiver, is JSON that stands for something else.
+
+    An erased value is restored. If that refuses the call, the next round tries it as plain JSON.
+    """
+    call = settled(c, call)
+    operands = [call.receiver, *call.args]
+    value, refused = operands[n], ("not restored", c.site())
+
+    def given(operand: Value) -> Value:
+        receiver, *args = (operand if i == n else each for i, each in enumerate(operands))
+        return dispatch(c, call.on(receiver, args))
+
+    def restored() -> Value:
+        try:
+            return given(erasure.restore(c, value))
+        except diagnostics.Diagnostic:
+            c.facts.learn(refused)
+            raise
+
+    is_scalar = types.is_erased_scalar(value.type)
+    if erasure.is_erased(value) and not (is_scalar and refused in c.facts.flags):
+        absent = branches.nil_cond(c, value)
+        return branches.choose(c, absent, lambda: given(NIL), restored, void=call.void)
+    if is_scalar:
+        return given(erasure.as_json(c, value).but(types.JSON.but(nil=value.type.nil)))
+    raise c.refuse(
+        f'cannot call "{call.name}" on this value, whose class is not known',
+        _position(call),
+        sqlstate=diagnostics.UNKNOWN_TYPE,
+        detail="It comes from a collection that mixes classes, or from a row without a type.",
+        hint="Keep one class in the collection, as with .to_s or .to_i, "
+        "write the Hash as one literal with all of its keys, "
+        "or state the rows' type, as in: rows = query(sql) #:: orders[]",
+    )
+
+
+def settled(c: Context, call: Send) -> Send:
+    """The call with its operands evaluated, in order."""
+    receiver = c.settle(call.receiver)
+    return call.on(receiver, [c.settle(arg) for arg in call.args])
+
+
+def not_nil(c: Context, value: Value, error: str, message: str) -> Value:
+    """The value, raising if it is nil. For NoMethodError, `message` is the method's name.
+
+    The check may be part of the result's expression: evaluate it before anything else is lowered.
+    """
+    if not value.type.nil:
+        return value
+    value = c.settle(value)
+    if len(value.slots) == 1 and value.kind not in (*types.ROWS, "Untyped", "Class", "Proc"):
+        checked = value.but(value.type.not_nil, (ir.Guard(value.expr, error, message),))
+    else:
+        text = errors.no_method_on_nil(message) if error == "NoMethodError" else message
+        c.fail_if(is_nil(value), error, text)
+        checked = value.but(value.type.not_nil)
+    variables.narrow(c.env, value.variable)
+    return checked
+
+
+def _split_on_nil(c: Context, call: Send) -> Value:
+    call = settled(c, call)
+    receiver = call.receiver
+    if not _nil_responds(call.name):
+        receiver = c.settle(not_nil(c, receiver, "NoMethodError", call.name))
+        return dispatch(c, replace(call, receiver=receiver))
+    return branches.choose(
+        c,
+        branches.nil_cond(c, receiver),
+        lambda: dispatch(c, replace(call, receiver=NIL)),
+        lambda: dispatch(c, replace(call, receiver=receiver.but(receiver.type.not_nil))),
+        void=call.void,
+    )
+
+
+def find(c: Context, tables: Sequence[Table], call: Send) -> Match | None:
+    """The first entry that takes the arguments as they are, or else once they are converted."""
+    entries = [entry for owner in tables for entry in owner.entries.get(call.name, ())]
+    for coercing in (False, True):
+        for entry in entries:
+            if entry.takes_block == (call.block is None):
+                continue
+            pairs = _pair_up(c, entry, call)
+            if pairs is not None and all(not v or _accepts(p, v.type, coercing) for p, v in pairs):
+                return Match(entry, pairs)
+    return None
+
+
+def answers(c: Context, type: Type, call: Send) -> bool:
+    """Whether a value of this type takes the call, if only to give an Enumerator."""
+    tables = tables_of(type)
+    if find(c, tables, call):
+        return True
+    return not call.block and bool(find(c, tables, replace(call, block=Block())))
+
+
+def _pair_up(c: Context, entry: Entry, call: Send) -> list[tuple[Param, Value | None]] | None:
+    args = list(call.args)
+    named: dict[object, Value] = {}
+    if call.keywords and any(param.keyword for param in entry.params):
+        options = args.pop()
+        names = (key[1] for key in options.type.keys if isinstance(key, tuple))
+        named = dict(zip(names, members(c, options), strict=True))
+    pairs: list[tuple[Param, Value | None]] = []
+    for param in entry.params:
+        if param.rest and call.splat and len(args) == 1 and entry.ruby:
+            return [*pairs, (Param(param.name, (), None, False, None, False, False), args[0])]
+        if param.rest:
+            pairs += [(param, arg) for arg in args]
+            args = []
+        elif param.keyword:
+            pairs.append((param, named.pop(param.name, None)))
+        elif args or param.default is not None:
+            pairs.append((param, args.pop(0) if args else None))
+        else:
+            return None
+    return None if args or named or call.splat else pairs
+
+
+def _accepts(param: Param, type: Type, coercing: bool) -> bool:
+    if type.kind == "Array" and param.element in NAMED_TYPES:
+        inside = Param("", (param.element,), None, True, None, False, False)
+        return type.element is types.NEVER or _accepts(inside, type.element, coercing)
+    if not param.kinds or type.kind in param.kinds:
+        return True
+    if type.kind == "Nil":
+        return coercing or param.nil
+    if type.kind in ("Tuple", "Struct"):
+        return _accepts(param, _coerced_type(param, type), coercing)
+    return coercing and _coerced_type(param, type) is not type
+
+
+def _coerced_type(param: Param, type: Type) -> Type:
+    if type.kind in ("Tuple", "Struct"):
+        return types.as_array(type) if type.kind == "Tuple" else types.as_hash(type)
+    for kind in param.kinds:
+        if type.kind in ("Json", "Untyped") and kind in ("Array", "Hash"):
+            items = types.array(types.JSON)
+            return items if kind == "Array" else types.hash_of(types.STRING, types.JSON)
+        dynamic = type.kind in ("Json", "Untyped") and type.mixed is not Mixed.OPAQUE
+        uuid = type.sql == "pg_catalog.uuid" and kind == "String"
+        whole = type.mixed is Mixed.OPAQUE and (type.kind, kind) == ("BigDecimal", "Integer")
+        if kind in NAMED_TYPES and (
+            dynamic or uuid or whole or kind in _COERCIONS.get(type.kind, ())
+        ):
+            return NAMED_TYPES[kind]
+    return type
+
+
+def _coerce(c: Context, param: Param, value: Value) -> Value:
+    if param.kinds and value.kind not in (*param.kinds, "Nil"):
+        value = convert(c, value, _coerced_type(param, value.type))
+    if value.kind == "Array" and param.element in NAMED_TYPES:
+        value = convert(c, value, types.array(NAMED_TYPES[param.element].or_nil).but(nil=False))
+    return value
+
+
+@cache
+def _default(source: str) -> ast.Node:
+    return parse(source).body
+
+
+def _nil_argument(entry: Entry, param: Param) -> tuple[str, str]:
+    if entry.on_nil:
+        return entry.on_nil
+    if param.kinds[0] == "Integer":
+        return "TypeError", "no implicit conversion from nil to integer"
+    return "TypeError", f"no implicit conversion of nil into {param.kinds[0]}"
+
+
+def _is_ready(call: Send, match: Match) -> bool:
+    """Whether the operands need no default, check or conversion, as those of most operators."""
+    for param, value in match.pairs:
+        if value is None or param.keyword or param.element:
+            return False
+        if param.kinds and (value.type.nil or value.kind not in param.kinds):
+            return False
+    return match.entry.nil or not call.receiver.type.nil
+
+
+def apply(c: Context, call: Send, match: Match) -> Value:
+    entry = match.entry
+    if entry.lazy and entry.python is not None and _is_ready(call, match):
+        return entry.python(c, call)
+    params = [param for param, _ in match.pairs]
+    operands = [call.receiver]
+    operands += [value or c.lower(_default(p.default or "nil")) for p, value in match.pairs]
+    checks = [None if entry.nil or call.receiver.kind == "Nil" else ("NoMethodError", call.name)]
+    checks += [None if p.nil or not p.kinds else _nil_argument(entry, p) for p in params]
+    checked = [v for v, check in zip(operands, checks, strict=True) if check and v.type.nil]
+    exact = all(
+        not p.kinds or (v.kind in p.kinds and not p.element)
+        for p, v in zip(params, operands[1:], strict=True)
+    )
+    lazy = (entry.lazy or entry.sql is not None) and exact and not (checked and c.protected)
+    lazy = lazy and all(len(v.slots) == 1 and build.is_cheap(v.expr) for v in checked)
+    if not lazy:
+        operands = [c.settle(value) for value in operands]
+    for n, check in enumerate(checks):
+        value = operands[n]
+        state = c.env.get(value.variable) if value.variable else None
+        if check and state is not None and not state.nil:
+            value = value.but(value.type.not_nil)
+        if check:
+            value = not_nil(c, value, *check)
+        if not lazy:
+            value = c.settle(_coerce(c, params[n - 1], c.settle(value)) if n else value)
+        operands[n] = value
+    if entry.sql is not None:
+        return _apply_template(c, entry, operands)
+    if entry.python is not None:
+        return entry.python(c, call.on(operands[0], operands[1:]))
+    assert entry.ruby is not None
+    values = {} if entry.owner == "Kernel" else {"self": operands[0]}
+    for param in entry.params:
+        own = [v for p, v in zip(params, operands[1:], strict=True) if p.name == param.name]
+        values[param.name] = (
+            assignment.array_literal(c, own) if param.rest and not call.splat else own[0]
+        )
+    return inline.ruby(c, entry.ruby, values, call.block, void=call.void)
+
+
+def _apply_template(c: Context, entry: Entry, operands: list[Value]) -> Value:
+    assert entry.sql is not None and entry.result is not None
+    receiver = operands[0]
+    if entry.owner == "Kernel" or receiver.kind == "Class":
+        operands = operands[1:]
+    spelling = entry.result.removesuffix("?")
+    type = receiver.type.not_nil if spelling == "Self" else named_type(spelling)
+    type = (
+        type.but(natural=False, mixed=Mixed.NO)
+        if (spelling, type.kind) == ("Self", "Integer")
+        else type
+    )
+    return fill(c, entry.sql, type.or_nil if entry.result.endswith("?") else type, *operands)
+
+
+def fill(c: Context, source: str, type: Type, *operands: Value) -> Value:
+    """A template's value, with each one-slot operand evaluated once and in order."""
+    form = template(source)
+    pending = [n for n, value in enumerate(operands) if not build.is_cheap(value.expr)]
+    if pending and not form.keeps_order(pending):
+        operands = tuple(c.settle(value) for value in operands)
+    expr = form.build([value.expr for value in operands])
+    if isinstance(expr, ir.Call) and len(type.slots) == 1 and type.kind != "Untyped":
+        expr = replace(expr, type=type.slots[0])
+    return scalar(type, c.freeze(expr, type.slots[0]) if form.volatile else expr)
+
+
+def enumerator(call: Send) -> Value:
+    """What a method gives when called without its block: the call, kept for later."""
+    parts = [call.receiver, *call.args]
+    type = types.make("Enumerator", args=tuple(part.type for part in parts), static=call.name)
+    return compound(type, parts)
+
+
+def _position(call: Send) -> int | None:
+    return call.node.at if call.node else None
+
+
+def _without_entry(c: Context, call: Send, tables: list[Table]) -> Value:
+    receiver = call.receiver
+    tables = [*tables, table("Object")]
+    if call.block is None and find(c, tables[:-1], replace(call, block=Block())):
+        call = settled(c, call)
+        call.receiver = c.settle(not_nil(c, call.receiver, "NoMethodError", call.name))
+        return enumerator(call)
+    if receiver.kind == "Nil":
+        settled(c, call)
+        c.fail("NoMethodError", errors.no_method_on_nil(call.name))
+    raise no_entry(c, call, tables)
+
+
+def no_entry(c: Context, call: Send, tables: Sequence[Table]) -> diagnostics.Diagnostic:
+    """The refusal of a call that none of these tables takes."""
+    type, name, at = call.receiver.type, call.name, _position(call)
+    owner = str(type.static) if type.kind == "Class" else type.class_name
+    owner = "" if tables[0].name == "Kernel" else f" for {owner}"
+    entries = [entry for t in tables for entry in t.entries.get(name, ())]
+    hint = next((t.refusals[name] for t in tables if name in t.refusals), None)
+    if entries:
+        given = ", ".join(arg.type.class_name for arg in call.args)
+        given = f"({given}){' with a block' if call.block else ''}"
+        forms = dict.fromkeys(entry.signature.partition(" ->")[0] for entry in entries)
+        return c.refuse(
+            f'method "{name}"{owner} does not take {given}',
+            at,
+            sqlstate=diagnostics.TYPE_MISMATCH,
+            hint=hint or f"It takes {' or '.join(forms)}.",
+        )
+    if hint:
+        return c.refuse(f'method "{name}"{owner} is not supported', at, hint=hint)
+    return c.refuse(
+        f'undefined method "{name}"{owner}',
+        at,
+        sqlstate=diagnostics.UNDEFINED_METHOD,
+        hint=diagnostics.did_you_mean(name, _names(type, tables))
+        or (_FOREIGN if type.kind == "Other" else None),
+    )
+
+
+def _names(type: Type, tables: Sequence[Table]) -> Iterator[str]:
+    for owner in tables:
+        yield from (name for name in owner.entries if not name.startswith("__"))
+    if type.kind in ("Tuple", "Struct"):
+        viewed = types.as_array(type) if type.kind == "Tuple" else types.as_hash(type)
+        yield from _names(viewed, tables_of(viewed))

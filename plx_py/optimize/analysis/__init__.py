@@ -1,0 +1,1 @@
+"""What the rewrites ask about a piece of IR."""

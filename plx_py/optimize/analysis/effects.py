@@ -1,0 +1,102 @@
+"""What evaluating an expression or running a statement can do, besides giving a value."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from plx_py import ir
+from plx_py.ir import traverse
+from plx_py.ir.expr_types import COMPARISONS, DISTINCTIONS, INTEGERS, NUMBERS, type_of, vocabulary
+
+TOTAL_FUNCTIONS: dict[str | None, frozenset[str]] = {
+    "pg_catalog": vocabulary(
+        """array_append array_cat array_fill array_position array_length array_lower array_prepend
+        array_to_string array_upper ascii btrim cardinality char_length concat jsonb_build_array
+        jsonb_build_object jsonb_typeof left length lower ltrim md5 octet_length regexp_match
+        regexp_replace regexp_split_to_array replace reverse right rtrim starts_with string_to_array
+        strpos to_jsonb translate upper"""
+    ),
+    "plruby": vocabulary(
+        """ary_counts ary_firsts ary_groups ary_pick ary_position ary_reverse ary_slice flo_to_s
+        hash_find_int hash_find_text hash_index_int hash_index_text json_blank json_class
+        json_is_int json_print json_spread json_to_s re_alpha re_class re_column re_escape
+        re_group_pieces re_index re_last re_letter re_located re_lower re_pieces re_run_pieces
+        re_run_starts re_split re_trim re_upper re_word str_ascii_only str_bytesize str_chomp
+        str_chop str_delete_prefix str_delete_suffix str_ends_with str_escape_html str_lstrip
+        str_rstrip str_strip str_words"""
+    ),
+}
+"""The functions that, as lowering calls them, fail only for want of memory."""
+_TOTAL_OPERATORS = frozenset(
+    ("AND", "OR", "||", "= ANY", "&", "|", "#", "->", "->>", "?", "#>>", "~", "!~")
+)
+
+
+def converts_safely(source: str | None, target: str | None) -> bool:
+    """Whether every value of one type is a value of the other."""
+    if source is None or target is None:
+        return False
+    if source in INTEGERS and target in NUMBERS:
+        return NUMBERS.index(source) <= NUMBERS.index(target)
+    return source == target
+
+
+def raises_itself(expr: ir.Expr) -> bool:
+    """Whether this node can raise or have an effect, whatever its operands do."""
+    match expr:
+        case ir.Ref() | ir.Lit():
+            return False
+        case ir.Op():
+            if expr.schema is not None:
+                return True
+            if expr.op in COMPARISONS or expr.op in DISTINCTIONS:
+                return False
+            return expr.op not in _TOTAL_OPERATORS
+        case ir.Call():
+            return expr.name not in TOTAL_FUNCTIONS.get(expr.schema, ())
+        case ir.Cast(ir.Form("ROW")) if expr.type.startswith("plruby."):
+            return False
+        case ir.Cast():
+            return expr.type != ir.TEXT and not converts_safely(type_of(expr.operand), expr.type)
+        case ir.Unary():
+            return expr.op == "-"
+        case ir.Field():  # A trigger's row may lack the field.
+            return (
+                expr.type is None and type(expr.base) is ir.Ref and expr.base.var.kind == "special"
+            )
+    return isinstance(expr, ir.Guard | ir.Sql)
+
+
+def may_raise(*exprs: ir.Expr) -> bool:
+    return any(map(raises_itself, traverse.nodes(*exprs)))
+
+
+def is_volatile(node: ir.Expr) -> bool:
+    return type(node) is ir.Call and node.volatility == "volatile"
+
+
+def eager_operands(expr: ir.Expr) -> int | None:
+    """How many of the operands are always evaluated, or None for all."""
+    match expr:
+        case ir.Case() | ir.Form(keyword="COALESCE") | ir.Op(op="AND" | "OR"):
+            return 1
+        case ir.Sql():
+            return 0
+    return None
+
+
+def stops(stmt: ir.Stmt) -> bool:
+    """Whether this is a jump, a return or an error."""
+    if isinstance(stmt, ir.Raise):
+        return not stmt.options or stmt.level.upper() == "EXCEPTION"
+    return isinstance(stmt, ir.Exit | ir.Continue | ir.Return)
+
+
+def falls_through(body: Sequence[ir.Stmt]) -> bool:
+    """False only if the end of a body without unreachable code is surely not reached."""
+    if not body:
+        return True
+    last = body[-1]
+    if isinstance(last, ir.If):
+        return falls_through(last.then) or falls_through(last.otherwise)
+    return not stops(last)

@@ -1,0 +1,1 @@
+"""Rewrites that every body gets, to make it readable."""

@@ -1,0 +1,55 @@
+"""The Ruby type of each SQL type."""
+
+from __future__ import annotations
+
+from plx_py import types
+from plx_py.catalog import SqlType
+from plx_py.types import Type
+
+_BUILTIN = {
+    "bool": types.BOOLEAN,
+    "int2": types.INT4,
+    "int4": types.INT4,
+    "int8": types.INTEGER,
+    "float4": types.FLOAT,
+    "float8": types.FLOAT,
+    "numeric": types.DECIMAL,
+    "text": types.STRING,
+    "varchar": types.STRING,
+    "bpchar": types.STRING,
+    "name": types.STRING,
+    "char": types.STRING,
+    "unknown": types.STRING,
+    "date": types.DATE,
+    "timestamptz": types.TIME,
+    "timestamp": types.LOCAL_TIME,
+    "interval": types.DURATION,
+    "json": types.JSON,
+    "jsonb": types.JSON,
+    "void": types.NIL,
+    "oid": types.INTEGER,
+}
+
+
+def base_of(type: SqlType) -> SqlType:
+    """A domain's base type, or the type itself."""
+    while type.kind == "domain" and type.inner is not None:
+        type = type.inner
+    return type
+
+
+def ruby_type(type: SqlType) -> Type:
+    """The type of a value read from SQL, which may always be nil."""
+    type = base_of(type)
+    if type.builtin in _BUILTIN:
+        return _BUILTIN[type.builtin].or_nil
+    if type.kind == "array" and type.inner is not None:
+        element = ruby_type(type.inner)
+        if element.sql and element.kind != "Untyped":
+            return types.array(element).or_nil
+    if type.kind == "pseudo":
+        return types.UNTYPED
+    if type.sql.endswith(".citext"):
+        return types.STRING.or_nil
+    kind = {"enum": "Enum", "composite": "Composite"}.get(type.kind, "Other")
+    return types.make(kind, type.sql, static=type, nil=True)
