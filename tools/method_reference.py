@@ -23,7 +23,7 @@ CLASSES = {
     "Numeric": ["Numeric"],
     "Comparable": ["Comparable"],
     "Array": ["Array", "Tuple"],
-    "Hash": ["Hash", "Struct"],
+    "Hash": ["Hash", "Shape"],
     "Set": ["Set"],
     "Range": ["Range"],
     "Enumerable": ["Enumerable"],
@@ -42,7 +42,7 @@ _WITHOUT_ENTRY = {"Rational": ["+", "-", "*", "/", "**"]}
 # The compiler's names for the ways in which it keeps a class.
 _KINDS = {
     "Tuple": "Array",
-    "Struct": "Hash",
+    "Shape": "Hash",
     "ZonedTime": "Time",
     "Other": "SQL",
     "Records": "Query",

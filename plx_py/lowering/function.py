@@ -20,6 +20,8 @@ from plx_py.lowering.state.values import Value, scalar
 from plx_py.lowering.walk import inline
 from plx_py.syntax import rewrites
 from plx_py.syntax.parser import parse
+from plx_py.types import Kind
+from plx_py.types.details import Model
 from plx_py.types.sql_mapping import ruby_type
 
 _MOST_ROUNDS = 40
@@ -77,7 +79,7 @@ def _fixpoint(unit: Unit, scope: Scope) -> Context:
     while True:
         facts.start_round()
         c = Context(unit, scope)
-        c.body = c.arm(partial(_walk, c), c.env).body
+        c.point.body = c.arm(partial(_walk, c), c.env).body
         c.bury(0)
         if facts.converged(complete=c.error is None):
             if c.error is not None:
@@ -105,13 +107,13 @@ def _walk(c: Context) -> None:
     end.arrive = partial(results.finish, c)
     end.bare = jumps.new_target(c, "return", void=True)
     end.bare.arrive = lambda _: results.finish(c, None)
-    c.frame = c.frame._replace(on_return=end)
+    c.point.frame = c.frame._replace(on_return=end)
     if results.gives_last_value(c):
         c.run(c.rewritten(unit.program.body, rewrites.returning))
     else:
         c.run(unit.program.body)
         results.check_emits(c)
-        c.line = unit.line_of(len(unit.source.rstrip()))
+        c.point.line = unit.line_of(len(unit.source.rstrip()))
         results.finish(c, None)
 
 
@@ -120,9 +122,9 @@ def _receive(c: Context, parameter: Parameter, var: ir.Var, variable: Variable) 
     type = ruby_type(parameter.type)
     output = var.kind == "output"
     variable.output = output
-    if output and type.kind != "Untyped":
+    if output and type.kind != Kind.UNTYPED:
         variable.declared = type
-    if type.slots == (var.type,) and not (output and results.OUTPUTS_APART in c.facts.flags):
+    if type.slots == (var.type,) and not (output and c.facts.knows(results.OUTPUTS_APART)):
         variable.storage[type.slots] = (ir.Ref(var),)
     elif variable.storage.get(type.slots) == (ir.Ref(var),):
         del variable.storage[type.slots]
@@ -130,7 +132,9 @@ def _receive(c: Context, parameter: Parameter, var: ir.Var, variable: Variable) 
     if parameter.mode in ("out", "table") or not mentioned:
         return
     value: Value = boundary.from_sql(ir.Ref(var), parameter.type)
-    if type.kind == "Untyped":
-        value = scalar(types.make("Untyped", type.sql, static=ir.Ref(var), nil=True), ir.Ref(var))
+    if type.kind == Kind.UNTYPED:
+        value = scalar(
+            types.make(Kind.UNTYPED, type.sql, detail=Model(ir.Ref(var)), nil=True), ir.Ref(var)
+        )
         value.stable = not output
     variables.bind(c, variable, value)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from plx_py import types
 from plx_py.catalog import SqlType
-from plx_py.types import Type
+from plx_py.types import Kind, Type
+from plx_py.types.details import Declared
 
 _BUILTIN = {
     "bool": types.BOOLEAN,
@@ -45,11 +46,11 @@ def ruby_type(type: SqlType) -> Type:
         return _BUILTIN[type.builtin].or_nil
     if type.kind == "array" and type.inner is not None:
         element = ruby_type(type.inner)
-        if element.sql and element.kind != "Untyped":
+        if element.sql and element.kind != Kind.UNTYPED:
             return types.array(element).or_nil
     if type.kind == "pseudo":
         return types.UNTYPED
     if type.sql.endswith(".citext"):
         return types.STRING.or_nil
-    kind = {"enum": "Enum", "composite": "Composite"}.get(type.kind, "Other")
-    return types.make(kind, type.sql, static=type, nil=True)
+    kind = {"enum": Kind.ENUM, "composite": Kind.COMPOSITE}.get(type.kind, Kind.OTHER)
+    return types.make(kind, type.sql, detail=Declared(type), nil=True)

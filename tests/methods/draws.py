@@ -47,7 +47,7 @@ SHAPES = {
     "Array": ["<E[]>", "<E[]>", "<E[]>", "<E[]>.zip(<Integer[]>)", "<E[]>.each_slice(2).to_a"],
     "Tuple": ["[<E>, <E>]", "[<E>, <E>, <E>]", "[<String>, <Integer>]", "[]"],
     "Hash": ["<E[]>.tally", "<String[]>.zip(<E[]>).to_h", "<E[]>.each_with_index.to_h"],
-    "Struct": ["{a: <E>, b: <E>}", '{"a" => <E>, "b" => <String>}', "{b: <E>}"],
+    "Shape": ["{a: <E>, b: <E>}", '{"a" => <E>, "b" => <String>}', "{b: <E>}"],
     "Set": ["<E[]>.to_set"],
     "Range": ["(<Integer>..<Integer>)", "(<Integer>...<Integer>)"],
     "Enumerator": ["<E[]>.each_with_index", "<E[]>.each", "<E[]>.map", "<Integer>.times"],
@@ -117,7 +117,7 @@ _VARYING = re.compile(
     r"|symbolize_keys|deep_transform_keys|it\.sqrt"
 )
 _DURATION = re.compile(r"\.(second|minute|hour|day|week|fortnight|month|year)s?\b|Duration")
-_CHANGEABLE = ("String", "Array", "Tuple", "Hash", "Struct", "Set", "Json")
+_CHANGEABLE = ("String", "Array", "Tuple", "Hash", "Shape", "Set", "Json")
 _TAKE_EXPONENTS = (
     "**",
     "pow",

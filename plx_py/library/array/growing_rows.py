@@ -19,6 +19,7 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal, members
 from plx_py.lowering.walk import inline
 from plx_py.syntax import ast, rewrites
+from plx_py.types import Kind
 
 _LOOPS = ("each", "each_with_index")
 
@@ -64,7 +65,7 @@ def _giving_row(block: ast.Block) -> ast.Node:
 
 def _walk(c: Context, call: Send, rows: Value, name: str, offset: Value | None) -> Value | None:
     block, element = call.block, rows.type.element
-    if element.kind != "Struct" or element.nil or rows.type.nil or c.protected:
+    if element.kind != Kind.SHAPE or element.nil or rows.type.nil or c.point.protected:
         return None
     if not isinstance(block, inline.Closure) or not _only_grows(block.node, rows):
         return None
@@ -88,7 +89,7 @@ def _walk(c: Context, call: Send, rows: Value, name: str, offset: Value | None) 
 
 @table("Array").intercepts
 def _on_array(c: Context, call: Send) -> Value | None:
-    if call.receiver.kind != "Array" or call.args or call.name not in (*_LOOPS, "map"):
+    if call.receiver.kind != Kind.ARRAY or call.args or call.name not in (*_LOOPS, "map"):
         return None
     offset = literal(0) if call.name == "each_with_index" else None
     return _walk(c, call, call.receiver, call.name, offset)
@@ -97,10 +98,10 @@ def _on_array(c: Context, call: Send) -> Value | None:
 def with_index(c: Context, call: Send) -> Value | None:
     """The same for `each.with_index` and `map.with_index`."""
     type = call.receiver.type
-    if call.receiver.parts is None or type.static not in ("each", "map") or len(call.args) > 1:
+    if call.receiver.parts is None or type.name not in ("each", "map") or len(call.args) > 1:
         return None
     rows = members(c, call.receiver)[0]
     offset = call.args[0] if call.args else literal(0)
-    if rows.kind != "Array" or offset.literal is None:
+    if rows.kind != Kind.ARRAY or offset.literal is None:
         return None
-    return _walk(c, call, rows, str(type.static), offset)
+    return _walk(c, call, rows, type.name, offset)

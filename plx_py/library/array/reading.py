@@ -14,9 +14,10 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, boolean, literal, members
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill
+from plx_py.types import Kind
 
 ARRAY, KERNEL = table("Array"), table("Kernel")
-_EXACT = ("Integer", "String", "Symbol", "Boolean", "Date")
+_EXACT = (Kind.INTEGER, Kind.STRING, Kind.SYMBOL, Kind.BOOLEAN, Kind.DATE)
 """The kinds for which SQL's = is Ruby's ==."""
 _FARTHEST = 2**28
 
@@ -173,13 +174,13 @@ ARRAY.ruby(
 @ARRAY.python("[] slice", "(Range range)")
 def _span(c: Context, call: Send) -> Value:
     array, (low, high, exclusive) = call.receiver, members(c, call.args[0])
-    first = 0 if low.kind == "Nil" else low.literal
-    last = -1 if high.kind == "Nil" else high.literal
+    first = 0 if low.kind == Kind.NIL else low.literal
+    last = -1 if high.kind == Kind.NIL else high.literal
     if not (isinstance(first, int) and isinstance(last, int)) or exclusive.literal is None:
         source = f"{SPAN}; __slice(first, count) unless first < 0 || first > size"
         return inline.ruby(c, source, {"self": array, "range": call.args[0]})
     start, end = position(array, literal(first)), position(array, literal(last))
-    if exclusive.literal and high.kind != "Nil":
+    if exclusive.literal and high.kind != Kind.NIL:
         end = sql("$0 - 1", end)
     part = arrays.rebuilt(array, lambda slot: ir.Slice(slot, start, end))
     if first == 0:
@@ -231,17 +232,17 @@ def dig(c: Context, call: Send) -> Value:
     return inline.ruby(c, source, names | rest)
 
 
-for _kind in ("Array", "Tuple", "Hash", "Struct"):
+for _kind in (Kind.ARRAY, Kind.TUPLE, Kind.HASH, Kind.SHAPE):
     table(_kind).python("dig", "(Any key, *Any keys)")(dig)
 
 
 def _is_exact(a: types.Type, b: types.Type) -> bool:
-    mixed = a.kind == "String" and (a.mixed or b.mixed)
+    mixed = a.kind == Kind.STRING and (a.mixed or b.mixed)
     return a.kind == b.kind and a.kind in _EXACT and not mixed
 
 
 def _bytewise(kind: str) -> str:
-    return ' COLLATE "C"' if kind in ("String", "Symbol") else ""
+    return ' COLLATE "C"' if kind in (Kind.STRING, Kind.SYMBOL) else ""
 
 
 @ARRAY.python("include? member?", "(Any item)")
@@ -274,7 +275,7 @@ ARRAY.ruby(
     "find detect",
     "() {}",
     """
-    if __holds?("Array Tuple Hash Struct Set Row Composite Json")
+    if __holds?("Array Tuple Hash Shape Set Row Composite Json")
       __position(index { |x| yield x }&.succ)
     else
       each { |x| return x if yield x }
@@ -328,7 +329,7 @@ def _followed(left: ir.Expr, right: ir.Expr, type: str) -> ir.Expr:
 @ARRAY.python("+", "(Array|Tuple other)")
 def _plus(c: Context, call: Send) -> Value:
     left, right = call.receiver, call.args[0]
-    element = right.type.element if right.kind == "Array" else types.as_array(right.type).element
+    element = right.type.element if right.kind == Kind.ARRAY else types.as_array(right.type).element
     type = types.array(types.unite(left.type.element, element))
     if left.type.element is types.NEVER:
         joined = convert(c, right, type).slots
@@ -342,8 +343,8 @@ def _plus(c: Context, call: Send) -> Value:
 @ARRAY.python("==", "(Any other)")
 def _equal(c: Context, call: Send) -> Value:
     a, b = call.receiver, call.args[0]
-    b = convert(c, b, types.as_array(b.type)) if b.kind == "Tuple" and is_uniform(b.type) else b
-    if b.kind == "Array" and _is_exact(a.type.element, b.type.element):
+    b = convert(c, b, types.as_array(b.type)) if b.kind == Kind.TUPLE and is_uniform(b.type) else b
+    if b.kind == Kind.ARRAY and _is_exact(a.type.element, b.type.element):
         type = types.array(types.unite(a.type.element, b.type.element))
         source = f"$0 = $1{_bytewise(type.element.kind)}"
         source = f"({source}) IS TRUE" if b.type.nil else source
@@ -357,17 +358,17 @@ def _equal(c: Context, call: Send) -> Value:
 
 
 def is_uniform(type: types.Type) -> bool:
-    """Whether the items of a Tuple or Struct keep their classes when they are stored alike."""
+    """Whether the items of a Tuple or Shape keep their classes when they are stored alike."""
     return _keeps(types.unite_all(type.args), type.args)
 
 
 def _keeps(united: types.Type, items: tuple[types.Type, ...]) -> bool:
-    items = tuple(item for item in items if item.kind not in ("Nil", "Never"))
-    if any(item.kind == "Untyped" for item in items):
+    items = tuple(item for item in items if item.kind not in (Kind.NIL, Kind.NEVER))
+    if any(item.kind == Kind.UNTYPED for item in items):
         return False
-    if united.kind in ("Array", "Hash"):
-        parts = (item.args[-2:-1] if item.kind == "Hash" else item.args for item in items)
-        return _keeps(united.args[united.kind == "Hash"], tuple(p for ps in parts for p in ps))
+    if united.kind in (Kind.ARRAY, Kind.HASH):
+        parts = (item.args[-2:-1] if item.kind == Kind.HASH else item.args for item in items)
+        return _keeps(united.args[united.kind == Kind.HASH], tuple(p for ps in parts for p in ps))
     if any(item.kind != united.kind for item in items):
         return False
     return all(_keeps(arg, tuple(i.args[n] for i in items)) for n, arg in enumerate(united.args))
@@ -396,9 +397,9 @@ def _join(c: Context, call: Send) -> Value:
     if separator.type.nil:
         given = build.coalesce(separator.expr, build.text("")) if separator.slots else None
         separator = Value(types.STRING, (given or build.text(""),))
-    if kind == "Json" and array.type.element.mixed is not types.Mixed.OPAQUE:
+    if kind == Kind.JSON and array.type.element.mixed is not types.Mixed.OPAQUE:
         return fill(c, "plruby.json_join($0, $1)", types.STRING, array, separator)
-    if kind in ("String", "Symbol", "Integer", "Nil", "Never"):
+    if kind in (Kind.STRING, Kind.SYMBOL, Kind.INTEGER, Kind.NIL, Kind.NEVER):
         source = "array_to_string($0, $1, '')" if array.type.element.nil else ""
         return fill(c, source or "array_to_string($0, $1)", types.STRING, array, separator)
     source = "map { |x| __joined(x, separator) }.join(separator)"

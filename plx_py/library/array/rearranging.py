@@ -9,6 +9,7 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill
+from plx_py.types import Kind
 
 ARRAY = table("Array")
 
@@ -16,11 +17,14 @@ ARRAY = table("Array")
 @table("Tuple").python("flatten", "(Integer? depth = nil)")
 @ARRAY.python("flatten", "(Integer? depth = nil)")
 def _flatten(c: Context, call: Send) -> Value:
-    array, depth = call.receiver, -1 if call.args[0].kind == "Nil" else call.args[0].literal
+    array, depth = call.receiver, -1 if call.args[0].kind == Kind.NIL else call.args[0].literal
     if not isinstance(depth, int):
         raise c.refuse("flatten needs a literal depth", hint="Write flatten or flatten(1).")
     element = array.type.element
-    if (array.kind, element.kind) == ("Array", "Json") and element.mixed is not types.Mixed.OPAQUE:
+    if (array.kind, element.kind) == (
+        Kind.ARRAY,
+        Kind.JSON,
+    ) and element.mixed is not types.Mixed.OPAQUE:
         type = types.array(element.or_nil)
         flat = fill(c, "plruby.json_flatten($0, $1)", type, array, literal(depth))
         # An element may come from any depth, so it stands for the whole of what held it.

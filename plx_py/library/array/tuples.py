@@ -27,6 +27,7 @@ from plx_py.lowering.state.values import (
 from plx_py.lowering.walk import assignment, dispatch, inline
 from plx_py.lowering.walk.dispatch import send
 from plx_py.syntax import ast
+from plx_py.types import Kind
 
 TUPLE = table("Tuple")
 _UNROLLED = ("sum", "any?", "all?", "none?", "one?", "count", "include?", "member?", "to_h")
@@ -64,9 +65,9 @@ def as_view(c: Context, call: Send) -> Value:
 def unrolled(c: Context, call: Send) -> Value | None:
     """Enumerable on unlike items goes through the compound's own `each`, which keeps types."""
     receiver = call.receiver
-    if receiver.kind not in ("Tuple", "Struct") or not (call.block or call.name in _UNROLLED):
+    if receiver.kind not in (Kind.TUPLE, Kind.SHAPE) or not (call.block or call.name in _UNROLLED):
         return None
-    own = ("Tuple",) if receiver.kind == "Tuple" else ("Struct", "Hash")
+    own = (Kind.TUPLE,) if receiver.kind == Kind.TUPLE else (Kind.SHAPE, Kind.HASH)
     if receiver.type.nil or any(call.name in table(kind).entries for kind in own):
         return None
     match = dispatch.find(c, [table("Enumerable")], call)
@@ -87,8 +88,10 @@ def _unlike(c: Context, call: Send) -> Value | None:
     """`[name, price, day].compact.join` needs only the text of the items, which no Array holds."""
     receiver = call.receiver
     test = _KEEPS.get((call.name, call.block is not None))
-    if test and receiver.kind == "Tuple" and not call.args and _is_joined_next(c, call):
-        flat = not any(arg.kind in ("Array", "Tuple", "Json") for arg in receiver.type.args)
+    if test and receiver.kind == Kind.TUPLE and not call.args and _is_joined_next(c, call):
+        flat = not any(
+            arg.kind in (Kind.ARRAY, Kind.TUPLE, Kind.JSON) for arg in receiver.type.args
+        )
         if flat and not is_uniform(receiver.type):
             source = f"map {{ |x| x.to_s if {test} }}.compact"
             return inline.ruby(c, source, {"self": receiver}, call.block)
@@ -127,7 +130,7 @@ def _index(c: Context, call: Send) -> Value:
 
 
 def store(c: Context, receiver: Value, n: int, item: Value) -> Value:
-    """Set one part of a Tuple or Struct."""
+    """Set one part of a Tuple or Shape."""
     step = Member(receiver.type.keys[n] if receiver.type.keys else n)
     holds = step.widen(receiver.type, item.type)
     with mutating(c, receiver, holds, stores=[(step.key, item)], displaces=step.key) as target:
@@ -207,7 +210,7 @@ def _part(c: Context, call: Send) -> Value:
 @TUPLE.python("+", "(Tuple|Array other)")
 def _plus(c: Context, call: Send) -> Value:
     other = call.args[0]
-    if other.kind == "Array":
+    if other.kind == Kind.ARRAY:
         return as_view(c, call)
     return assignment.array_literal(c, [*members(c, call.receiver), *members(c, other)])
 
@@ -215,9 +218,9 @@ def _plus(c: Context, call: Send) -> Value:
 @TUPLE.python("==", "(Any other)")
 def _equal(c: Context, call: Send) -> Value:
     other = call.args[0]
-    if other.kind == "Array":
+    if other.kind == Kind.ARRAY:
         return send(c, other, "==", call.receiver)
-    if other.kind not in ("Tuple", "Json"):
+    if other.kind not in (Kind.TUPLE, Kind.JSON):
         return literal(False)
     count = len(call.receiver.type.args)
     items = "".join(f" && self[{n}] == other[{n}]" for n in range(count))
@@ -228,7 +231,7 @@ def _equal(c: Context, call: Send) -> Value:
 @TUPLE.python("<=>", "(Tuple|Array? other)")
 def _order(c: Context, call: Send) -> Value:
     other = call.args[0]
-    if other.kind != "Tuple":
+    if other.kind != Kind.TUPLE:
         return as_view(c, call)
     shared = range(min(len(call.receiver.type.args), len(other.type.args)))
     steps = (f"order = self[{n}] <=> other[{n}]; return order unless order == 0; " for n in shared)
@@ -263,8 +266,8 @@ def _extreme(c: Context, call: Send) -> Value:
     """Two or three numbers need no Array."""
     items = members(c, call.receiver)
     kinds = {item.kind for item in items}
-    if len(items) < 2 or not (kinds <= set(types.NUMBERS) or kinds in ({"Date"}, {"Time"})):
-        if kinds & {"Untyped", "Rational", "Duration"}:
+    if len(items) < 2 or not (kinds <= set(types.NUMBERS) or kinds in ({Kind.DATE}, {Kind.TIME})):
+        if kinds & {Kind.UNTYPED, Kind.RATIONAL, Kind.DURATION}:
             return _first_best(c, call.name, items)
         return as_view(c, call)
     none = branches.cond(c, build.both(*map(is_nil, items)))
@@ -275,10 +278,10 @@ def _greatest(c: Context, name: str, items: list[Value]) -> Value:
     error = ("ArgumentError", "comparison with nil failed")
     type = types.unite_all(tuple(item.type.not_nil for item in items))
     args = tuple(convert(c, dispatch.not_nil(c, item, *error), type).expr for item in items)
-    natural = type.kind == "Integer" and name == "max" and any(i.type.natural for i in items)
+    natural = type.kind == Kind.INTEGER and name == "max" and any(i.type.natural for i in items)
     best = ir.Form("GREATEST" if name == "max" else "LEAST", args)
     result = scalar(type.but(natural=True) if natural else type, best)
-    if type.kind == "Float":
+    if type.kind == Kind.FLOAT:
         result = c.settle(result)
         greatest = ir.Form("GREATEST", args)
         failed = ir.Op("=", greatest, ir.Lit("NaN", ir.FLOAT))

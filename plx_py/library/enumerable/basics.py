@@ -13,6 +13,8 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, members
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import dispatch, fill, send
+from plx_py.types import Kind
+from plx_py.types.details import Erased
 
 ENUMERABLE, ARRAY, KERNEL = table("Enumerable"), table("Array"), table("Kernel")
 
@@ -32,7 +34,7 @@ def listed(names: str, signature: str, body: str) -> None:
 def _subset(c: Context, call: Send) -> Value:
     """A result that took each element of `source` at most once, and so repeats none anew."""
     result, source = call.args
-    if source.kind in ("Enumerator", "Lazy"):
+    if source.kind in (Kind.ENUMERATOR, Kind.LAZY):
         return result
     marks = [len(path) for path, other, theirs in source.shares if other is None and not theirs]
     deepest = min((n for n in marks if n), default=None)
@@ -172,18 +174,18 @@ def _add_floats(c: Context, call: Send) -> Value:
     if element is types.NEVER:
         return total
     names = {"terms": terms, "total": total}
-    if isinstance(element.static, types.Erased):
+    if isinstance(element.detail, Erased):
         return inline.ruby(c, "terms.sum(total) { |term| term + 0 }", names)
-    if total.kind == "BigDecimal" and total.type.mixed is types.Mixed.OPAQUE:
+    if total.kind == Kind.DECIMAL and total.type.mixed is types.Mixed.OPAQUE:
         exact = '__sql("BigDecimal", "plruby.any_number($0)", terms.sum(total.to_f))'
         return inline.ruby(c, f"terms.empty? ? total : {exact}", names)
-    if element.kind == "Json":
+    if element.kind == Kind.JSON:
         if element.mixed is types.Mixed.OPAQUE:
             return inline.ruby(c, "terms.inject(total, :+)", names)
         start = convert(c, total, types.JSON)
         return fill(c, "plruby.json_sum($0, $1)", types.JSON.not_nil, terms, start)
     type = types.unite(total.type, element.not_nil)
-    if type.kind != "Float":
+    if type.kind != Kind.FLOAT:
         return inline.ruby(c, "terms.inject(total, :+)", names)
     first = convert(c, total, types.FLOAT).expr
     whole = terms.expr if total.literal == 0 else build.builtin("array_prepend", first, terms.expr)
@@ -210,7 +212,7 @@ def _inject_by_name(c: Context, call: Send) -> Value:
     *start, name = call.args
     if not isinstance(method := name.literal, str):
         raise c.refuse(f"{call.name} needs a literal method name", hint="Write the block out.")
-    whole = call.receiver.kind == "Array" and call.receiver.type.element.kind == "Integer"
+    whole = call.receiver.kind == Kind.ARRAY and call.receiver.type.element.kind == Kind.INTEGER
     if whole and method == "+" and not start:
         # The first is the receiver of `+`, so nil there raises another error than in `sum`.
         source = "return first if size < 2; __at(0) + 0; sum"
@@ -286,7 +288,7 @@ out[pair.fetch(0)] = pair.fetch(1)
 @KERNEL.python("__put_pair", "(Hash out, Any pair)")
 def _put_pair(c: Context, call: Send) -> Value:
     out, pair = call.args
-    if pair.kind == "Tuple" and not pair.type.nil and len(pair.type.args) == 2:
+    if pair.kind == Kind.TUPLE and not pair.type.nil and len(pair.type.args) == 2:
         return send(c, out, "[]=", *members(c, pair), void=True)
     return inline.ruby(c, _ANY_PAIR, {"out": out, "pair": pair}, void=True)
 
@@ -318,7 +320,7 @@ def _zip(c: Context, call: Send) -> Value:
         f'raise TypeError, "zip takes collections" unless {name}.is_a?(Enumerable); '
         f"{name} = {name}.first(items.size); "
         for name, other in others.items()
-        if other.kind not in ("Array", "Tuple")
+        if other.kind not in (Kind.ARRAY, Kind.TUPLE)
     )
     row = f"[{', '.join(('x', *(f'{name}[i]' for name in others)))}]"
     source = f"items.each_with_index {{ |x, i| yield {row} }}; nil"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import cast
+from collections.abc import Hashable
 
 from plx_py import types
 from plx_py.frozen import frozen
@@ -10,10 +10,14 @@ from plx_py.library.array import growing_rows
 from plx_py.library.kernel.primitives import refuse_stop_iteration
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.facts import Memo
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, compound, members, tuple_of
 from plx_py.lowering.walk import dispatch, inline
+from plx_py.types import Kind
+from plx_py.types.details import Named
 
+_BLOCKS: Memo[Hashable, Block] = Memo()
 ENUMERATOR, LAZY = table("Enumerator"), table("Lazy", "Enumerable")
 _SPREADING = "map collect flat_map collect_concat filter_map any? all? none? one? count"
 _SPREADING += " find_index take_while uniq to_h"
@@ -41,18 +45,18 @@ class _Spreading(Block):
 
 
 def _yields_several(type: types.Type) -> bool:
-    if type.static in ("each_with_index", "each_with_object", "with_index", "with_object"):
+    if type.name in ("each_with_index", "each_with_object", "with_index", "with_object"):
         return True
-    sifts = type.static in ("select", "filter", "reject", "select!", "reject!", "delete_if")
-    return sifts and type.args[0].kind in ("Hash", "Struct")
+    sifts = type.name in ("select", "filter", "reject", "select!", "reject!", "delete_if")
+    return sifts and type.args[0].kind in (Kind.HASH, Kind.SHAPE)
 
 
 @ENUMERATOR.intercepts
 def _intercept(c: Context, call: Send) -> Value | None:
     receiver, block = call.receiver, call.block
-    if receiver.kind == "Enumerator" and call.name == "with_index":
+    if receiver.kind == Kind.ENUMERATOR and call.name == "with_index":
         return growing_rows.with_index(c, call)
-    several = receiver.kind == "Enumerator" and _yields_several(receiver.type)
+    several = receiver.kind == Kind.ENUMERATOR and _yields_several(receiver.type)
     if several and call.name in ("index_by", "index_with", "pluck", "pick", "many?"):
         raise c.refuse(
             f"{call.name} would see only the first of the values that this Enumerator yields",
@@ -66,8 +70,8 @@ def _intercept(c: Context, call: Send) -> Value | None:
 
 def _resume(c: Context, call: Send, block: Block) -> Value:
     receiver, *args = members(c, call.receiver)
-    name = str(call.receiver.type.static)
-    keywords = name == "step" and bool(args) and args[-1].kind == "Struct"
+    name = call.receiver.type.name
+    keywords = name == "step" and bool(args) and args[-1].kind == Kind.SHAPE
     return dispatch.dispatch(c, Send(name, receiver, args, block, call.void, keywords=keywords))
 
 
@@ -85,7 +89,7 @@ _WITH_BOTH = "i = (offset || 0) - 1; source.each { |x| i += 1; yield [x, memo], 
 @ENUMERATOR.python("with_index", "(Integer? offset = 0) {}")
 def _with_index(c: Context, call: Send) -> Value:
     names = {"self": call.receiver, "offset": call.args[0]}
-    if call.receiver.type.static != "each_with_object":
+    if call.receiver.type.name != "each_with_object":
         return inline.ruby(c, _WITH_INDEX, names, call.block, void=call.void)
     # The memo goes straight to the block, where a pair kept in a variable would hold a copy.
     source, memo = members(c, call.receiver)
@@ -133,7 +137,7 @@ def _for_later(c: Context, block: Block) -> Value:
     if isinstance(block, inline.Closure):
         return inline.proc_value(inline.detached(block, strict=False))
     # A type must be the same in every round, and so must the block that it names.
-    return inline.proc_value(cast(Block, c.facts.cache.setdefault(c.site(), block)))
+    return inline.proc_value(c.memo(_BLOCKS).setdefault(c.site(), block))
 
 
 @table("Enumerator.").python("produce", "(Any first) {}")
@@ -149,7 +153,9 @@ def _step(c: Context, call: Send) -> Value:
         source = 'raise ArgumentError, "attempt to take negative size" if count < 0'
         inline.ruby(c, source, {"count": given[0]}, void=True)
     parts = [call.receiver, *given]
-    return compound(types.make("Lazy", args=tuple(p.type for p in parts), static=call.name), parts)
+    return compound(
+        types.make(Kind.LAZY, args=tuple(p.type for p in parts), detail=Named(call.name)), parts
+    )
 
 
 table("Enumerable").python("lazy", "()")(_step)
@@ -168,5 +174,5 @@ def _force(c: Context, call: Send) -> Value:
     if not call.void and not c.frame.scope.library:
         raise c.refuse("the value of a lazy Enumerator's each cannot be used", hint="Add nil.")
     names = dict(zip(("source", "given"), members(c, call.receiver), strict=False))
-    body = _BODIES[str(call.receiver.type.static)]
+    body = _BODIES[call.receiver.type.name]
     return inline.ruby(c, f"{body}; nil", names, call.block, void=call.void)

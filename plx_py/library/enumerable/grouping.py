@@ -9,6 +9,7 @@ from plx_py.lowering.objects import hash_keys
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, boolean
+from plx_py.types import Kind
 
 ARRAY, ENUMERABLE = table("Array"), table("Enumerable")
 _RESULTS = {
@@ -29,7 +30,7 @@ def _eql(c: Context, call: Send) -> Value:
     return boolean(sql('$0 = $1 COLLATE "C"', a, b))
 
 
-for _kind in ("Array", "Tuple", "Hash", "Struct"):
+for _kind in (Kind.ARRAY, Kind.TUPLE, Kind.HASH, Kind.SHAPE):
     table(_kind).python("eql?", "(Any other)")(_eql)
 
 listed("uniq", "()", "__pick(__firsts)")

@@ -11,11 +11,11 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import inline
-from plx_py.types import Mixed, Type
+from plx_py.types import Kind, Mixed, Type
 
 ARRAY, KERNEL = table("Array"), table("Kernel")
 _POSITIONS = types.array(types.SIZE)
-_ORDERED = (*types.NUMBERS, "String", "Symbol", "Date", "Time", "Enum")
+_ORDERED = (*types.NUMBERS, Kind.STRING, Kind.SYMBOL, Kind.DATE, Kind.TIME, Kind.ENUM)
 _FAILED = "comparison of two elements failed, as one is nil or NaN"
 
 KERNEL.ruby(
@@ -92,8 +92,8 @@ ARRAY.ruby(
 def _sort_columns(type: Type) -> list[Type] | None:
     """The scalars that order a value, one for each of its first slots, if SQL can sort by them."""
     if type.kind in _ORDERED or type.sql == "pg_catalog.uuid":
-        return None if type.kind == "String" and type.mixed >= Mixed.YES else [type]
-    if type.kind == "Tuple" and not type.nil and all(arg.sql for arg in type.args):
+        return None if type.kind == Kind.STRING and type.mixed >= Mixed.YES else [type]
+    if type.kind == Kind.TUPLE and not type.nil and all(arg.sql for arg in type.args):
         columns = [_sort_columns(arg) for arg in type.args]
         return None if None in columns else list(type.args)
     return None
@@ -122,7 +122,7 @@ def _check_comparable(c: Context, keys: Value, columns: list[Type]) -> None:
         if type.nil:
             suspect.append(sql("array_position($0, NULL) IS NOT NULL", keys.slots[n]))
             tests.append(f"pg_catalog.count(_k{n}) NOT IN (0, pg_catalog.count(*))")
-        if type.kind in ("Float", "BigDecimal"):
+        if type.kind in (Kind.FLOAT, Kind.DECIMAL):
             suspect.append(_has_nan(keys.slots[n]))
             tests.append(f"pg_catalog.max(_k{n}) = 'NaN' AND pg_catalog.count(*) > 1")
         if tests:
@@ -153,7 +153,10 @@ def _order(c: Context, call: Send) -> Value:
 def _sorted(c: Context, call: Send) -> Value:
     """Where equal elements look the same, their positions do not matter."""
     items, type = call.receiver, call.receiver.type.element
-    if type.kind not in ("Integer", "String", "Symbol", "Date") or _sort_columns(type) is None:
+    if (
+        type.kind not in (Kind.INTEGER, Kind.STRING, Kind.SYMBOL, Kind.DATE)
+        or _sort_columns(type) is None
+    ):
         return inline.ruby(c, "__pick(__order)", {"self": items})
     _check_comparable(c, items, [type])
     query = f"SELECT pg_catalog.unnest($0){_bytewise(type)} ORDER BY 1"
@@ -167,7 +170,7 @@ def _best(c: Context, call: Send) -> Value:
     type = keys.type.element
     if not type.sql or _sort_columns(type) is None:
         return inline.ruby(c, "__best_by(sign) { |a, b| a <=> b }", {"self": keys, "sign": sign})
-    if type.kind in ("Float", "BigDecimal"):
+    if type.kind in (Kind.FLOAT, Kind.DECIMAL):
         several = sql("$0 > 1", arrays.length(keys).expr)
         c.fail_if(build.both(several, _has_nan(keys.expr)), "ArgumentError", _FAILED)
     greatest = build.TRUE if sign.literal == 1 else build.FALSE

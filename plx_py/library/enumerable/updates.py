@@ -14,6 +14,7 @@ from plx_py.lowering.state.values import NIL, Value
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import dispatch, send
 from plx_py.syntax import ast
+from plx_py.types import Kind
 
 _MAPPINGS = {
     "map!": "each_with_index { |x, i| __set(i, yield(x)) }; self",
@@ -38,18 +39,18 @@ def _breaks(node: ast.Node | None) -> bool:
 
 
 def _has_default(value: Value) -> bool:
-    return value.kind == "Hash" and value.type.args[2].kind != "Nil"
+    return value.kind == Kind.HASH and value.type.args[2].kind != Kind.NIL
 
 
 @table("Array").python("map! collect!", "() {}")
 @table("Hash").python("transform_values!", "() {}")
-@table("Struct").python("transform_values!", "() {}")
+@table("Shape").python("transform_values!", "() {}")
 def _map_in_place(c: Context, call: Send) -> Value:
     """The elements may change their class, if nothing can see the collection half done."""
     variable, body = retyping.sole_name(c, call.receiver), _written(call.block)
     names = {node.name for node in ast.descendants(body) if isinstance(node, ast.Local)}
     defaults = _has_default(call.receiver)
-    if variable is None or variable.name in names or _breaks(body) or c.protected or defaults:
+    if variable is None or variable.name in names or _breaks(body) or c.point.protected or defaults:
         return inline.ruby(c, _MAPPINGS[call.name], {"self": call.receiver}, call.block)
     return retyping.retype(c, variable, dispatch(c, replace(call, name=call.name[:-1], void=False)))
 
@@ -76,14 +77,14 @@ def _renamed(c: Context, call: Send, variable: Variable | None, content: Value) 
 
 
 @table("Hash").python("transform_keys!", "() {}")
-@table("Struct").python("transform_keys!", "() {}")
+@table("Shape").python("transform_keys!", "() {}")
 def _transform_keys(c: Context, call: Send) -> Value:
     variable, held = retyping.sole_name(c, call.receiver), call.receiver
     old = c.settle(send(c, held, "keys"))
-    kind = (old.type.element if old.kind == "Array" else types.unite_all(old.type.args)).kind
+    kind = (old.type.element if old.kind == Kind.ARRAY else types.unite_all(old.type.args)).kind
     fresh = inline.ruby(c, "__unbroken; keys.map { |k| yield k }", {"self": held}, call.block)
     names = {"self": held, "fresh": c.settle(fresh)}
-    if fresh.kind != "Array" or kind in (fresh.type.element.kind, "Never", "Json"):
+    if fresh.kind != Kind.ARRAY or kind in (fresh.type.element.kind, Kind.NEVER, Kind.JSON):
         return inline.ruby(c, _REKEY, names)
     source = "items = values; fresh.each_with_index.to_h { |key, i| [key, items.__at(i)] }"
     return _renamed(c, call, variable, inline.ruby(c, source, names))
@@ -94,7 +95,7 @@ def _rename_keys(c: Context, call: Send) -> Value:
     return _renamed(c, call, variable, send(c, call.receiver, call.name[:-1]))
 
 
-for _kind in ("Hash", "Struct"):
+for _kind in (Kind.HASH, Kind.SHAPE):
     _names = "stringify_keys! symbolize_keys! deep_stringify_keys! deep_symbolize_keys! to_options!"
     table(_kind).python(_names, "()")(_rename_keys)
 
@@ -110,9 +111,9 @@ def _unbroken(c: Context, call: Send) -> Value:
 
 
 _SIFTS = {
-    "Array": "replace({} {{ |x| yield x }})",
-    "Hash": "__refill({} {{ |k, v| yield k, v }})",
-    "Set": "__replace({} {{ |x| yield x }}.__as_set)",
+    Kind.ARRAY: "replace({} {{ |x| yield x }})",
+    Kind.HASH: "__refill({} {{ |k, v| yield k, v }})",
+    Kind.SET: "__replace({} {{ |x| yield x }}.__as_set)",
 }
 for _kind, _sift in _SIFTS.items():
     for _always, _if_any, _name in (

@@ -25,6 +25,7 @@ from plx_py.lowering.walk import inline, statements
 from plx_py.lowering.walk.dispatch import fill, send
 from plx_py.lowering.walk.exceptions import FIELDS, error_type
 from plx_py.syntax import ast
+from plx_py.types import Kind
 
 ERROR, ERROR_CLASS = table("Error"), table("ErrorClass")
 _LEVELS = ("debug", "log", "info", "notice", "warning", "exception")
@@ -71,10 +72,8 @@ def _given_twice(c: Context, name: str, node: ast.Node | None) -> diagnostics.Di
 
 
 def _error_class(value: Value) -> str | None:
-    name = value.type.static
-    return (
-        name if value.kind == "Class" and isinstance(name, str) and name in errors.CLASSES else None
-    )
+    name = value.type.name
+    return name if value.kind == Kind.CLASS and name in errors.CLASSES else None
 
 
 @macro("raise fail")
@@ -93,12 +92,12 @@ def _raise(c: Context, node: ast.Call, void: bool) -> Value:
         raise Unreachable
     given = (
         _from_subject(c, args.pop(0))
-        if args and args[0].kind in ("Class", "Error", "ErrorClass")
+        if args and args[0].kind in (Kind.CLASS, Kind.ERROR, Kind.ERROR_CLASS)
         else {}
     )
     if len(args) > 1 or (args and "message" in options):
         raise _given_twice(c, "message", named.get("message") or plain[-1])
-    if args and not given and args[0].kind not in ("String", "Json", "Untyped"):
+    if args and not given and args[0].kind not in (Kind.STRING, Kind.JSON, Kind.UNTYPED):
         raise c.refuse(
             "raise takes a String or an error class", plain[0], sqlstate=diagnostics.TYPE_MISMATCH
         )
@@ -120,17 +119,17 @@ def _is_being_rescued(c: Context, value: Value) -> bool:
 
 
 def _from_subject(c: Context, subject: Value) -> dict[str, ir.Expr]:
-    if subject.kind == "Error":
+    if subject.kind == Kind.ERROR:
         c.fail_if(is_nil(subject), "TypeError", "exception class/object expected")
         names = ("errcode", *list(FIELDS)[1:])
         fields = zip(names, members(c, subject), strict=True)
         return {name: field.expr for name, field in fields if field.literal != ""}
-    if subject.kind == "ErrorClass":
+    if subject.kind == Kind.ERROR_CLASS:
         return {"errcode": subject.expr, "message": send(c, subject, "name").expr}
     name = _error_class(subject)
     if name is None:
         raise c.refuse(
-            f"{subject.type.static} is not an error class", sqlstate=diagnostics.TYPE_MISMATCH
+            f"{subject.type.name} is not an error class", sqlstate=diagnostics.TYPE_MISMATCH
         )
     return {"errcode": build.text(errors.code_of(name)), "message": build.text(name)}
 
@@ -171,7 +170,7 @@ def _new(c: Context, call: Send) -> Value:
     name = _error_class(call.receiver)
     if name is None:
         raise c.refuse(
-            f"{call.receiver.type.static}.new is not supported", hint="Write a literal instead."
+            f"{call.receiver.type.name}.new is not supported", hint="Write a literal instead."
         )
     names = {"message": call.args[0], "name": literal(name)}
     message = inline.ruby(c, "message.nil? ? name : message.to_s", names)
@@ -203,7 +202,7 @@ def _class(c: Context, call: Send) -> Value:
 def _is_a(c: Context, call: Send) -> Value:
     name, state = _error_class(call.args[0]), member(c, call.receiver, 0).expr
     if name is None or not (codes := errors.codes_rescued_by(name)):
-        return literal(name is not None or call.args[0].type.static == "Object")
+        return literal(name is not None or call.args[0].type.name == "Object")
     patterns = (build.text(code[:2] + "%" if code.endswith("000") else code) for code in codes)
     return boolean(build.either(*(ir.Op("~~", state, pattern) for pattern in patterns)))
 
@@ -217,7 +216,7 @@ ERROR_CLASS.sql("name to_s inspect", "() -> String", "plruby.error_class($0)")
 def _same_class(c: Context, call: Send) -> Value:
     other = call.args[0]
     name = _error_class(other)
-    if name is None and other.kind != "ErrorClass":
+    if name is None and other.kind != Kind.ERROR_CLASS:
         return literal(False)
     code = build.text(errors.code_of(name)) if name else other.expr
     return boolean(ir.Op("IS NOT DISTINCT FROM", call.receiver.expr, code))

@@ -18,6 +18,7 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, boolean, is_nil, tuple_of
 from plx_py.lowering.walk import inline
 from plx_py.syntax import ast
+from plx_py.types import Kind
 
 HASH, NEW, KERNEL = table("Hash"), table("Hash."), table("Kernel")
 _NONE = types.array(types.NEVER)
@@ -115,10 +116,10 @@ def _with_block(c: Context, receiver: Value, key: Value, block: inline.Closure) 
 def _index(c: Context, call: Send) -> Value:
     receiver, key = call.receiver, call.args[0]
     default = storage.parts(receiver).default
-    if isinstance(default.type.static, inline.Closure):
-        return _with_block(c, receiver, key, default.type.static)
+    if isinstance(default.type.detail, inline.Closure):
+        return _with_block(c, receiver, key, default.type.detail)
     position = storage.find(c, receiver, key)
-    if default.kind in ("Nil", "Never"):
+    if default.kind in (Kind.NIL, Kind.NEVER):
         return storage.value_at(c, receiver, position, checked=True)
     stored = receiver.type.args[1]
     type = types.join(stored, default.type)
@@ -229,7 +230,7 @@ def _refill(c: Context, call: Send) -> Value:
 def _read_default(c: Context, call: Send) -> Value:
     default = storage.parts(call.receiver).default
     default.shares = sharing.REPEATED if default.type.mutable else sharing.NOTHING
-    return NIL if default.kind in ("Proc", "Never") else default
+    return NIL if default.kind in (Kind.PROC, Kind.NEVER) else default
 
 
 @HASH.python("default=", "(Any value)")

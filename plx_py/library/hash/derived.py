@@ -114,10 +114,10 @@ table("Kernel").ruby(
     key
     """,
 )
-for _table in (HASH, table("Struct")):
+for _table in (HASH, table("Shape")):
     _table.ruby(
         "reverse_merge with_defaults",
-        "(Struct|Hash|Json other)",
+        "(Shape|Hash|Json other)",
         """
         if __kind?(other, "Json") && !all? { |key, _| key.is_a?(String) || key.is_a?(Symbol) }
           raise TypeError, "a key that is merged into JSON must be a String or a Symbol"
@@ -127,7 +127,7 @@ for _table in (HASH, table("Struct")):
     )
     _table.ruby(
         "deep_merge",
-        "(Struct|Hash other)",
+        "(Shape|Hash other)",
         "merge(other) { |_, a, b| a.is_a?(Hash) && b.is_a?(Hash) ? a.deep_merge(b) : b }",
     )
     _table.ruby("deep_transform_values", "() {}", "transform_values { |v| __deep(v) { yield _1 } }")

@@ -27,17 +27,18 @@ from plx_py.lowering.state.values import (
 )
 from plx_py.lowering.walk import assignment, inline
 from plx_py.lowering.walk.dispatch import send
+from plx_py.types import Kind
 
-STRUCT = table("Struct")
+SHAPE = table("Shape")
 _WIDEST = 24
 """Each key that is added copies those before it, so one that grows past this becomes a Hash."""
-STRUCT.intercepts(tuples.unrolled)
-STRUCT.python("to_h to_hash", "()")(itself)
-STRUCT.python("length size count", "()")(tuples.size)
-STRUCT.python("empty? blank?", "()")(tuples.is_empty)
+SHAPE.intercepts(tuples.unrolled)
+SHAPE.python("to_h to_hash", "()")(itself)
+SHAPE.python("length size count", "()")(tuples.size)
+SHAPE.python("empty? blank?", "()")(tuples.is_empty)
 
 
-@STRUCT.views
+@SHAPE.views
 def _as_hash(c: Context, call: Send) -> Value:
     return convert(c, tuples.as_known(call.receiver), types.as_hash(call.receiver.type))
 
@@ -47,7 +48,7 @@ def _entries(c: Context, value: Value) -> dict[Hashable, Value]:
 
 
 def _of(entries: Mapping[Hashable, Value]) -> Value:
-    type = types.make("Struct", "", tuple(v.type for v in entries.values()), tuple(entries))
+    type = types.make(Kind.SHAPE, "", tuple(v.type for v in entries.values()), tuple(entries))
     return compound(type, list(entries.values()))
 
 
@@ -57,21 +58,21 @@ def _position(call: Send) -> int | None:
     return None if key is None else keys.index(key) if key in keys else -1
 
 
-@STRUCT.python("[]", "(Any key)")
+@SHAPE.python("[]", "(Any key)")
 def _index(c: Context, call: Send) -> Value:
     n = _position(call)
     return as_view(c, call) if n is None else member(c, call.receiver, n) if n >= 0 else NIL
 
 
-@STRUCT.python("fetch", "(Any key) {}")
-@STRUCT.python("fetch", "(Any key, Any default)")
-@STRUCT.python("fetch", "(Any key)")
+@SHAPE.python("fetch", "(Any key) {}")
+@SHAPE.python("fetch", "(Any key, Any default)")
+@SHAPE.python("fetch", "(Any key)")
 def _fetch(c: Context, call: Send) -> Value:
     n = _position(call)
     return as_view(c, call) if n is None or n < 0 else member(c, call.receiver, n)
 
 
-@STRUCT.python("key? has_key? include? member?", "(Any key)")
+@SHAPE.python("key? has_key? include? member?", "(Any key)")
 def _has_key(c: Context, call: Send) -> Value:
     n = _position(call)
     if n is not None:
@@ -80,7 +81,7 @@ def _has_key(c: Context, call: Send) -> Value:
     return inline.ruby(c, "keys.to_set.include?(key)", names)
 
 
-@STRUCT.python("[]= store", "(Any key, Any value)")
+@SHAPE.python("[]= store", "(Any key, Any value)")
 def _store(c: Context, call: Send) -> Value:
     n, (key, item) = _position(call), call.args
     if n is not None and n >= 0:
@@ -91,23 +92,23 @@ def _store(c: Context, call: Send) -> Value:
     return retyping.retype(c, variable, _of(_entries(c, call.receiver) | {literal_key(key): item}))
 
 
-@STRUCT.python("keys", "()")
+@SHAPE.python("keys", "()")
 def _keys(c: Context, call: Send) -> Value:
     return assignment.array_literal(c, [key_value(key) for key in call.receiver.type.keys])
 
 
-@STRUCT.python("values", "()")
+@SHAPE.python("values", "()")
 def _values(c: Context, call: Send) -> Value:
     return assignment.array_literal(c, members(c, call.receiver))
 
 
-@STRUCT.python("to_a", "()")
+@SHAPE.python("to_a", "()")
 def _pairs(c: Context, call: Send) -> Value:
     pairs = [tuple_of(key_value(k), v) for k, v in _entries(c, call.receiver).items()]
     return assignment.array_literal(c, pairs)
 
 
-@STRUCT.python("slice except without excluding values_at fetch_values", "(*Any keys)")
+@SHAPE.python("slice except without excluding values_at fetch_values", "(*Any keys)")
 def _some(c: Context, call: Send) -> Value:
     entries, keys = _entries(c, call.receiver), [literal_key(arg) for arg in call.args]
     if None in keys or (call.name == "fetch_values" and not set(keys) <= set(entries)):
@@ -119,10 +120,10 @@ def _some(c: Context, call: Send) -> Value:
     return _of({key: value for key, value in entries.items() if key not in keys})
 
 
-@STRUCT.python("merge", "(*Struct|Hash others)")
-@STRUCT.python("merge", "(Struct|Hash other) {}")
+@SHAPE.python("merge", "(*Shape|Hash others)")
+@SHAPE.python("merge", "(Shape|Hash other) {}")
 def _merge(c: Context, call: Send) -> Value:
-    if any(other.kind != "Struct" for other in call.args):
+    if any(other.kind != Kind.SHAPE for other in call.args):
         return as_view(c, call)
     entries = _entries(c, call.receiver)
     if call.block is None:
@@ -141,17 +142,17 @@ def _pair(call: Send, n: int, value: Value) -> Value:
     return tuple_of(key_value(call.receiver.type.keys[n]), value)
 
 
-@STRUCT.python("each each_pair", "() {}")
+@SHAPE.python("each each_pair", "() {}")
 def _each(c: Context, call: Send) -> Value:
     return tuples.each(c, call, lambda n, v: call.yields.call(c, _pair(call, n, v), void=True))
 
 
-@STRUCT.python("each_value", "() {}")
+@SHAPE.python("each_value", "() {}")
 def _each_value(c: Context, call: Send) -> Value:
     return tuples.each(c, call, lambda _, value: call.yields.call(c, value, void=True))
 
 
-@STRUCT.python("map collect", "() {}")
+@SHAPE.python("map collect", "() {}")
 def _map(c: Context, call: Send) -> Value:
     if is_uniform(call.receiver.type):
         return as_view(c, call)
@@ -161,7 +162,7 @@ def _map(c: Context, call: Send) -> Value:
     return assignment.array_literal(c, results)
 
 
-@STRUCT.python("transform_values", "() {}")
+@SHAPE.python("transform_values", "() {}")
 def _transform_values(c: Context, call: Send) -> Value:
     if is_uniform(call.receiver.type):
         return as_view(c, call)
@@ -169,7 +170,7 @@ def _transform_values(c: Context, call: Send) -> Value:
     return _of(dict(zip(call.receiver.type.keys, results, strict=True)))
 
 
-@STRUCT.python("__rekeyed", "(String kind)")
+@SHAPE.python("__rekeyed", "(String kind)")
 def _rekeyed(c: Context, call: Send) -> Value:
     kind = str(call.args[0].literal)
 
@@ -180,7 +181,7 @@ def _rekeyed(c: Context, call: Send) -> Value:
     return _of({renamed(key): value for key, value in _entries(c, call.receiver).items()})
 
 
-@STRUCT.python("inspect to_s", "()")
+@SHAPE.python("inspect to_s", "()")
 def _inspect(c: Context, call: Send) -> Value:
     pieces: list[str | Callable[[], Value]] = []
     for key, value in _entries(c, call.receiver).items():
@@ -189,17 +190,17 @@ def _inspect(c: Context, call: Send) -> Value:
     return tuples.spelled(c, ["{", *pieces[1:], "}"])
 
 
-STRUCT.ruby("stringify_keys", "()", '__rekeyed("String")')
-STRUCT.ruby("symbolize_keys to_options", "()", '__rekeyed("Symbol")')
-STRUCT.ruby("compact", "()", "out = Hash.new; each { |k, v| out[k] = v unless v.nil? }; out")
-STRUCT.ruby("compact_blank", "()", "out = Hash.new; each { |k, v| out[k] = v if v.present? }; out")
-STRUCT.ruby(
+SHAPE.ruby("stringify_keys", "()", '__rekeyed("String")')
+SHAPE.ruby("symbolize_keys to_options", "()", '__rekeyed("Symbol")')
+SHAPE.ruby("compact", "()", "out = Hash.new; each { |k, v| out[k] = v unless v.nil? }; out")
+SHAPE.ruby("compact_blank", "()", "out = Hash.new; each { |k, v| out[k] = v if v.present? }; out")
+SHAPE.ruby(
     "select filter", "() {}", "out = Hash.new; each { |k, v| out[k] = v if yield k, v }; out"
 )
-STRUCT.ruby("reject", "() {}", "select { |k, v| !yield(k, v) }")
+SHAPE.ruby("reject", "() {}", "select { |k, v| !yield(k, v) }")
 
 
-@STRUCT.python("==", "(Any other)")
+@SHAPE.python("==", "(Any other)")
 def _equal(c: Context, call: Send) -> Value:
     keys = call.receiver.type.keys
     names = {f"key{n}": key_value(key) for n, key in enumerate(keys)}

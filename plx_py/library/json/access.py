@@ -11,24 +11,22 @@ from plx_py.frozen import frozen
 from plx_py.ir import build
 from plx_py.library.json.conversions import ITEMS, argument, helper, jsonb, nil_for_null
 from plx_py.lowering.control import loops, variables
-from plx_py.lowering.objects import mutation
+from plx_py.lowering.objects import arrays, mutation
 from plx_py.lowering.objects.mutation import current, mutating
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.facts import Note
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Place, Step, Value, affects, boolean, descend, literal
 from plx_py.lowering.walk import inline
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
+_CHANGED_CLASS: Note[Hashable, bool] = Note()
+"""The keys under which the code so far has stored what JSON gives back as another class."""
 JSON = table("Json")
-_SPELLED_AS_ANOTHER_CLASS = ("BigDecimal", "Date", "Time", "ZonedTime", "Duration")
+_SPELLED_AS_ANOTHER_CLASS = (Kind.DECIMAL, Kind.DATE, Kind.TIME, Kind.ZONED_TIME, Kind.DURATION)
 KEY = "String|Symbol|Integer|Json|Nil|Float|Boolean|Enum?"
-
-
-def _changed_class(c: Context, key: Hashable) -> Hashable:
-    """Marks a key under which the code so far has stored what JSON gives back as another class."""
-    return ("JSON changes the class", c.facts.round, key)
 
 
 @frozen
@@ -46,7 +44,7 @@ class _Key(Step):
         return self.index or ir.Lit(self.key, self.index_type)
 
     def view(self, parent: Type) -> Type:
-        return parent if parent.kind == "Json" else types.JSON
+        return parent if parent.kind == Kind.JSON else types.JSON
 
     def lookup(self, parent: ir.Expr) -> ir.Expr:
         """NULL only if there is no such part."""
@@ -54,7 +52,7 @@ class _Key(Step):
 
     def read(self, c: Context, parent: Value) -> Value:
         whole = helper("json_diggable", ir.JSONB, parent.expr) if self.digs else parent.expr
-        type = types.OPAQUE if _changed_class(c, self.key) in c.facts.cache else parent.type.or_nil
+        type = types.OPAQUE if self.key in c.notes(_CHANGED_CLASS) else parent.type.or_nil
         return Value(type, (nil_for_null(self.lookup(whole)),))
 
     def write(self, c: Context, parent: Value, child: Value) -> None:
@@ -83,11 +81,11 @@ class _Item(_Key):
 
 def _step(c: Context, key: Value) -> _Key:
     known = key.literal
-    if key.kind in ("String", "Symbol", "Enum"):
+    if key.kind in (Kind.STRING, Kind.SYMBOL, Kind.ENUM):
         if isinstance(known, str) and known != sharing.ANY:
             return _Name(known)
         return _Name(index=convert(c, key, types.STRING).expr)
-    if key.kind != "Integer":
+    if key.kind != Kind.INTEGER:
         return _Key(index=jsonb(c, key))
     if isinstance(known, int) and known >= 0:
         return _Position(known)
@@ -167,7 +165,7 @@ def _store(c: Context, call: Send) -> Value:
     with mutating(c, call.receiver, stores=[(step.key, value)], displaces=step.key) as target:
         step.write(c, target, item)
     if step.key != sharing.ANY and value.kind in _SPELLED_AS_ANOTHER_CLASS:
-        c.facts.cache[_changed_class(c, step.key)] = True
+        c.notes(_CHANGED_CLASS)[step.key] = True
     return value
 
 
@@ -272,7 +270,7 @@ def _each(c: Context, call: Send) -> Value:
     receiver, site = call.receiver, c.site()
     if call.name == "each_pair":
         c.cheap(as_class(receiver, "object", call.name), ir.JSONB)
-    if ("live", site) in c.facts.flags:
+    if c.facts.knows(arrays.CHANGED_WHILE_WALKED, site):
         return inline.ruby(c, _EACH_LIVE, {"self": receiver}, call.block, void=call.void)
     if not call.void:
         receiver = c.snapshot(receiver)
@@ -287,7 +285,7 @@ def _each(c: Context, call: Send) -> Value:
     size = ir.Call("pg_catalog", "jsonb_array_length", (items,), type=ir.INTEGER)
     loops.count(c, literal(0), Value(types.SIZE, (size,)), visit, exclusive=True)
     if any(affects(change.holders, receiver) for change in c.changes[changes:]):
-        c.facts.learn(("live", site))
+        c.facts.learn(arrays.CHANGED_WHILE_WALKED, site)
     return receiver
 
 

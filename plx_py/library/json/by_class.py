@@ -22,7 +22,7 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, responds, table
 from plx_py.lowering.state.values import NIL, Value, boolean
 from plx_py.lowering.walk import dispatch
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 JSON = table("Json")
 _CLASSES = {
@@ -62,7 +62,7 @@ _CHANGERS = frozenset(
 def _intercept(c: Context, call: Send) -> Value | None:
     if (result := operate(c, call)) is not None:
         return result
-    if call.receiver.kind != "Json" or call.name.startswith("__"):
+    if call.receiver.kind != Kind.JSON or call.name.startswith("__"):
         return None
     if dispatch.find(c, [JSON], call) or dispatch.find(c, [table("Object")], call):
         return None
@@ -112,7 +112,7 @@ def _viewed(c: Context, call: Send, name: str) -> Value:
 def _call_as(c: Context, call: Send, name: str) -> Value:
     receiver, view = call.receiver, _viewed(c, call, name)
     if name == "Hash":
-        keys = [convert(c, a, types.STRING) if a.kind == "Symbol" else a for a in call.args]
+        keys = [convert(c, a, types.STRING) if a.kind == Kind.SYMBOL else a for a in call.args]
         call = replace(call, args=keys)
     if not (view.type.mutable and (call.name.endswith("!") or call.name in _CHANGERS)):
         view.shares |= receiver.shares if view.type.mutable else sharing.NOTHING
@@ -143,7 +143,7 @@ def _common_type(found: list[Type]) -> Type:
 
 
 def _hides_integer(type: Type) -> bool:
-    return (type.kind == "Float" and bool(type.mixed)) or any(map(_hides_integer, type.args))
+    return (type.kind == Kind.FLOAT and bool(type.mixed)) or any(map(_hides_integer, type.args))
 
 
 def _by_class(c: Context, call: Send, classes: list[str]) -> Value:
@@ -174,7 +174,7 @@ def _by_class(c: Context, call: Send, classes: list[str]) -> Value:
         end = c.arm(partial(deliver, arm.value), arm.env)
         env = flow.merge(env, end.env)
         otherwise = (ir.If(line, test, (*arm.body, *end.body), otherwise),)
-    c.body += otherwise
+    c.point.body += otherwise
     if env is None:
         raise Unreachable
     c.resume(env)

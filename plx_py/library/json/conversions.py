@@ -15,20 +15,29 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts, unless_nil
 from plx_py.lowering.state.values import NIL, Value, members
 from plx_py.lowering.walk import dispatch, inline
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 JSON_NULL = ir.Lit("null", ir.JSONB)
 ITEMS = types.array(types.JSON)
 PAIRS = types.hash_of(types.STRING, types.JSON)
-_SPELLED_BY_SQL = ("Integer", "BigDecimal", "String", "Symbol", "Boolean", "Date", "Time", "Enum")
+_SPELLED_BY_SQL = (
+    Kind.INTEGER,
+    Kind.DECIMAL,
+    Kind.STRING,
+    Kind.SYMBOL,
+    Kind.BOOLEAN,
+    Kind.DATE,
+    Kind.TIME,
+    Kind.ENUM,
+)
 _MOST_ARGUMENTS = 100
 _CHECKED = {
-    "String": ("json_as_text", ir.TEXT),
-    "Symbol": ("json_as_text", ir.TEXT),
-    "Integer": ("json_as_int", ir.BIGINT),
-    "Float": ("json_as_float", ir.FLOAT),
-    "BigDecimal": ("json_as_decimal", ir.NUMERIC),
-    "Boolean": ("json_as_bool", ir.BOOLEAN),
+    Kind.STRING: ("json_as_text", ir.TEXT),
+    Kind.SYMBOL: ("json_as_text", ir.TEXT),
+    Kind.INTEGER: ("json_as_int", ir.BIGINT),
+    Kind.FLOAT: ("json_as_float", ir.FLOAT),
+    Kind.DECIMAL: ("json_as_decimal", ir.NUMERIC),
+    Kind.BOOLEAN: ("json_as_bool", ir.BOOLEAN),
 }
 
 
@@ -46,36 +55,36 @@ def nil_for_null(expr: ir.Expr) -> ir.Expr:
 
 def jsonb(c: Context, value: Value) -> ir.Expr:
     """Any value as a JSON slot."""
-    return value.expr if value.kind == "Json" else convert(c, value, types.JSON).expr
+    return value.expr if value.kind == Kind.JSON else convert(c, value, types.JSON).expr
 
 
 def key_names(type: Type) -> list[str]:
-    """The keys of a Struct or a Row, as JSON spells them."""
+    """The keys of a Shape or a Row, as JSON spells them."""
     return [str(key[1] if isinstance(key, tuple) else key) for key in type.keys]
 
 
 def _constant(value: Value) -> str | None:
     """The JSON text of a literal."""
-    if value.kind in ("Tuple", "Struct") and value.parts is not None:
+    if value.kind in (Kind.TUPLE, Kind.SHAPE) and value.parts is not None:
         items = ["null" if part is NIL else _constant(part) for part in value.parts]
         if None in items:
             return None
-        if value.kind == "Tuple":
+        if value.kind == Kind.TUPLE:
             return f"[{', '.join(map(str, items))}]"
         keys = (json.dumps(key, ensure_ascii=False) for key in key_names(value.type))
         return f"{{{', '.join(f'{key}: {item}' for key, item in zip(keys, items, strict=True))}}}"
     known = value.expr.value if isinstance(value.expr, ir.Lit) else None
-    if value.kind == "Float" and isinstance(known, float):
+    if value.kind == Kind.FLOAT and isinstance(known, float):
         return repr(known) if math.isfinite(known) and "e" not in repr(known) else None
-    if value.kind in ("Integer", "String", "Symbol", "Boolean") and known is not None:
+    if value.kind in (Kind.INTEGER, Kind.STRING, Kind.SYMBOL, Kind.BOOLEAN) and known is not None:
         return json.dumps(known, ensure_ascii=False)
     return None
 
 
 def _is_spelled_by_sql(type: Type) -> bool:
-    if type.kind == "Array":
+    if type.kind == Kind.ARRAY:
         return bool(type.element.sql) and _is_spelled_by_sql(type.element)
-    return type.kind == "Json" or type.kind in _SPELLED_BY_SQL
+    return type.kind == Kind.JSON or type.kind in _SPELLED_BY_SQL
 
 
 def argument(c: Context, value: Value) -> ir.Expr:
@@ -87,10 +96,10 @@ def _built(c: Context, value: Value) -> ir.Expr:
     if any(not arg.sql for arg in value.type.args) or value.parts is None:
         value = c.settle(value)
     args = [argument(c, part) for part in members(c, value.but(value.type.not_nil))]
-    if value.kind != "Tuple":
+    if value.kind != Kind.TUPLE:
         keys = map(build.text, key_names(value.type))
         args = [expr for pair in zip(keys, args, strict=True) for expr in pair]
-    name = "jsonb_build_array" if value.kind == "Tuple" else "jsonb_build_object"
+    name = "jsonb_build_array" if value.kind == Kind.TUPLE else "jsonb_build_object"
     starts = range(0, len(args) or 1, _MOST_ARGUMENTS)
     chunks = (_builtin(name, *args[start : start + _MOST_ARGUMENTS]) for start in starts)
     whole = reduce(lambda left, right: ir.Op("||", left, right, type=ir.JSONB), chunks)
@@ -106,7 +115,7 @@ def _unless_nil(c: Context, value: Value, make: Callable[[Value], Value]) -> Val
 
 def _object(c: Context, value: Value) -> Value:
     keys = c.settle(dispatch.send(c, value, "keys"))
-    if keys.type.element.kind not in ("String", "Symbol", "Never"):
+    if keys.type.element.kind not in (Kind.STRING, Kind.SYMBOL, Kind.NEVER):
         keys = inline.ruby(c, "keys.map { |key| key.to_s }", {"keys": keys})
     keys = c.settle(convert(c, keys, types.array(types.STRING)))
     items = convert(c, dispatch.send(c, value, "values"), ITEMS)
@@ -117,18 +126,18 @@ def _object(c: Context, value: Value) -> Value:
 def _to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
     if (text := _constant(value)) is not None:
         return (ir.Lit(text, ir.JSONB),)
-    if _is_spelled_by_sql(value.type) or value.kind in ("Composite", "Other", "Duration"):
+    if _is_spelled_by_sql(value.type) or value.kind in (Kind.COMPOSITE, Kind.OTHER, Kind.DURATION):
         return (_builtin("to_jsonb", value.expr),)
     match value.kind:
-        case "Float":
+        case Kind.FLOAT:
             return (helper("json_of_float", ir.JSONB, value.expr),)
-        case "Tuple" | "Struct" | "Row":
+        case Kind.TUPLE | Kind.SHAPE | Kind.ROW:
             return (_built(c, value),)
-        case "Array":
+        case Kind.ARRAY:
             return (_builtin("to_jsonb", convert(c, value, ITEMS).expr),)
-        case "Hash":
+        case Kind.HASH:
             return (_unless_nil(c, value, lambda present: _object(c, present)).expr,)
-        case "Set":
+        case Kind.SET:
             return (jsonb(c, _unless_nil(c, value, lambda items: dispatch.send(c, items, "to_a"))),)
     return None
 

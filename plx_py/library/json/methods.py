@@ -14,6 +14,7 @@ from plx_py.lowering.state.sharing import ANY
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, boolean, scalar
 from plx_py.lowering.walk import inline
+from plx_py.types import Kind
 
 JSON = table("Json")
 _KEYS = types.array(types.STRING.or_nil)
@@ -77,7 +78,7 @@ def _to_scalar(c: Context, call: Send) -> Value:
 
 @JSON.python("__is_a?", "(Class class)", nil=True)
 def _is_a(c: Context, call: Send) -> Value:
-    name = str(call.args[0].type.static)
+    name = call.args[0].type.name
     test = sql(CLASS_TESTS.get(name, "FALSE"), call.receiver.expr)
     certain = isinstance(test, ir.Lit) or name in ("Integer", "Float", "NilClass")
     return boolean(test if certain else ir.Unary("IS TRUE", test))
@@ -90,20 +91,20 @@ _CLASS.sql("name to_s inspect", "() -> String", "$0")
 @JSON.python("class", "()", nil=True)
 def _class(c: Context, call: Send) -> Value:
     return scalar(
-        types.make("JsonClass", ir.TEXT), helper("json_class", ir.TEXT, call.receiver.expr)
+        types.make(Kind.JSON_CLASS, ir.TEXT), helper("json_class", ir.TEXT, call.receiver.expr)
     )
 
 
 @_CLASS.python("==", "(Class|JsonClass other)")
 def _same_class(c: Context, call: Send) -> Value:
     other = call.args[0]
-    name = build.text(str(other.type.static)) if other.kind == "Class" else other.expr
+    name = build.text(other.type.name) if other.kind == Kind.CLASS else other.expr
     return boolean(ir.Op("=", call.receiver.expr, name))
 
 
 @JSON.python("include?", "(Any item)", nil=True)
 def _includes(c: Context, call: Send) -> Value:
-    if call.args[0].kind == "Symbol":  # It stands for a key or an item, but for no substring.
+    if call.args[0].kind == Kind.SYMBOL:  # It stands for a key or an item, but for no substring.
         is_text = sql(CLASS_TESTS["String"], call.receiver.expr)
         c.fail_if(is_text, "TypeError", "no implicit conversion of Symbol into String")
     return boolean(helper("json_include", ir.BOOLEAN, call.receiver.expr, jsonb(c, call.args[0])))
@@ -125,7 +126,7 @@ def _rebuilt(call: Send, content: ir.Expr, *added: Value) -> Value:
             for holder, path in held
             if mine and other is holder and sharing.covers((*path, mine[0]), theirs)
         )
-        moved = value.shares if value.kind != "Struct" else value.shares - stay
+        moved = value.shares if value.kind != Kind.SHAPE else value.shares - stay
         shares = sharing.joined(shares, moved) | sharing.copied(stay)
     shares = sharing.copied(shares)
     return Value(call.receiver.type.not_nil, (content,), shares)
@@ -139,9 +140,9 @@ def _values(c: Context, call: Send) -> Value:
 
 
 def _hash_argument(c: Context, value: Value) -> ir.Expr:
-    if value.kind in ("Struct", "Hash") and not value.type.nil:
+    if value.kind in (Kind.SHAPE, Kind.HASH) and not value.type.nil:
         return jsonb(c, value)
-    if value.kind in ("Struct", "Hash", "Json", "Nil"):
+    if value.kind in (Kind.SHAPE, Kind.HASH, Kind.JSON, Kind.NIL):
         return helper("json_hash_argument", ir.JSONB, jsonb(c, value))
     raise cannot_convert(c, value.type, PAIRS)
 
@@ -168,8 +169,8 @@ def _deep_merge(c: Context, call: Send) -> Value:
 
 def key_list(c: Context, keys: Value) -> ir.Expr:
     """An Array of keys as text. Keys of other classes are in no JSON object, and become NULL."""
-    keys = convert(c, keys, types.as_array(keys.type)) if keys.kind == "Tuple" else keys
-    if keys.type.element.kind == "Json":
+    keys = convert(c, keys, types.as_array(keys.type)) if keys.kind == Kind.TUPLE else keys
+    if keys.type.element.kind == Kind.JSON:
         keys = inline.ruby(c, "keys.map { |key| key.to_s if key.is_a?(String) }", {"keys": keys})
     return convert(c, keys, _KEYS).expr
 
@@ -303,4 +304,4 @@ def _deep_dup(c: Context, call: Send) -> Value:
 @table("Kernel").python("__as_json", "(Any value)")
 def _as_json(c: Context, call: Send) -> Value:
     value = call.args[0]
-    return value if value.kind == "Json" else convert(c, value, types.JSON)
+    return value if value.kind == Kind.JSON else convert(c, value, types.JSON)

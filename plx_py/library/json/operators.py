@@ -14,12 +14,22 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send
 from plx_py.lowering.state.values import Value, boolean, is_nil, scalar
 from plx_py.lowering.walk import dispatch
+from plx_py.types import Kind
 
 _ARITHMETIC = ("+", "-", "*", "/", "%", "**", "&", "|")
 _ORDER = ("<", "<=", ">", ">=")
 _EQUALITY = ("==", "!=", "===", "eql?")
-_LIKE_JSON = ("Json", "Nil", "Boolean", "Integer", "Float", "String", "Array", "Tuple")
-_EQUATED = (*_LIKE_JSON, "BigDecimal", "Hash", "Struct", "Enum", "Other")
+_LIKE_JSON = (
+    Kind.JSON,
+    Kind.NIL,
+    Kind.BOOLEAN,
+    Kind.INTEGER,
+    Kind.FLOAT,
+    Kind.STRING,
+    Kind.ARRAY,
+    Kind.TUPLE,
+)
+_EQUATED = (*_LIKE_JSON, Kind.DECIMAL, Kind.HASH, Kind.SHAPE, Kind.ENUM, Kind.OTHER)
 
 
 def operate(c: Context, call: Send) -> Value | None:
@@ -27,19 +37,19 @@ def operate(c: Context, call: Send) -> Value | None:
     name = call.name
     if len(call.args) != 1 or call.block or name not in (*_ARITHMETIC, *_ORDER, *_EQUALITY, "<=>"):
         return None
-    on_left = call.receiver.kind == "Json"
+    on_left = call.receiver.kind == Kind.JSON
     other = call.args[0] if on_left else call.receiver
-    if other.kind == "Untyped" or (name == "===" and other.kind not in (*_EQUATED, "Symbol")):
+    if other.kind == Kind.UNTYPED or (name == "===" and other.kind not in (*_EQUATED, Kind.SYMBOL)):
         return None
     if name in _EQUALITY:
         return _equality(c, dispatch.settled(c, call), other)
-    if other.kind not in (*_LIKE_JSON, "BigDecimal"):
+    if other.kind not in (*_LIKE_JSON, Kind.DECIMAL):
         return None
-    if name == "*" and not on_left and other.kind in ("Array", "Tuple"):
+    if name == "*" and not on_left and other.kind in (Kind.ARRAY, Kind.TUPLE):
         call = dispatch.settled(c, call)
         return dispatch.dispatch(c, replace(call, args=[convert(c, call.args[0], types.INTEGER)]))
     if name in _ARITHMETIC:
-        if not on_left and other.kind not in ("Integer", "Float", "BigDecimal"):
+        if not on_left and other.kind not in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL):
             return None
         return _arithmetic(c, dispatch.settled(c, call))
     call = dispatch.settled(c, call)
@@ -58,8 +68,8 @@ def _equality(c: Context, call: Send, other: Value) -> Value:
             detail=f"A {other.type.class_name} that is stored in JSON becomes a String.",
             hint="Compare it with a String, or convert it first, as with .to_sym or .to_date.",
         )
-    if other.kind == "Nil":
-        test = is_nil(right if left.kind == "Nil" else left)
+    if other.kind == Kind.NIL:
+        test = is_nil(right if left.kind == Kind.NIL else left)
     else:
         sides = [jsonb(c, left), jsonb(c, right)]
         if call.name == "eql?":
@@ -71,12 +81,12 @@ def _equality(c: Context, call: Send, other: Value) -> Value:
 
 def _order(c: Context, call: Send) -> Value:
     left, right = call.receiver, call.args[0]
-    json, other = (left, right) if left.kind == "Json" else (right, left)
+    json, other = (left, right) if left.kind == Kind.JSON else (right, left)
     operands = (jsonb(c, left), build.text(call.name), jsonb(c, right))
     general = helper("json_compare", ir.BOOLEAN, *operands)
     if other.kind not in types.NUMBERS or other.type.nil:
         return boolean(general)
-    number = build.cast(json.expr, ir.FLOAT if other.kind == "Float" else ir.NUMERIC)
+    number = build.cast(json.expr, ir.FLOAT if other.kind == Kind.FLOAT else ir.NUMERIC)
     sides = (number, other.expr) if json is left else (other.expr, number)
     is_number = sql("jsonb_typeof($0) = 'number'", json.expr)
     return boolean(build.case(is_number, ir.Op(call.name, *sides), general))
@@ -84,15 +94,15 @@ def _order(c: Context, call: Send) -> Value:
 
 def _arithmetic(c: Context, call: Send) -> Value:
     left, right, name = call.receiver, call.args[0], call.name
-    json, other = (left, right) if left.kind == "Json" else (right, left)
-    if other.kind in ("Float", "BigDecimal") or (other.kind, name) == ("String", "+"):
+    json, other = (left, right) if left.kind == Kind.JSON else (right, left)
+    if other.kind in (Kind.FLOAT, Kind.DECIMAL) or (other.kind, name) == (Kind.STRING, "+"):
         return _in_class_of(c, call, other)
     operands = (jsonb(c, left), build.text(name), jsonb(c, right))
     result = helper("json_compute", ir.JSONB, *operands)
-    may_be_whole = other.kind == "Json" or (other.kind == "Integer" and not other.type.nil)
+    may_be_whole = other.kind == Kind.JSON or (other.kind == Kind.INTEGER and not other.type.nil)
     if name in ("+", "-", "*") and may_be_whole:
         wholes = [
-            helper("json_is_int", ir.BOOLEAN, v.expr) for v in (left, right) if v.kind == "Json"
+            helper("json_is_int", ir.BOOLEAN, v.expr) for v in (left, right) if v.kind == Kind.JSON
         ]
         sides = (build.cast(left.expr, ir.NUMERIC), build.cast(right.expr, ir.NUMERIC))
         exact = ir.Call(
@@ -100,7 +110,7 @@ def _arithmetic(c: Context, call: Send) -> Value:
         )
         result = build.case(build.both(*wholes), exact, result)
     shares = sharing.joined(left.shares, right.shares)
-    if other.kind == "Integer":  # Of these, only `array * count` gives an object with parts.
+    if other.kind == Kind.INTEGER:  # Of these, only `array * count` gives an object with parts.
         shares = sharing.under(sharing.REPEATED, sharing.ANY) if name == "*" else sharing.NOTHING
     return Value(json.type.not_nil, (result,), shares)
 
@@ -108,7 +118,7 @@ def _arithmetic(c: Context, call: Send) -> Value:
 def _in_class_of(c: Context, call: Send, other: Value) -> Value:
     """A Float, a BigDecimal or a String on one side decides the class of the result."""
     type = {"Float": types.FLOAT, "BigDecimal": types.DECIMAL, "String": types.STRING}[other.kind]
-    if call.receiver.kind != "Json":
+    if call.receiver.kind != Kind.JSON:
         return dispatch.dispatch(c, replace(call, args=[convert(c, call.args[0], type)]))
     checked = helper("json_operand", ir.JSONB, call.receiver.expr, build.text(call.name))
     receiver = c.settle(Value(types.JSON.not_nil, (checked,)))

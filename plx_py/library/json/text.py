@@ -15,23 +15,23 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal, members, scalar
 from plx_py.lowering.walk import dispatch, inline
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 MODULE = table("JSON.")
 _SCALARS = {
-    "String": "to_json($0)::text",
-    "Symbol": "to_json($0)::text",
-    "Integer": "$0::text",
-    "Boolean": "$0::text",
-    "Float": "plruby.json_float_text($0)",
-    "Composite": "plruby.json_compact(to_json($0)::text)",
-    "OpenRow": "plruby.json_compact(to_json($0)::text)",
+    Kind.STRING: "to_json($0)::text",
+    Kind.SYMBOL: "to_json($0)::text",
+    Kind.INTEGER: "$0::text",
+    Kind.BOOLEAN: "$0::text",
+    Kind.FLOAT: "plruby.json_float_text($0)",
+    Kind.COMPOSITE: "plruby.json_compact(to_json($0)::text)",
+    Kind.OPEN_ROW: "plruby.json_compact(to_json($0)::text)",
 }
 _COLLECTIONS = {
-    "Array": '"[#{map { |item| item.to_json }.join(",")}]"',
-    "Set": "to_a.to_json",
-    "Query": "to_a.to_json",
-    "Hash": '"{#{map { |key, value| "#{key.to_s.to_json}:#{value.to_json}" }.join(",")}}"',
+    Kind.ARRAY: '"[#{map { |item| item.to_json }.join(",")}]"',
+    Kind.SET: "to_a.to_json",
+    Kind.QUERY: "to_a.to_json",
+    Kind.HASH: '"{#{map { |key, value| "#{key.to_s.to_json}:#{value.to_json}" }.join(",")}}"',
 }
 
 
@@ -40,7 +40,7 @@ def _parse(c: Context, call: Send) -> Value:
     """A Symbol reads the String key, so `symbolize_names` changes nothing."""
     source = call.args[0].expr
     # Checking first is slow, and matters only to code that tells the error's class.
-    if c.protected:
+    if c.point.protected:
         source = helper("json_checked", ir.TEXT, source)
     return scalar(types.JSON, helper("json_parse", ir.JSONB, source))
 
@@ -66,7 +66,7 @@ def _concatenated(parts: list[str | ir.Expr]) -> ir.Expr:
 def _compound(c: Context, value: Value) -> Value:
     items = [_generated(c, part).expr for part in members(c, value)]
     labels = [f"{json.dumps(key, ensure_ascii=False)}:" for key in key_names(value.type)]
-    opening, closing = "[]" if value.kind == "Tuple" else "{}"
+    opening, closing = "[]" if value.kind == Kind.TUPLE else "{}"
     parts: list[str | ir.Expr] = [opening]
     for n, item in enumerate(items):
         parts += ["," * bool(n) + (labels[n] if labels else ""), item]
@@ -75,9 +75,9 @@ def _compound(c: Context, value: Value) -> Value:
 
 def _generated(c: Context, value: Value) -> Value:
     """The JSON text of a settled value, with a local Hash in its own order."""
-    if value.kind == "Nil":
+    if value.kind == Kind.NIL:
         return literal("null")
-    if value.kind in ("Json", "Untyped"):
+    if value.kind in (Kind.JSON, Kind.UNTYPED):
         return scalar(types.STRING, helper("json_print", ir.TEXT, jsonb(c, value), build.FALSE))
     if value.type.nil:
         present = value.but(value.type.not_nil)
@@ -85,7 +85,7 @@ def _generated(c: Context, value: Value) -> Value:
         return branches.choose(c, absent, lambda: literal("null"), lambda: _generated(c, present))
     if value.kind in _SCALARS:
         return scalar(types.STRING, sql(_SCALARS[value.kind], value.expr))
-    if value.kind in ("Tuple", "Struct", "Row"):
+    if value.kind in (Kind.TUPLE, Kind.SHAPE, Kind.ROW):
         return _compound(c, value)
     if value.kind in _COLLECTIONS:
         return c.snapshot(inline.ruby(c, _COLLECTIONS[value.kind], {"self": value}))
@@ -97,7 +97,7 @@ def _to_json(c: Context, call: Send) -> Value:
 
 
 def _is_plain(type: Type) -> bool:
-    spelled_otherwise = type.kind in ("BigDecimal", "Time", "ZonedTime", "Duration")
+    spelled_otherwise = type.kind in (Kind.DECIMAL, Kind.TIME, Kind.ZONED_TIME, Kind.DURATION)
     return not spelled_otherwise and all(map(_is_plain, type.args))
 
 
@@ -111,7 +111,7 @@ def _as_json(c: Context, call: Send) -> Value:
     return Value(copy.type, copy.slots)
 
 
-# A Tuple or a Struct would otherwise be viewed as a collection, whose mixed items lose their order.
-for _kind in ("Object", "Tuple", "Struct"):
+# A Tuple or a Shape would otherwise be viewed as a collection, whose mixed items lose their order.
+for _kind in ("Object", Kind.TUPLE, Kind.SHAPE):
     table(_kind).python("to_json", "()", nil=True)(_to_json)
     table(_kind).python("as_json", "()", nil=True)(_as_json)

@@ -16,6 +16,7 @@ from plx_py.lowering.state.values import NIL, Value, compound, literal
 from plx_py.lowering.walk import assignment, calls, inline
 from plx_py.lowering.walk.dispatch import fill, send
 from plx_py.syntax import ast
+from plx_py.types import Kind
 
 KERNEL = table("Kernel")
 
@@ -85,7 +86,7 @@ def _method(c: Context, call: Send) -> Value:
     method = c.methods.get(str(call.args[0].literal))
     if method is None:
         raise c.refuse("method takes the name of a local method", hint="Write the block out.")
-    value = compound(types.make("Proc", static=calls.MethodBlock(method)), ())
+    value = compound(types.make(Kind.PROC, detail=calls.MethodBlock(method)), ())
     value.stable = True
     return value
 
@@ -103,7 +104,7 @@ def _args(c: Context, node: ast.Call, void: bool) -> Value:
 
 
 def _tag(c: Context, value: Value) -> object:
-    if value.kind != "Symbol" or value.literal is None:
+    if value.kind != Kind.SYMBOL or value.literal is None:
         raise c.refuse("catch and throw take a Symbol literal", hint="Write catch(:done) { ... }.")
     return value.literal
 
@@ -111,7 +112,7 @@ def _tag(c: Context, value: Value) -> object:
 @KERNEL.python("catch", "(Any tag) {}")
 def _catch(c: Context, call: Send) -> Value:
     def run(tag: object, end: Target) -> Value:
-        c.catches = (*c.catches, (tag, end))
+        c.point.catches = (*c.point.catches, (tag, end))
         return call.yields.call(c, *call.args, void=call.void)
 
     return jumps.with_target(c, "caught", partial(run, _tag(c, call.args[0])), void=call.void)
@@ -120,7 +121,7 @@ def _catch(c: Context, call: Send) -> Value:
 @KERNEL.python("throw", "(Any tag, Any value = nil)")
 def _throw(c: Context, call: Send) -> Value:
     tag = _tag(c, call.args[0])
-    target = next((end for name, end in reversed(c.catches) if name == tag), None)
+    target = next((end for name, end in reversed(c.point.catches) if name == tag), None)
     if target is None:
         raise c.refuse(f"uncaught throw :{tag}", hint=f"Put it inside catch(:{tag}) {{ ... }}.")
     jumps.jump(c, target, call.args[1])
@@ -131,10 +132,13 @@ def _assigned(c: Context, node: ast.Call, void: bool) -> Value:
     """The value of `a[i] = b`. A collection is read back, so that a change to it lands in `a`."""
     target, value = node.args[0], c.lower(node.args[1])
     assert isinstance(target, ast.Call) and target.receiver is not None
-    if value.kind not in ("Array", "Tuple", "Hash", "Struct", "Set") or len(target.args) > 1:
+    if (
+        value.kind not in (Kind.ARRAY, Kind.TUPLE, Kind.HASH, Kind.SHAPE, Kind.SET)
+        or len(target.args) > 1
+    ):
         return value
     receiver, *keys = operands.lower_all(c, (target.receiver, *target.args))
-    sliced = any(key.kind == "Range" for key in keys)
+    sliced = any(key.kind == Kind.RANGE for key in keys)
     return value if sliced or receiver.kind in types.ROWS else c.lower(target)
 
 

@@ -9,18 +9,19 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, literal, scalar
 from plx_py.lowering.walk.dispatch import send
+from plx_py.types import Kind
 
 KERNEL, NOTHING, STRING = table("Kernel"), table("Nil"), table("String")
 
 
 def _text_of(value: Value) -> ir.Expr:
-    if value.kind in ("String", "Symbol"):
+    if value.kind in (Kind.STRING, Kind.SYMBOL):
         return value.expr
-    if value.kind == "Float":
+    if value.kind == Kind.FLOAT:
         return build.helper("flo_to_s", value.expr)
     if isinstance(value.expr, ir.Lit) and isinstance(value.expr.value, int):
         return build.text(str(value.expr.value).lower())
-    if value.kind == "Other":
+    if value.kind == Kind.OTHER:
         # A cast is not always the type's own output: it adds /32 to an inet.
         return build.builtin("concat", value.expr)
     return ir.Cast(value.expr, ir.TEXT)
@@ -28,18 +29,27 @@ def _text_of(value: Value) -> ir.Expr:
 
 def _to_s(c: Context, call: Send) -> Value:
     value = call.receiver
-    if value.kind == "String" and not value.type.nil:
+    if value.kind == Kind.STRING and not value.type.nil:
         return value.but(types.STRING)
     text = _text_of(value)
-    if value.type.nil and value.kind != "Other":
+    if value.type.nil and value.kind != Kind.OTHER:
         text = build.coalesce(text, build.text(""))
-    shares = sharing.FROZEN if value.kind == "Boolean" else value.shares
+    shares = sharing.FROZEN if value.kind == Kind.BOOLEAN else value.shares
     return Value(types.STRING, (text,), shares, value.place if value.type.mutable else None)
 
 
-for _kind in ("String", "Symbol", "Integer", "Float", "BigDecimal", "Boolean", "Enum", "Other"):
+for _kind in (
+    Kind.STRING,
+    Kind.SYMBOL,
+    Kind.INTEGER,
+    Kind.FLOAT,
+    Kind.DECIMAL,
+    Kind.BOOLEAN,
+    Kind.ENUM,
+    Kind.OTHER,
+):
     table(_kind).ranked(1).python("to_s", "()", nil=True, lazy=True)(_to_s)
-for _kind in ("Integer", "Float", "BigDecimal", "Boolean", "Other"):
+for _kind in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL, Kind.BOOLEAN, Kind.OTHER):
     table(_kind).ruby("inspect", "()", "to_s")
 table("Symbol").sql("inspect", "() -> String", "plruby.sym_inspect($0)")
 table("Enum").ruby("inspect", "()", "to_s.inspect")
@@ -60,7 +70,7 @@ def _inspect(c: Context, call: Send) -> Value:
 
 @table("Class").python("to_s name inspect", "()")
 def _class_name(c: Context, call: Send) -> Value:
-    return literal(str(call.receiver.type.static))
+    return literal(call.receiver.type.name)
 
 
 @KERNEL.python("__say", "(String level, String text)", lazy=True)

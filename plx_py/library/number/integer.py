@@ -6,6 +6,7 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import inline
+from plx_py.types import Kind
 
 INTEGER = table("Integer")
 _NIL_OPERAND = ("TypeError", "nil can't be coerced into Integer")
@@ -32,7 +33,7 @@ INTEGER.ruby(
 
 @INTEGER.python("chr", "(String|Encoding encoding)")
 def _character(c: Context, call: Send) -> Value:
-    if call.args[0].kind == "String" and str(call.args[0].literal).upper() != "UTF-8":
+    if call.args[0].kind == Kind.STRING and str(call.args[0].literal).upper() != "UTF-8":
         raise c.refuse("chr takes no encoding but UTF-8", hint="Write chr(Encoding::UTF_8).")
     source = """
     raise RangeError, "#{self} out of char range" if self < 1 || self > 0x10FFFF

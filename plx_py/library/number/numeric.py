@@ -11,6 +11,7 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal, members, scalar
 from plx_py.lowering.walk import inline
+from plx_py.types import Kind
 
 NUMERIC = table("Numeric")
 KERNEL = table("Kernel")
@@ -48,9 +49,9 @@ def _by_kind(name: str, integer: str, floating: str, decimal: str) -> None:
     def lower(c: Context, call: Send) -> Value:
         kinds = (call.receiver.kind, call.args[0].kind)
         source = integer
-        if "BigDecimal" in kinds:
+        if Kind.DECIMAL in kinds:
             source = f"a = self.to_d; b = other.to_d; {decimal}"
-        elif "Float" in kinds:
+        elif Kind.FLOAT in kinds:
             source = f"a = self.to_f; b = other.to_f; {floating}"
         return inline.ruby(c, source, {"self": call.receiver, "other": call.args[0]})
 
@@ -113,19 +114,19 @@ def _strict(name: str, parse: str, number: str, extra: str = "") -> None:
 
 @table("Object").python("__numeric?", "()")
 def _is_numeric(c: Context, call: Send) -> Value:
-    if call.receiver.kind == "Json":
+    if call.receiver.kind == Kind.JSON:
         kind = build.builtin("jsonb_typeof", call.receiver.expr)
         return scalar(types.BOOLEAN, ir.Op("=", kind, build.text("number")))
-    return literal(call.receiver.kind in (*types.NUMBERS, "Rational", "Duration", "Time"))
+    return literal(call.receiver.kind in (*types.NUMBERS, Kind.RATIONAL, Kind.DURATION, Kind.TIME))
 
 
 @table("Object").python("__textual?", "()")
 def _is_textual(c: Context, call: Send) -> Value:
     """A value without a type counts: a number's text reads back as that number."""
-    if call.receiver.kind == "Json":
+    if call.receiver.kind == Kind.JSON:
         kind = build.builtin("jsonb_typeof", call.receiver.expr)
         return scalar(types.BOOLEAN, ir.Op("=", kind, build.text("string")))
-    return literal(call.receiver.kind in ("String", "Enum", "Untyped"))
+    return literal(call.receiver.kind in (Kind.STRING, Kind.ENUM, Kind.UNTYPED))
 
 
 @KERNEL.python("BigDecimal", "(String value)")
@@ -189,10 +190,10 @@ KERNEL.refuse("srand", RANDOM.refusals["srand"])
 def _rand_in_range(c: Context, call: Send) -> Value:
     low, high, excluded = members(c, call.args[0])
     source = {
-        "Integer": _BETWEEN.format("low + 0", "excluded ? high - 1 : high + 0"),
-        "Float": "low + rand * (high - low) if low < high || low == high && !excluded",
-        "Date": "days = rand(0..(high - low).to_i - (excluded ? 1 : 0)); days && low + days",
-        "Time": "low + rand * (high - low) if low <= high",
+        Kind.INTEGER: _BETWEEN.format("low + 0", "excluded ? high - 1 : high + 0"),
+        Kind.FLOAT: "low + rand * (high - low) if low < high || low == high && !excluded",
+        Kind.DATE: "days = rand(0..(high - low).to_i - (excluded ? 1 : 0)); days && low + days",
+        Kind.TIME: "low + rand * (high - low) if low <= high",
     }.get(low.kind)
     if source is None:
         raise c.refuse(

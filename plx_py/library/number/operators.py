@@ -14,7 +14,7 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal, scalar
 from plx_py.lowering.walk.dispatch import fill
-from plx_py.types import Mixed, Type
+from plx_py.types import Kind, Mixed, Type
 
 INTEGER, STRING = table("Integer"), table("String")
 _FOLDS: dict[str, Callable[[int, int], int]] = {
@@ -26,17 +26,17 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
     "**": operator.pow,
 }
 _TEMPLATES = {
-    "Integer": {
+    Kind.INTEGER: {
         "/": "plruby.int_div($0, $1)",
         "%": "plruby.int_mod($0, $1)",
         "**": "plruby.int_pow($0, $1)",
     },
-    "Float": {
+    Kind.FLOAT: {
         "/": "plruby.flo_div($0, $1)",
         "%": "plruby.flo_mod($0, $1)",
         "**": "plruby.flo_pow($0, $1)",
     },
-    "BigDecimal": {"%": "plruby.dec_mod($0, $1)", "**": "plruby.dec_pow($0, $1)"},
+    Kind.DECIMAL: {"%": "plruby.dec_mod($0, $1)", "**": "plruby.dec_pow($0, $1)"},
 }
 
 
@@ -63,7 +63,7 @@ def _integers(c: Context, op: str, a: Value, b: Value) -> Value:
             return literal(folded)
     both = a.type.natural and b.type.natural
     natural = {"-": False, "%": b.type.natural, "**": a.type.natural}.get(op, both)
-    source = _TEMPLATES["Integer"].get(op, f"$0 {op} $1")
+    source = _TEMPLATES[Kind.INTEGER].get(op, f"$0 {op} $1")
     if op in ("/", "%") and both:
         source = f"$0 {op} $1"
     elif op in ("/", "%") and isinstance(y, int) and 0 < y < 2**31:
@@ -75,13 +75,13 @@ def _integers(c: Context, op: str, a: Value, b: Value) -> Value:
 
 
 def _may_be_integer(value: Value) -> Mixed:
-    if value.kind == "Integer":
+    if value.kind == Kind.INTEGER:
         return value.type.mixed or Mixed.YES
     return value.type.mixed
 
 
 def _result_type(c: Context, op: str, a: Value, b: Value) -> Type:
-    type = types.DECIMAL if "BigDecimal" in (a.kind, b.kind) else types.FLOAT
+    type = types.DECIMAL if Kind.DECIMAL in (a.kind, b.kind) else types.FLOAT
     left, right = _may_be_integer(a), _may_be_integer(b)
     if not (left and right):
         return type
@@ -98,17 +98,17 @@ def _result_type(c: Context, op: str, a: Value, b: Value) -> Type:
 
 
 def _widened(c: Context, value: Value, type: Type) -> Value:
-    if value.kind == "Float" and type.kind == "BigDecimal" and _written(value) is None:
+    if value.kind == Kind.FLOAT and type.kind == Kind.DECIMAL and _written(value) is None:
         return scalar(type, build.helper("flo_to_d", value.expr))
     return convert(c, value, type)
 
 
 def arithmetic(c: Context, call: Send) -> Value:
     op, a, b = call.name, call.receiver, call.args[0]
-    if a.kind == b.kind == "Integer":
+    if a.kind == b.kind == Kind.INTEGER:
         return _integers(c, op, a, b)
     type = _result_type(c, op, a, b)
-    if op == "**" and (a.kind, b.kind) == ("Float", "Integer"):
+    if op == "**" and (a.kind, b.kind) == (Kind.FLOAT, Kind.INTEGER):
         return fill(c, "plruby.flo_pow_int($0, $1)", type, a, b)
     source = _TEMPLATES[type.kind].get(op, f"$0 {op} $1")
     if op == "/" and (_written(b) or type.mixed):

@@ -18,11 +18,11 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, compound, literal, member, scalar
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import dispatch, fill
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 RATIONAL = table("Rational", "Numeric", "Comparable")
-WHOLE = types.make("Rational", ir.BIGINT)
-FRACTION = types.make("Rational", args=(types.INTEGER, types.INTEGER))
+WHOLE = types.make(Kind.RATIONAL, ir.BIGINT)
+FRACTION = types.make(Kind.RATIONAL, args=(types.INTEGER, types.INTEGER))
 COMPARISONS = ("<", "<=", ">", ">=", "<=>", "==", "!=")
 
 _EXACT = {
@@ -36,12 +36,12 @@ _EXACT = {
 
 
 def _is_whole(value: Value) -> bool:
-    return value.kind == "Integer" or value.type.not_nil is WHOLE
+    return value.kind == Kind.INTEGER or value.type.not_nil is WHOLE
 
 
 def _terms(c: Context, value: Value) -> tuple[Value, Value]:
     """The numerator and denominator of a settled Rational or Integer."""
-    if value.kind == "Integer":
+    if value.kind == Kind.INTEGER:
         return value, literal(1)
     if _is_whole(value):
         return scalar(types.INTEGER.but(nil=value.type.nil), value.expr), literal(1)
@@ -49,9 +49,11 @@ def _terms(c: Context, value: Value) -> tuple[Value, Value]:
 
 
 def _as_number(c: Context, value: Value, type: Type) -> Value:
-    if value.kind != "Rational":
+    if value.kind != Kind.RATIONAL:
         return value
-    return convert(c, value, types.INTEGER if _is_whole(value) and type.kind != "Float" else type)
+    return convert(
+        c, value, types.INTEGER if _is_whole(value) and type.kind != Kind.FLOAT else type
+    )
 
 
 @RATIONAL.intercepts
@@ -61,19 +63,19 @@ def _operator(c: Context, call: Send) -> Value | None:
     left, right = c.settle(call.receiver), c.settle(call.args[0])
     call.receiver, call.args[0] = left, right
     kinds = {left.kind, right.kind}
-    if not kinds <= {"Rational", "Nil", "Json", "Untyped", *types.NUMBERS}:
+    if not kinds <= {Kind.RATIONAL, Kind.NIL, Kind.JSON, Kind.UNTYPED, *types.NUMBERS}:
         return None
-    if call.name == "%" and (left.kind, right.kind) == ("Rational", "Float"):
+    if call.name == "%" and (left.kind, right.kind) == (Kind.RATIONAL, Kind.FLOAT):
         return inline.ruby(c, "a - b * (a / b).floor", {"a": left, "b": right})
     whole = _is_whole(left) and _is_whole(right) and call.name not in ("/", "**")
-    if whole or not kinds <= {"Rational", "Integer"}:
-        wider = types.FLOAT if "Float" in kinds else types.DECIMAL
+    if whole or not kinds <= {Kind.RATIONAL, Kind.INTEGER}:
+        wider = types.FLOAT if Kind.FLOAT in kinds else types.DECIMAL
         plain = [_as_number(c, value, wider) for value in (left, right)]
         result = dispatch(c, replace(call, receiver=plain[0], args=plain[1:]))
         if whole and call.name in _EXACT:
             return scalar(WHOLE, convert(c, result, types.INTEGER).expr)
         return result
-    if call.name == "**" and right.kind == "Rational":
+    if call.name == "**" and right.kind == Kind.RATIONAL:
         raise c.refuse("a Rational exponent is not supported", hint="Convert it with .to_f.")
     terms = dict(zip("abcd", (*_terms(c, left), *_terms(c, right)), strict=True))
     compare = f"(a && a * (d || 1)) {call.name} (c && c * (b || 1))"
@@ -147,20 +149,20 @@ table("Integer").ruby("to_r rationalize", "()", "Rational(self)")
 table("Integer").ruby("quo", "(Integer other)", "Rational(self, other)")
 
 
-CLASSES["Rational"] = ("Rational", "Numeric", "Comparable")
-PLAIN["Rational"] = lambda c, value: _as_number(c, value, types.DECIMAL)
+CLASSES[Kind.RATIONAL] = ("Rational", "Numeric", "Comparable")
+PLAIN[Kind.RATIONAL] = lambda c, value: _as_number(c, value, types.DECIMAL)
 
 
 def _meet(a: Type, b: Type) -> Type:
     """As an Integer widens to a Float, so it does to a Rational, and a Rational to a Float."""
-    other = next((t for t in (a, b) if t.kind in ("Float", "BigDecimal")), None)
+    other = next((t for t in (a, b) if t.kind in (Kind.FLOAT, Kind.DECIMAL)), None)
     if other is not None:
         return other.but(mixed=types.Mixed.YES)
     return FRACTION if FRACTION in (a, b) else WHOLE
 
 
-for _kind in ("Rational", *types.NUMBERS):
-    types.JOINS[frozenset(("Rational", _kind))] = _meet
+for _kind in (Kind.RATIONAL, *types.NUMBERS):
+    types.JOINS[frozenset((Kind.RATIONAL, _kind))] = _meet
 
 
 @converts("Rational Integer", "Rational")
@@ -176,9 +178,11 @@ def _widen(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
 def _to_number(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
     if _is_whole(value):
         return (value.expr if to.sql == ir.BIGINT else build.cast(value.expr, to.sql),)
-    if to.kind == "Integer":
+    if to.kind == Kind.INTEGER:
         return None
-    quotient = "plruby.int_fdiv($0, $1)" if to.kind == "Float" else "trim_scale($0::numeric / $1)"
+    quotient = (
+        "plruby.int_fdiv($0, $1)" if to.kind == Kind.FLOAT else "trim_scale($0::numeric / $1)"
+    )
     return fill(c, quotient, to, *_terms(c, c.settle(value))).slots
 
 

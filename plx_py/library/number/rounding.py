@@ -7,7 +7,7 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, constant, table
 from plx_py.lowering.state.values import Value, literal, symbol
 from plx_py.lowering.walk.dispatch import fill
-from plx_py.types import Mixed
+from plx_py.types import Kind, Mixed
 
 NUMERIC = table("Numeric")
 
@@ -55,9 +55,9 @@ def _round_float(c: Context, number: Value, digits: Value, mode: str) -> Value:
 def _round(c: Context, call: Send, digits: Value | None, mode: str, *, whole: bool) -> Value:
     """`whole` is whether a BigDecimal gives an Integer."""
     number, digits = call.receiver, digits or literal(0)
-    if number.kind == "Integer":
+    if number.kind == Kind.INTEGER:
         return _round_integer(c, number, digits, mode)
-    if number.kind == "Float":
+    if number.kind == Kind.FLOAT:
         return _round_float(c, number, digits, mode)
     if whole:
         return fill(c, f"plruby.dec_to_i({_decimal_template(mode)})", types.INTEGER, number, digits)

@@ -92,12 +92,12 @@ def _styled(c: Context, number: Value, style: object, options: list[Value]) -> V
 
 
 @NUMERIC.python("to_s to_fs to_formatted_s", "(Symbol style)")
-@NUMERIC.python("to_s to_fs to_formatted_s", "(Symbol style, Struct options)")
+@NUMERIC.python("to_s to_fs to_formatted_s", "(Symbol style, Shape options)")
 def _to_style(c: Context, call: Send) -> Value:
     return _styled(c, call.receiver, call.args[0].literal, call.args[1:])
 
 
 @HELPER.python(" ".join(f"number_to_{style}" for style in _STYLES), "(Number number)")
-@HELPER.python(" ".join(f"number_to_{s}" for s in _STYLES), "(Number number, Struct options)")
+@HELPER.python(" ".join(f"number_to_{s}" for s in _STYLES), "(Number number, Shape options)")
 def _number_to(c: Context, call: Send) -> Value:
     return _styled(c, call.args[0], call.name.removeprefix("number_to_"), call.args[1:])

@@ -12,11 +12,21 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, boolean, is_nil, literal
 from plx_py.lowering.walk.dispatch import fill, send, settled
+from plx_py.types import Kind
 
 OBJECT, COMPARABLE = table("Object"), table("Comparable")
-_TEXTS = ("String", "Symbol")
-_SCALARS = (*types.NUMBERS, *_TEXTS, "Boolean", "Date", "Time", "Duration", "Enum", "Other")
-_PLAIN = (*_SCALARS, "Nil", "Class", "Proc", "Error")
+_TEXTS = (Kind.STRING, Kind.SYMBOL)
+_SCALARS = (
+    *types.NUMBERS,
+    *_TEXTS,
+    Kind.BOOLEAN,
+    Kind.DATE,
+    Kind.TIME,
+    Kind.DURATION,
+    Kind.ENUM,
+    Kind.OTHER,
+)
+_PLAIN = (*_SCALARS, Kind.NIL, Kind.CLASS, Kind.PROC, Kind.ERROR)
 _FOLDS = {
     "=": operator.eq,
     "<": operator.lt,
@@ -27,12 +37,12 @@ _FOLDS = {
 
 
 def _is_label(value: Value) -> bool:
-    return value.kind == "Enum" or value.type.sql == "pg_catalog.uuid"
+    return value.kind == Kind.ENUM or value.type.sql == "pg_catalog.uuid"
 
 
 def _alike(c: Context, a: Value, b: Value, *, ordered: bool) -> tuple[Value, Value] | None:
     """Two scalars in one SQL type, or None if Ruby never finds them equal."""
-    if any(v.kind == "String" and v.type.mixed for v in (a, b)):
+    if any(v.kind == Kind.STRING and v.type.mixed for v in (a, b)):
         raise c.refuse(
             "cannot compare a value that may be a String or a Symbol",
             sqlstate=diagnostics.TYPE_MISMATCH,
@@ -42,16 +52,14 @@ def _alike(c: Context, a: Value, b: Value, *, ordered: bool) -> tuple[Value, Val
         type = types.join(a.type, b.type)
         assert type is not None
         return (a, b) if a.kind == b.kind else (convert(c, a, type), convert(c, b, type))
-    if {a.kind, b.kind} <= {"Date", "Time"} or (a.kind, a.type.sql) == (b.kind, b.type.sql):
+    if {a.kind, b.kind} <= {Kind.DATE, Kind.TIME} or (a.kind, a.type.sql) == (b.kind, b.type.sql):
         return a, b
     for label, text in ((a, b), (b, a)):
         if _is_label(label) and text.kind in _TEXTS:
-            known = label.kind == "Enum" and text.literal in getattr(
-                label.type.static, "labels", ()
-            )
-            type = label.type if known or (ordered and label.kind == "Enum") else text.type
+            known = label.kind == Kind.ENUM and text.literal in label.type.labels
+            type = label.type if known or (ordered and label.kind == Kind.ENUM) else text.type
             return convert(c, a, type), convert(c, b, type)
-        if label.kind == "Other" and text.kind == "String" and text.literal is not None:
+        if label.kind == Kind.OTHER and text.kind == Kind.STRING and text.literal is not None:
             return convert(c, a, label.type), convert(c, b, label.type)
     return None
 
@@ -63,22 +71,24 @@ def _is_exact_float(value: Value) -> bool:
 
 def _needs_exact_order(a: Value, b: Value) -> bool:
     """Whether an Integer meets a Float, and may be too large to be one."""
-    whole, other = (a, b) if a.kind == "Integer" else (b, a)
+    whole, other = (a, b) if a.kind == Kind.INTEGER else (b, a)
     small = isinstance(other.literal, float) and abs(other.literal) < 2**53
-    return (whole.kind, other.kind) == ("Integer", "Float") and not (
+    return (whole.kind, other.kind) == (Kind.INTEGER, Kind.FLOAT) and not (
         small or _is_exact_float(whole)
     )
 
 
 def _exact_order(c: Context, a: Value, b: Value) -> Value:
-    source = "plruby.int_flo_cmp($0, $1)" if a.kind == "Integer" else "- plruby.int_flo_cmp($1, $0)"
+    source = (
+        "plruby.int_flo_cmp($0, $1)" if a.kind == Kind.INTEGER else "- plruby.int_flo_cmp($1, $0)"
+    )
     return fill(c, source, types.INTEGER.or_nil, a, b)
 
 
 def _may_be_nan(value: Value) -> bool:
     expr = value.expr
     written = isinstance(expr, ir.Lit) and expr.value == expr.value
-    return value.kind in ("Float", "BigDecimal") and not written
+    return value.kind in (Kind.FLOAT, Kind.DECIMAL) and not written
 
 
 def _operator(c: Context, op: str, a: Value, b: Value) -> ir.Expr:
@@ -86,11 +96,11 @@ def _operator(c: Context, op: str, a: Value, b: Value) -> ir.Expr:
     left, right = a.expr, b.expr
     known = ((v.known or v).expr if v.kind in _TEXTS else v.expr for v in (a, b))
     written = [e.value for e in known if isinstance(e, ir.Lit) and e.value is not None]
-    if len(written) == 2 and a.kind in (*_TEXTS, "Integer", "Boolean"):
+    if len(written) == 2 and a.kind in (*_TEXTS, Kind.INTEGER, Kind.BOOLEAN):
         return literal(bool(_FOLDS[op](*written))).expr
     if a.kind in _TEXTS:
         right = ir.Unary('COLLATE "C"', right)
-    if a.kind == "Other" and not a.type.sql.startswith("pg_catalog.") and "." in a.type.sql:
+    if a.kind == Kind.OTHER and not a.type.sql.startswith("pg_catalog.") and "." in a.type.sql:
         schema = a.type.sql.rpartition(".")[0].strip('"').replace('""', '"')
         return ir.Op(op, left, right, schema)
     # The server takes NaN for the greatest number, where Ruby finds every comparison false.
@@ -110,13 +120,13 @@ def _both_nil(a: Value, b: Value) -> ir.Expr:
 @OBJECT.python("==", "(Any other)", nil=True, lazy=True)
 def _equal(c: Context, call: Send) -> Value:
     a, b = call.receiver, call.args[0]
-    if "Nil" in (a.kind, b.kind):
-        return branches.as_value(c, branches.nil_cond(c, b if a.kind == "Nil" else a))
+    if Kind.NIL in (a.kind, b.kind):
+        return branches.as_value(c, branches.nil_cond(c, b if a.kind == Kind.NIL else a))
     if a.kind in _PLAIN and b.kind not in _PLAIN and "==" in table(b.kind).entries:
         call = settled(c, call)
         return send(c, call.args[0], "==", call.receiver)
-    if a.kind == b.kind == "Class":
-        return literal(a.type.static == b.type.static)
+    if a.kind == b.kind == Kind.CLASS:
+        return literal(a.type.name == b.type.name)
     if a.kind == b.kind and a.kind not in _SCALARS:
         raise c.refuse(f"cannot compare {a.type.class_name} with ==")
     if (a.type.nil and b.type.nil) or not (a.kind in _SCALARS and b.kind in _SCALARS):
@@ -155,7 +165,7 @@ def _case_equal(c: Context, call: Send) -> Value:
 OBJECT.ruby(
     "eql?", "(Any other)", "self == other && is_a?(Integer) == other.is_a?(Integer)", nil=True
 )
-for _kind in ("Integer", "Symbol", "Boolean", "Nil"):
+for _kind in (Kind.INTEGER, Kind.SYMBOL, Kind.BOOLEAN, Kind.NIL):
     table(_kind).ruby("equal?", "(Integer|Symbol|Boolean? other)", "self == other")
 OBJECT.refuse("equal?", "SQL values have no identity; use ==.")
 
@@ -190,10 +200,10 @@ def _order(c: Context, call: Send) -> Value:
 
 for _kinds, _others in (
     (types.NUMBERS, "Number"),
-    (("String",), "String|Enum|Other"),
-    (("Symbol",), "Symbol|Enum"),
-    (("Enum",), "Enum|String|Symbol"),
-    (("Other",), "Other|String"),
+    ((Kind.STRING,), "String|Enum|Other"),
+    ((Kind.SYMBOL,), "Symbol|Enum"),
+    ((Kind.ENUM,), "Enum|String|Symbol"),
+    ((Kind.OTHER,), "Other|String"),
 ):
     for _kind in _kinds:
         _own = table(_kind)

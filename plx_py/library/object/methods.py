@@ -12,33 +12,34 @@ from plx_py.lowering.state.tables import Send, responds, table
 from plx_py.lowering.state.values import Value, boolean, class_value, literal
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import dispatch
+from plx_py.types import Kind
 
 OBJECT, NOTHING, CLASS = map(table, ("Object", "Nil", "Class"))
 
-_SOME_CLASS = types.make("SomeClass", ir.TEXT)
+_SOME_CLASS = types.make(Kind.SOME_CLASS, ir.TEXT)
 """A class that is chosen at run time, by its name."""
-SOME_ERROR_CLASS = types.make("ErrorClass", ir.TEXT)
+SOME_ERROR_CLASS = types.make(Kind.ERROR_CLASS, ir.TEXT)
 """An error class that is chosen at run time, by its SQLSTATE."""
 
-CLASSES = {
-    "Nil": ("NilClass",),
-    "Integer": ("Integer", "Numeric", "Comparable"),
-    "Float": ("Float", "Numeric", "Comparable"),
-    "BigDecimal": ("BigDecimal", "Numeric", "Comparable"),
-    "Enum": ("String", "Comparable"),
-    "Tuple": ("Array", "Enumerable"),
-    "Struct": ("Hash", "Enumerable"),
-    "Duration": ("ActiveSupport::Duration",),
+CLASSES: dict[Kind, tuple[str, ...]] = {
+    Kind.NIL: ("NilClass",),
+    Kind.INTEGER: ("Integer", "Numeric", "Comparable"),
+    Kind.FLOAT: ("Float", "Numeric", "Comparable"),
+    Kind.DECIMAL: ("BigDecimal", "Numeric", "Comparable"),
+    Kind.ENUM: ("String", "Comparable"),
+    Kind.TUPLE: ("Array", "Enumerable"),
+    Kind.SHAPE: ("Hash", "Enumerable"),
+    Kind.DURATION: ("ActiveSupport::Duration",),
 }
 """Each kind's class and its ancestors, where that is more than the kind's own name."""
-CLASSES |= {kind: (kind, "Comparable") for kind in ("String", "Symbol", "Date", "Time")}
-CLASSES |= {kind: (kind, "Enumerable") for kind in ("Array", "Hash", "Set", "Range")}
-CLASSES |= dict.fromkeys(("Enumerator", "Lazy", "Query"), ("Enumerator", "Enumerable"))
+CLASSES |= {kind: (kind, "Comparable") for kind in (Kind.STRING, Kind.SYMBOL, Kind.DATE, Kind.TIME)}
+CLASSES |= {kind: (kind, "Enumerable") for kind in (Kind.ARRAY, Kind.HASH, Kind.SET, Kind.RANGE)}
+CLASSES |= dict.fromkeys((Kind.ENUMERATOR, Kind.LAZY, Kind.QUERY), ("Enumerator", "Enumerable"))
 
 
 def _check_class_known(c: Context, value: Value, asked: object = None) -> None:
-    hidden = ("String", "Symbol") if value.kind == "String" else types.NUMBERS
-    if value.type.mixed and value.kind != "Integer" and asked in (None, *hidden):
+    hidden = ("String", "Symbol") if value.kind == Kind.STRING else types.NUMBERS
+    if value.type.mixed and value.kind != Kind.INTEGER and asked in (None, *hidden):
         raise c.refuse(
             "the class of this value is not known, as its variable holds values of several",
             hint="Keep one class in the variable.",
@@ -52,23 +53,23 @@ def _nil(c: Context, call: Send) -> Value:
 
 @OBJECT.python("__is_a?", "(Class type)")
 def _is_a(c: Context, call: Send) -> Value:
-    value, name = call.receiver, call.args[0].type.static
+    value, name = call.receiver, call.args[0].type.name
     _check_class_known(c, value, name)
-    if value.kind == "Boolean" and name in ("TrueClass", "FalseClass"):
+    if value.kind == Kind.BOOLEAN and name in ("TrueClass", "FalseClass"):
         return boolean(value.expr if name == "TrueClass" else build.negate(value.expr))
     return literal(name in ("Object", *CLASSES.get(value.kind, (value.kind,))))
 
 
 @OBJECT.python("is_a? kind_of?", "(Class type)", nil=True)
 def _kind_of(c: Context, call: Send) -> Value:
-    value, name = call.receiver, call.args[0].type.static
+    value, name = call.receiver, call.args[0].type.name
     fixed = value.kind in CLASSES and "__is_a?" not in table(value.kind).entries
     if fixed and not value.type.mixed and name not in ("Object", "NilClass", *CLASSES[value.kind]):
         return literal(False)  # Whether it is nil or not, so CREATE can drop the branch.
     value, type = call.receiver, call.args[0]
-    collection = type.type.static in ("Array", "Hash", "Set", "Range")
+    collection = type.type.name in ("Array", "Hash", "Set", "Range")
     own = CLASSES.get(value.kind, ())
-    if collection and value.kind not in ("Json", "Untyped") and type.type.static not in own:
+    if collection and value.kind not in (Kind.JSON, Kind.UNTYPED) and type.type.name not in own:
         return literal(False)  # Also if it may be nil, so that the other branch is dropped.
     return inline.ruby(c, "value.__is_a?(type)", {"value": value, "type": type})
 
@@ -94,20 +95,20 @@ def _class(c: Context, call: Send) -> Value:
 
 
 def _either_class(a: types.Type, b: types.Type) -> types.Type:
-    if all(type.kind == "ErrorClass" or type.static in errors.CLASSES for type in (a, b)):
+    if all(type.kind == Kind.ERROR_CLASS or type.name in errors.CLASSES for type in (a, b)):
         return a if a is b else SOME_ERROR_CLASS
     return a if a is b else _SOME_CLASS
 
 
 @converts("Class", "SomeClass ErrorClass")
 def _by_name(c: Context, value: Value, to: types.Type) -> tuple[ir.Expr, ...]:
-    name = str(value.type.static)
-    text = errors.code_of(name) if to.kind == "ErrorClass" else name
+    name = value.type.name
+    text = errors.code_of(name) if to.kind == Kind.ERROR_CLASS else name
     return unless_nil(c.settle(value), (build.text(text),))
 
 
-for _other in ("Class", "SomeClass", "ErrorClass"):
-    types.JOINS[frozenset({"Class", _other})] = _either_class
+for _other in (Kind.CLASS, Kind.SOME_CLASS, Kind.ERROR_CLASS):
+    types.JOINS[frozenset({Kind.CLASS, _other})] = _either_class
 table("SomeClass").sql("name to_s inspect", "() -> String", "$0")
 table("SomeClass").ruby("==", "(Class|SomeClass other)", "name == other.name")
 table("Boolean").ruby("class", "()", "self ? TrueClass : FalseClass")
@@ -116,9 +117,15 @@ table("Boolean").ruby("class", "()", "self ? TrueClass : FalseClass")
 @OBJECT.python("respond_to?", "(Symbol|String name)")
 def _respond_to(c: Context, call: Send) -> Value:
     name, type = call.args[0].literal, call.receiver.type
-    if not isinstance(name, str) or type.kind in ("Json", "Untyped", *types.ROWS) or type.mixed:
+    if (
+        not isinstance(name, str)
+        or type.kind in (Kind.JSON, Kind.UNTYPED, *types.ROWS)
+        or type.mixed
+    ):
         raise c.refuse("respond_to? needs a literal name and a value of a known class")
-    viewed = {"Tuple": types.as_array, "Struct": types.as_hash}.get(type.kind, lambda same: same)
+    viewed = {Kind.TUPLE: types.as_array, Kind.SHAPE: types.as_hash}.get(
+        type.kind, lambda same: same
+    )
     return literal(responds(viewed(type), name) or name in OBJECT.entries)
 
 
@@ -129,7 +136,7 @@ def _dup(c: Context, call: Send) -> Value:
         return Value(value.type, value.slots)
     frozen = value.shares & sharing.FROZEN
     shares = frozenset(share for share in value.shares if share[0])
-    if value.kind != "String":
+    if value.kind != Kind.STRING:
         whole = [(theirs, other) for mine, other, theirs in value.shares if other and not mine]
         keys = value.type.keys or (sharing.ANY,)
         shares |= {((key,), other, (*theirs, key)) for theirs, other in whole for key in keys}
@@ -176,7 +183,7 @@ def _try(c: Context, call: Send) -> Value:
     name = call.args[0].literal
     if not isinstance(name, str):
         raise c.refuse("try needs a literal method name", hint="Use &. and the method's name.")
-    if call.receiver.kind == "Nil":
+    if call.receiver.kind == Kind.NIL:
         return call.receiver
     return dispatch(c, Send(name, call.receiver, call.args[1:], node=call.node))
 

@@ -15,13 +15,21 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value
 from plx_py.lowering.walk import calls, inline
 from plx_py.lowering.walk.dispatch import not_nil, settled
+from plx_py.types import Kind
+from plx_py.types.details import Detail
 
 PROC = table("Proc")
 
 
-def _choices(type: types.Type) -> list[inline.Closure]:
+@frozen
+class _OneOf(Detail):
     """A Proc with a slot holds one of a set of lambdas, and names it by where it is written."""
-    known = type.static if isinstance(type.static, frozenset) else {type.static}
+
+    closures: frozenset[inline.Closure]
+
+
+def _choices(type: types.Type) -> list[inline.Closure]:
+    known = type.detail.closures if isinstance(type.detail, _OneOf) else (type.detail,)
     closures = [closure for closure in known if isinstance(closure, inline.Closure)]
     return sorted(closures, key=lambda closure: closure.node.start)
 
@@ -30,10 +38,10 @@ def _either(a: types.Type, b: types.Type) -> types.Type | None:
     both = frozenset((*_choices(a), *_choices(b)))
     if not (_choices(a) and _choices(b)) or len({one.node.start for one in both}) < len(both):
         return None
-    return types.make("Proc", ir.INTEGER, static=both)
+    return types.make(Kind.PROC, ir.INTEGER, detail=_OneOf(both))
 
 
-types.JOINS[frozenset({"Proc"})] = _either
+types.JOINS[frozenset({Kind.PROC})] = _either
 
 
 @converts("Proc", "Proc")
@@ -45,7 +53,7 @@ def _to_choice(c: Context, value: Value, to: types.Type) -> tuple[ir.Expr, ...] 
 
 @PROC.intercepts
 def _call(c: Context, call: Send) -> Value | None:
-    if call.receiver.kind != "Proc" or call.name not in ("call", "[]", "yield", "==="):
+    if call.receiver.kind != Kind.PROC or call.name not in ("call", "[]", "yield", "==="):
         return None
     if call.receiver.type.sql:
         call = settled(c, call)

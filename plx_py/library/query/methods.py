@@ -13,7 +13,7 @@ from plx_py.lowering.state.tables import Send, macro, table
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import dispatch, send
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 KERNEL, QUERY, RECORDS = table("Kernel"), table("Query"), table("Records", "Enumerable")
 _MACROS = {
@@ -102,6 +102,6 @@ def _as_array(c: Context, call: Send) -> Value:
 def _run_first(c: Context, call: Send) -> Value | None:
     """Object's methods would keep the query, or leave it without running it."""
     own = call.name in QUERY.entries or call.name in table("Enumerable").entries
-    if call.receiver.kind != "Query" or own or call.name in ("present?", "to_json"):
+    if call.receiver.kind != Kind.QUERY or own or call.name in ("present?", "to_json"):
         return None
     return dispatch(c, replace(call, receiver=send(c, call.receiver, "to_a")))

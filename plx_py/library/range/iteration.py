@@ -11,6 +11,7 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, is_nil, literal, members
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import not_nil
+from plx_py.types import Kind
 
 INTEGER, NUMERIC, RANGE = table("Integer"), table("Numeric"), table("Range")
 _NIL_LIMIT = ("ArgumentError", "comparison of Integer with nil failed")
@@ -93,11 +94,11 @@ INTEGER.ruby(
 def _steps(c: Context, call: Send, first: Value, last: Value, by: Value, exclusive: Value) -> None:
     names = {"first": first, "last": last, "by": by, "exclusive": exclusive}
     inline.ruby(c, 'raise ArgumentError, "step can\'t be 0" if by == 0', {"by": by}, void=True)
-    kinds = {first.kind, last.kind, by.kind} - {"Nil"}
+    kinds = {first.kind, last.kind, by.kind} - {Kind.NIL}
     stride, excluded = by.literal, exclusive.literal
-    if kinds == {"Integer"} and isinstance(stride, int) and isinstance(excluded, bool):
+    if kinds == {Kind.INTEGER} and isinstance(stride, int) and isinstance(excluded, bool):
         _count_to(c, call, first, last, stride, exclusive=excluded)
-    elif "Float" in kinds and "BigDecimal" not in kinds:
+    elif Kind.FLOAT in kinds and Kind.DECIMAL not in kinds:
         endless = "last || (by < 0 ? -Float::INFINITY : Float::INFINITY)"
         if last.type.nil:
             names["last"] = inline.ruby(c, endless, {"last": last, "by": by})
@@ -110,7 +111,7 @@ def _count_to(
     c: Context, call: Send, first: Value, last: Value, step: int, *, exclusive: bool
 ) -> None:
     """Count to an end that may be nil, and is then no end at all."""
-    if last.kind == "Nil":
+    if last.kind == Kind.NIL:
         _count(c, call, first, None, step)
     elif last.type.nil:
         last = c.snapshot(last)
@@ -145,15 +146,15 @@ def _each(c: Context, call: Send) -> Value:
     names = {"first": first, "last": last, "exclusive": exclusive}
     if isinstance(last.literal, float) and last.literal == math.inf:
         last = literal(None)
-    if first.kind == "Integer" and last.kind in ("Integer", "Nil"):
-        if exclusive.literal is None and last.kind == "Integer":
+    if first.kind == Kind.INTEGER and last.kind in (Kind.INTEGER, Kind.NIL):
+        if exclusive.literal is None and last.kind == Kind.INTEGER:
             last = c.settle(inline.ruby(c, "last && (exclusive ? last - 1 : last)", names))
         _count_to(c, call, first, last, 1, exclusive=exclusive.literal is True)
-    elif first.kind == "String":
+    elif first.kind == Kind.STRING:
         inline.ruby(
             c, "first.upto(last, exclusive) { |text| yield text }", names, call.block, void=True
         )
-    elif first.kind in ("Integer", "Date"):
+    elif first.kind in (Kind.INTEGER, Kind.DATE):
         inline.ruby(c, _SUCCESSORS, names, call.block, void=True)
     else:
         raise c.refuse(

@@ -8,14 +8,15 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, members
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.expressions import range_value
+from plx_py.types import Kind
 
 RANGE = table("Range")
 _PARTS = {"begin": 0, "end": 1, "exclude_end?": 2}
 _FAMILIES = (
-    (*types.NUMBERS, "Rational", "Duration"),
-    ("Date", "Time", "ZonedTime"),
-    ("String", "Enum"),
-    ("Symbol", "Enum"),
+    (*types.NUMBERS, Kind.RATIONAL, Kind.DURATION),
+    (Kind.DATE, Kind.TIME, Kind.ZONED_TIME),
+    (Kind.STRING, Kind.ENUM),
+    (Kind.SYMBOL, Kind.ENUM),
 )
 
 
@@ -71,15 +72,15 @@ _method("__empty?", "()", _EMPTY)
 @RANGE.python("cover? include? member? ===", "(Any other)")
 def _covers(c: Context, call: Send) -> Value:
     low, high, exclusive = _parts(c, call.receiver)
-    other, end = call.args[0], high if low.kind == "Nil" else low
+    other, end = call.args[0], high if low.kind == Kind.NIL else low
     names = {"self": call.receiver, "low": low, "high": high, "exclusive": exclusive}
     family = next((kinds for kinds in _FAMILIES if end.kind in kinds), (end.kind,))
-    if end.kind == "String" and call.name in ("include?", "member?"):
+    if end.kind == Kind.STRING and call.name in ("include?", "member?"):
         source = "to_a.include?(other)"
-    elif other.kind == "Json":
+    elif other.kind == Kind.JSON:
         wanted = {"Integer": "Numeric", "String": "String"}.get(family[0])
         source = f"other.is_a?({wanted}) && {_COVERS}" if wanted else "false"
-    elif other.kind in (*family, "Untyped"):
+    elif other.kind in (*family, Kind.UNTYPED):
         source = f"!other.nil? && {_COVERS}"
     else:
         source = "low.nil? && high.nil?"

@@ -7,50 +7,58 @@ starts with three more items, as `plruby.re_located` gives them.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from plx_py import diagnostics, ir, types
+from plx_py.frozen import frozen
 from plx_py.ir import build
 from plx_py.ir.template import sql
 from plx_py.library.regexp.patterns import from_source, group_names, searching
 from plx_py.lowering.control import variables
 from plx_py.lowering.state.context import Context, lowers
 from plx_py.lowering.state.convert import convert, converts
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Scope, Variable
 from plx_py.lowering.state.tables import GLOBALS, Send, table
 from plx_py.lowering.state.values import NIL, Value, boolean, compound, literal, scalar, tuple_of
 from plx_py.lowering.walk import assignment, dispatch, inline
 from plx_py.syntax import ast
-from plx_py.types import Type
+from plx_py.types import Kind, Type
+from plx_py.types.details import Detail
 
 if TYPE_CHECKING:
     from plx_py.regexp.searches import Mode, Search
 
+_READS_LAST_MATCH: Fact[Scope] = Fact()
+"""The method of this scope reads `$~` or one of its like."""
+_LOCATED: Fact[()] = Fact()
+"""The body asks where a match lies."""
+_STARTS: Fact[()] = Fact()
+"""The body asks where a group lies."""
 REGEXP = table("Regexp")
 MATCH = table("MatchData")
 TEXTS = f"{ir.TEXT}[]"
 TEXT = types.STRING.or_nil
-_LOCATED = "matches are located"
-_STARTS = "groups are located"
 _HEADER = 3
 
 
-class _Groups(NamedTuple):
+@frozen
+class _Groups(Detail):
     """The names of the groups of each pattern that a MatchData may come from."""
 
     options: frozenset[tuple[str, ...]]
 
 
 def _match_type(options: frozenset[tuple[str, ...]]) -> Type:
-    return types.make("MatchData", TEXTS, static=_Groups(options))
+    return types.make(Kind.MATCH_DATA, TEXTS, detail=_Groups(options))
 
 
 def _options(type: Type) -> frozenset[tuple[str, ...]]:
-    assert isinstance(type.static, _Groups)
-    return type.static.options
+    assert isinstance(type.detail, _Groups)
+    return type.detail.options
 
 
-types.JOINS[frozenset(("MatchData",))] = lambda a, b: _match_type(_options(a) | _options(b))
+types.JOINS[frozenset((Kind.MATCH_DATA,))] = lambda a, b: _match_type(_options(a) | _options(b))
 
 
 @converts("MatchData", "MatchData")
@@ -63,13 +71,13 @@ def match_value(regexp: Value, expr: ir.Expr) -> Value:
 
 
 def is_located(c: Context) -> bool:
-    return _LOCATED in c.facts.flags
+    return c.facts.knows(_LOCATED)
 
 
 def starts_of(
     c: Context, search: Search, subject: ir.Expr, mode: Mode, start: ir.Expr | None
 ) -> ir.Expr:
-    if _STARTS in c.facts.flags:
+    if c.facts.knows(_STARTS):
         return search.starts(subject, mode, start)
     return build.null(f"{ir.INTEGER}[]")
 
@@ -97,7 +105,7 @@ def find(
 def last_match(c: Context, scope: Scope | None = None) -> Variable | None:
     """The `$~` of a method, if anything reads it."""
     scope = scope or c.frame.method_scope
-    return scope.variables[inline.LAST_MATCH] if ("$~", scope) in c.facts.flags else None
+    return scope.variables[inline.LAST_MATCH] if c.facts.knows(_READS_LAST_MATCH, scope) else None
 
 
 def remember(c: Context, make: Callable[[], Value], scope: Scope | None = None) -> Value | None:
@@ -124,10 +132,10 @@ def start_of(position: Value) -> ir.Expr | None:
 
 def _operands(c: Context, call: Send) -> tuple[Value, Value]:
     """The Regexp and the text of a method that either may receive."""
-    if call.receiver.kind == "Regexp":
+    if call.receiver.kind == Kind.REGEXP:
         return call.receiver, convert(c, call.args[0], TEXT)
     pattern = call.args[0]
-    regexp = pattern if pattern.kind == "Regexp" else from_source(c, pattern)
+    regexp = pattern if pattern.kind == Kind.REGEXP else from_source(c, pattern)
     return regexp, convert(c, call.receiver, TEXT)
 
 
@@ -178,10 +186,7 @@ def _test(c: Context, regexp: Value, subject: Value, scope: Scope | None = None)
 
 def _is_condition(c: Context, node: ast.Node | None) -> bool:
     """Whether only the truth of this expression matters."""
-    if "conditions" not in c.facts.cache:
-        c.facts.cache["conditions"] = _conditions(c.unit.program)
-    conditions = c.facts.cache["conditions"]
-    return isinstance(conditions, set) and node in conditions
+    return node in c.derived(_conditions)
 
 
 def _conditions(program: ast.Program) -> set[ast.Node]:
@@ -229,11 +234,11 @@ for _table, _other in (
 
 def _text_in(c: Context, value: Value) -> Value:
     """The value if it is text, and nil if it is of another class."""
-    if value.kind == "Json":
+    if value.kind == Kind.JSON:
         return scalar(
             TEXT, sql("CASE WHEN jsonb_typeof($0) = 'string' THEN $0 ->> 0 END", value.expr)
         )
-    textual = value.kind in ("String", "Symbol", "Enum", "Untyped")
+    textual = value.kind in (Kind.STRING, Kind.SYMBOL, Kind.ENUM, Kind.UNTYPED)
     return convert(c, value if textual or value.type.sql == "pg_catalog.uuid" else NIL, TEXT)
 
 
@@ -256,7 +261,7 @@ def _case_equal(c: Context, call: Send) -> Value:
 def _assign_groups(c: Context, node: ast.MatchAssign, void: bool) -> Value:
     """`/(?<name>.)/ =~ text`."""
     assert node.call.receiver is not None
-    c.facts.learn(("$~", c.frame.method_scope))
+    c.facts.learn(_READS_LAST_MATCH, c.frame.method_scope)
     position = c.snapshot(c.lower(node.call))
     for name in node.names:
         group = inline.ruby(c, "match && match[name]", {"match": _read(c), "name": literal(name)})
@@ -266,7 +271,7 @@ def _assign_groups(c: Context, node: ast.MatchAssign, void: bool) -> Value:
 
 def _read(c: Context) -> Value:
     scope = c.frame.method_scope
-    c.facts.learn(("$~", scope))
+    c.facts.learn(_READS_LAST_MATCH, scope)
     return variables.read(c, scope.variables[inline.LAST_MATCH])
 
 
@@ -285,7 +290,7 @@ GLOBALS.append(_global)
 
 def _last_group(c: Context, key: Value) -> Value:
     match = _read(c)
-    if match.kind == "Nil":
+    if match.kind == Kind.NIL:
         return convert(c, NIL, TEXT)
     if isinstance(key.literal, int) and key.literal >= 0:
         return group(c, match, key)
@@ -294,7 +299,7 @@ def _last_group(c: Context, key: Value) -> Value:
 
 @table("Regexp.").python("last_match", "(Integer|String|Symbol? key = nil)")
 def _last_match(c: Context, call: Send) -> Value:
-    return _read(c) if call.args[0].kind == "Nil" else _last_group(c, call.args[0])
+    return _read(c) if call.args[0].kind == Kind.NIL else _last_group(c, call.args[0])
 
 
 def _names(c: Context, match: Value) -> tuple[str, ...]:
@@ -323,7 +328,7 @@ def _number(c: Context, match: Value, name: Value) -> Value:
     names = _names(c, match)
     if names.count(str(name.literal)) == 1 and name.literal:
         return literal(names.index(str(name.literal)) + 1)
-    if isinstance(name.literal, str) and name.literal not in names and not c.protected:
+    if isinstance(name.literal, str) and name.literal not in names and not c.point.protected:
         raise c.refuse(
             f'the regexp has no group named "{name.literal}"',
             sqlstate=diagnostics.UNDEFINED_NAME,
@@ -336,7 +341,7 @@ def _number(c: Context, match: Value, name: Value) -> Value:
 
 def group(c: Context, match: Value, key: Value) -> Value:
     """`match[key]`. For a literal key, nil gives nil."""
-    if key.kind != "Integer":
+    if key.kind != Kind.INTEGER:
         key = _number(c, match, key)
     if isinstance(key.literal, int) and 0 <= key.literal <= 2**30:
         return _numbered(c, match, key.literal)
@@ -368,7 +373,7 @@ def _named_captures(c: Context, call: Send) -> Value:
     names = list(dict.fromkeys(filter(None, _names(c, call.receiver))))
     groups = [group(c, call.receiver, literal(name)) for name in names]
     keys = tuple(("String", name) for name in names)
-    return compound(types.struct(keys, tuple(value.type for value in groups)), groups)
+    return compound(types.shape(keys, tuple(value.type for value in groups)), groups)
 
 
 @MATCH.python("pre_match post_match", "()")
@@ -385,7 +390,7 @@ def _begin(c: Context, call: Send) -> Value:
     if key.literal == 0:
         return scalar(types.SIZE, sql("length($0[1])", match.expr))
     c.facts.learn(_STARTS)
-    number = c.settle(key if key.kind == "Integer" else _number(c, match, key)).expr
+    number = c.settle(key if key.kind == Kind.INTEGER else _number(c, match, key)).expr
     outside = sql("$0 < 0 OR $0 > cardinality($1) - 4", number, match.expr)
     c.fail_if(outside, "IndexError", sql("'index ' || $0::text || ' out of matches'", number))
     return scalar(types.SIZE.or_nil, sql("($0[3]::int[])[$1 + 1]", match.expr, number))

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from plx_py import diagnostics, ir, types
+from plx_py.frozen import frozen
 from plx_py.ir import build
 from plx_py.lowering.state import values
 from plx_py.lowering.state.context import Context, lowers
@@ -19,7 +20,8 @@ from plx_py.lowering.state.tables import Send, constant, table
 from plx_py.lowering.state.values import Value, compound, scalar, tuple_of
 from plx_py.lowering.walk import dispatch
 from plx_py.syntax import ast
-from plx_py.types import Type
+from plx_py.types import Kind, Type
+from plx_py.types.details import Detail
 
 if TYPE_CHECKING:
     from plx_py.regexp.searches import Search
@@ -55,18 +57,23 @@ class Form(NamedTuple):
         return build.text(f"/{self.printed}/{self.flags}".replace(_HOLE, "#{}"))
 
 
+@frozen
+class _Patterns(Detail):
+    forms: frozenset[Form]
+
+
 def forms(type: Type) -> list[Form]:
-    assert isinstance(type.static, frozenset)
-    return sorted(type.static)
+    assert isinstance(type.detail, _Patterns)
+    return sorted(type.detail.forms)
 
 
 def _join(a: Type, b: Type) -> Type | None:
     if len(a.args) != len(b.args):
         return None
-    return types.make("Regexp", a.sql, a.args, static=frozenset(forms(a) + forms(b)))
+    return types.make(Kind.REGEXP, a.sql, a.args, detail=_Patterns(frozenset(forms(a) + forms(b))))
 
 
-types.JOINS[frozenset(("Regexp",))] = _join
+types.JOINS[frozenset((Kind.REGEXP,))] = _join
 
 
 @converts("Regexp", "Regexp")
@@ -126,7 +133,7 @@ class _Builder:
         self.source = ""
         self.holes: list[ir.Expr] = []
         self.plain: set[int] = set()
-        self.places: list[tuple[int, int, bool]] = [(0, c.at, False)]
+        self.places: list[tuple[int, int, bool]] = [(0, c.point.at, False)]
 
     def add_expr(self, expr: ir.Expr) -> None:
         if isinstance(expr, ir.Op) and expr.op == "||":
@@ -142,7 +149,7 @@ class _Builder:
 
     def add_value(self, value: Value) -> None:
         c, known = self.c, value.literal
-        if value.kind == "Regexp" and not value.type.nil:
+        if value.kind == Kind.REGEXP and not value.type.nil:
             form, *others = forms(value.type)
             if others:
                 raise c.refuse(
@@ -152,7 +159,7 @@ class _Builder:
             self.source += form.embedded
             self.plain |= {len(self.holes) + hole for hole in form.plain}
             self.holes += c.snapshot(value).slots[1:-1]
-        elif value.kind in ("String", "Symbol", "Integer") and known is not None:
+        elif value.kind in (Kind.STRING, Kind.SYMBOL, Kind.INTEGER) and known is not None:
             self.source += str(known)
         else:
             self.add_expr(dispatch.send(c, value, "to_s").expr)
@@ -181,14 +188,14 @@ class _Builder:
             raise self.c.refuse(
                 error.message, at, sqlstate=error.sqlstate, hint=error.hint
             ) from None
-        static = frozenset((form,))
+        detail = _Patterns(frozenset((form,)))
         if not self.holes:
-            return scalar(types.make("Regexp", ir.TEXT, static=static), form.key)
+            return scalar(types.make(Kind.REGEXP, ir.TEXT, detail=detail), form.key)
         for check in Search(pattern, tuple(self.holes), form.plain).checks():
             self.c.freeze(check, ir.TEXT, "checked")
         parts = [scalar(types.SYMBOL, expr) for expr in (form.key, *self.holes)]
         return compound(
-            types.make("Regexp", args=(types.SYMBOL,) * len(parts), static=static), parts
+            types.make(Kind.REGEXP, args=(types.SYMBOL,) * len(parts), detail=detail), parts
         )
 
 
@@ -230,7 +237,7 @@ def _copy(c: Context, call: Send) -> Value:
 @CLASS.python("new compile", "(String source, Integer|Boolean? options = nil)", lazy=True)
 def _new(c: Context, call: Send) -> Value:
     source, options = call.args
-    bits = 0 if options.kind == "Nil" else _known_bits(options)
+    bits = 0 if options.kind == Kind.NIL else _known_bits(options)
     if bits is None:
         raise c.refuse(
             "the options of Regexp.new must be known at CREATE",
@@ -277,26 +284,26 @@ def _escape(c: Context, call: Send) -> Value:
 
 
 def _union_of(c: Context, items: Sequence[Value]) -> Value:
-    if len(items) == 1 and items[0].kind == "Regexp":
+    if len(items) == 1 and items[0].kind == Kind.REGEXP:
         return items[0]
     builder = _Builder(c)
     builder.source = "" if items else "(?!)"
     for n, item in enumerate(items):
         builder.source += "|" * bool(n)
-        (builder.add_value if item.kind == "Regexp" else builder.add_escaped)(item)
+        (builder.add_value if item.kind == Kind.REGEXP else builder.add_escaped)(item)
     return builder.finish()
 
 
 @CLASS.python("__union", "(Any patterns)")
 def _union(c: Context, call: Send) -> Value:
     patterns = call.args[0]
-    if patterns.kind == "Tuple" and len(patterns.type.args) == 1:
+    if patterns.kind == Kind.TUPLE and len(patterns.type.args) == 1:
         only = values.member(c, patterns, 0)
-        patterns = only if only.kind in ("Tuple", "Array", "Json") else patterns
-    if any(item.kind == "Symbol" for item in patterns.type.args):
+        patterns = only if only.kind in (Kind.TUPLE, Kind.ARRAY, Kind.JSON) else patterns
+    if any(item.kind == Kind.SYMBOL for item in patterns.type.args):
         raise c.refuse("Regexp.union takes no Symbols", hint="Convert them with .map(&:to_s).")
     known = patterns.known or patterns
-    if known.kind == "Tuple":
+    if known.kind == Kind.TUPLE:
         return _union_of(c, values.members(c, known))
     words = convert(c, patterns, types.array(types.STRING.or_nil))
     words = dispatch.not_nil(c, words, "TypeError", "no implicit conversion of nil into String")

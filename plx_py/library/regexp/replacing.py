@@ -29,6 +29,7 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Lowering, Send, table
 from plx_py.lowering.state.values import NIL, Value, literal, scalar, tuple_of
 from plx_py.lowering.walk import dispatch, inline
+from plx_py.types import Kind
 
 if TYPE_CHECKING:
     from plx_py.regexp.searches import Search
@@ -41,7 +42,7 @@ _Reach = Literal["first", "all"]
 
 
 def _regexp(c: Context, pattern: Value) -> Value:
-    return pattern if pattern.kind == "Regexp" else from_text(c, pattern)
+    return pattern if pattern.kind == Kind.REGEXP else from_text(c, pattern)
 
 
 def _reach(call: Send) -> _Reach:
@@ -124,12 +125,12 @@ def _replace_all(subject: ir.Expr, old: ir.Expr, new: ir.Expr) -> ir.Expr:
     )
 
 
-@_substitution(f"({_PATTERN}, Struct|Hash replacements)")
+@_substitution(f"({_PATTERN}, Shape|Hash replacements)")
 def _with_hash(c: Context, call: Send) -> Value:
     regexp, table = _regexp(c, call.args[0]), call.args[1]
     if _reach(call) == "all" and (chain := _chained(call.receiver, regexp, table)):
         return scalar(types.STRING, chain)
-    if table.kind == "Struct":
+    if table.kind == Kind.SHAPE:
         table = c.settle(convert(c, table, types.as_hash(table.type)))
     return _with_block(
         c, replace(call, block=Native(lambda text: dispatch.send(c, table, "[]", text)))
@@ -146,7 +147,7 @@ def _chained(subject: Value, regexp: Value, table: Value) -> ir.Expr | None:
     root, known = parse(form.source, form.flags).root, table.known or table
     if others or not isinstance(root, Chars) or sets.size(root.set) > _FEW_CHARACTERS:
         return None
-    if known.parts is None or any(p.kind != "String" or p.literal is None for p in known.parts):
+    if known.parts is None or any(p.kind != Kind.STRING or p.literal is None for p in known.parts):
         return None
     given = dict(zip(known.type.keys, (str(part.literal) for part in known.parts), strict=True))
     chars = (chr(code) for low, high in sets.spans(root.set) for code in range(max(low, 1), high))
@@ -178,7 +179,7 @@ def _with_json(c: Context, call: Send) -> Value:
 def _with_text(c: Context, call: Send) -> Value:
     subject, (pattern, replacement) = call.receiver.expr, call.args
     plain = None
-    if pattern.kind == "String" and _reach(call) == "all":
+    if pattern.kind == Kind.STRING and _reach(call) == "all":
         old, new = pattern.literal, replacement.literal
         plain = build.both(
             sql("octet_length($0) > 0", pattern.expr) if old is None else literal(old != "").expr,

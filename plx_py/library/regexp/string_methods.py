@@ -23,6 +23,7 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, scalar, tuple_of
 from plx_py.lowering.walk import dispatch, inline
+from plx_py.types import Kind
 
 STRING = table("String").ranked(-1)
 SYMBOL = table("Symbol").ranked(-1)
@@ -124,7 +125,7 @@ STRING.ruby(
 
 
 def _starts_with_one(c: Context, subject: Value, prefix: Value) -> branches.Cond:
-    if prefix.kind != "Regexp":
+    if prefix.kind != Kind.REGEXP:
         return branches.truth(c, dispatch.send(c, subject, "start_with?", prefix))
     test = searching(c, prefix, lambda search: search.anchored().test(subject.expr))
     if last_match(c):

@@ -32,7 +32,7 @@ from plx_py.lowering.state.values import (
     tuple_of,
 )
 from plx_py.lowering.walk import dispatch
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 from plx_py.types.sql_mapping import ruby_type
 
 ROWS = table("AnyRow")
@@ -49,8 +49,16 @@ _NEVER_COLUMNS = (
     "presence",
 )
 """The methods without arguments that a row has even where its columns are not known."""
-_MOMENTS = ("Date", "Time")
-_SCALARS = (*types.NUMBERS, *_MOMENTS, "String", "Symbol", "Enum", "Other", "Duration")
+_MOMENTS = (Kind.DATE, Kind.TIME)
+_SCALARS = (
+    *types.NUMBERS,
+    *_MOMENTS,
+    Kind.STRING,
+    Kind.SYMBOL,
+    Kind.ENUM,
+    Kind.OTHER,
+    Kind.DURATION,
+)
 
 
 @frozen
@@ -71,21 +79,23 @@ class Field(Step):
 def _as_inserted(c: Context, value: Value, type: SqlType | None, target: ir.Expr) -> ir.Expr:
     """What to assign to a field. The assignment itself makes the conversions that INSERT makes."""
     value = boundary.plain(c, value)
-    if value.kind in ("Nil", "Untyped") and (type is None or ruby_type(type).kind != "Json"):
+    if value.kind in (Kind.NIL, Kind.UNTYPED) and (
+        type is None or ruby_type(type).kind != Kind.JSON
+    ):
         return value.expr
     if type is None:
-        if value.kind in (*_SCALARS, "Boolean", "Composite", "OpenRow"):
+        if value.kind in (*_SCALARS, Kind.BOOLEAN, Kind.COMPOSITE, Kind.OPEN_ROW):
             return value.expr
         return build.helper("any_from_json", convert(c, value, types.JSON).expr, target)
     kinds = {value.kind, ruby_type(type).kind}
-    textual = "String" in kinds and kinds <= {*_SCALARS} - {"Enum"}
+    textual = Kind.STRING in kinds and kinds <= {*_SCALARS} - {Kind.ENUM}
     if textual or kinds <= {*types.NUMBERS} or kinds <= {*_MOMENTS}:
         return value.expr
     return boundary.to_sql(c, value, type)
 
 
 def _names(row: Type) -> list[str] | None:
-    if row.kind == "Row":
+    if row.kind == Kind.ROW:
         return [str(key) for key in row.keys]
     fields = records.fields_of(row)
     return None if fields is None else [name for name, _ in fields]
@@ -96,18 +106,18 @@ def _step(c: Context, call: Send, name: str) -> Step:
     names = _names(row)
     if names is not None and name not in names:
         raise c.refuse(
-            f'{"the row" if row.kind != "Composite" else row.class_name} has no column "{name}"',
+            f'{"the row" if row.kind != Kind.COMPOSITE else row.class_name} has no column "{name}"',
             call.node.at if call.node else None,
             sqlstate=diagnostics.UNDEFINED_NAME,
             hint=diagnostics.did_you_mean(name, names)
             or f"It has {', '.join(names[:20]) or 'none'}. Two columns of one name need AS.",
         )
-    return Member(name) if row.kind == "Row" else Field(name)
+    return Member(name) if row.kind == Kind.ROW else Field(name)
 
 
 def _present(c: Context, row: Value, method: str) -> Value:
     """The row, raising if it is nil. A Row's other fields are left unevaluated."""
-    if row.kind != "Row" and (row.type.nil or not row.type.sql):
+    if row.kind != Kind.ROW and (row.type.nil or not row.type.sql):
         row = c.settle(row)
     if row.type.nil:
         c.fail_if(is_nil(row), "NoMethodError", errors.no_method_on_nil(method))
@@ -119,7 +129,7 @@ def _read(c: Context, call: Send, name: str) -> Value:
     step = _step(c, call, name)
     row = _present(c, call.receiver, call.name)
     value = descend(c, row, step)
-    if value.kind == "Untyped" and records.OF_MANY_SHAPES in c.facts.flags:
+    if value.kind == Kind.UNTYPED and c.facts.knows(records.OF_MANY_SHAPES):
         # This keeps the read out of the expression that tests whether the table has the column.
         c.emit(ir.Block(c.line, ir.Label("field"), ()))
     # In a statement of its own, it is not planned until the test for nil has passed.
@@ -128,25 +138,25 @@ def _read(c: Context, call: Send, name: str) -> Value:
 
 def _write(c: Context, call: Send, name: str, value: Value) -> Value:
     step, row = _step(c, call, name), call.receiver
-    if not call.void or row.type.nil or row.kind == "Row":
+    if not call.void or row.type.nil or row.kind == Kind.ROW:
         row, value = c.settle(row) if row.place is None else row, c.settle(value)
-    annotated = row.kind == "Composite" and row.variable is not None and row.variable.declared
+    annotated = row.kind == Kind.COMPOSITE and row.variable is not None and row.variable.declared
     row = row.but(row.type.not_nil) if annotated else _present(c, row, call.name)
     holds = None
-    if row.kind == "Row":
+    if row.kind == Kind.ROW:
         value = _as_member(c, value, step.read(c, row).type)
         holds = step.widen(row.type, value.type)
     with mutating(c, row, holds, stores=[(name, value)], displaces=name) as target:
         wanted = step.read(c, target).type
-        step.write(c, target, convert(c, value, wanted) if row.kind == "Row" else value)
+        step.write(c, target, convert(c, value, wanted) if row.kind == Kind.ROW else value)
     variables.narrow(c.env, row.variable)
     return NIL if call.void else value
 
 
 def _as_member(c: Context, value: Value, column: Type) -> Value:
-    if column.kind == "Integer" and value.kind in ("Float", "BigDecimal"):
+    if column.kind == Kind.INTEGER and value.kind in (Kind.FLOAT, Kind.DECIMAL):
         return scalar(types.INTEGER.or_nil, ir.Cast(value.expr, ir.BIGINT))
-    if column.kind == "String" and value.kind in types.NUMBERS:
+    if column.kind == Kind.STRING and value.kind in types.NUMBERS:
         return scalar(column, unless_nil(value, dispatch.send(c, value, "to_s").slots)[0])
     return convert(c, value, column.or_nil)
 
@@ -229,7 +239,7 @@ ROWS.ruby("[]", "(String|Symbol|Untyped|Json name)", "to_h[name.to_s]")
 @ROWS.python("[]=", "(String|Symbol name, Any value)")
 def _write_computed(c: Context, call: Send) -> Value:
     row, (name, value) = call.receiver, call.args
-    if row.kind == "Row":
+    if row.kind == Kind.ROW:
         raise c.refuse(
             "cannot assign a field of a query's row by a computed name",
             hint="Change the Hash that to_h gives, or state the row's type: row #:: orders",
@@ -257,16 +267,16 @@ def _values(c: Context, call: Send) -> Value:
 @ROWS.python("to_s", "()")
 def _to_s(c: Context, call: Send) -> Value:
     row = call.receiver
-    record = ir.Form("ROW", row.slots[:-1]) if row.kind == "Row" else row.expr
+    record = ir.Form("ROW", row.slots[:-1]) if row.kind == Kind.ROW else row.expr
     return scalar(types.STRING, ir.Cast(record, ir.TEXT))
 
 
 @ROWS.python("==", "(Any other)", nil=True)
 def _equal(c: Context, call: Send) -> Value:
     row, other = call.receiver, call.args[0]
-    if other.kind == "Nil":
+    if other.kind == Kind.NIL:
         return dispatch.send(c, row, "nil?")
-    if other.kind not in (*types.ROWS, "Untyped"):
+    if other.kind not in (*types.ROWS, Kind.UNTYPED):
         return boolean(build.both(is_nil(row), is_nil(other)))
     return boolean(ir.Op("IS NOT DISTINCT FROM", _json(c, row).expr, _json(c, other).expr))
 

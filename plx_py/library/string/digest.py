@@ -14,9 +14,11 @@ from plx_py.lowering.state.convert import convert, converts
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, boolean, literal, scalar
 from plx_py.lowering.walk import dispatch, inline
+from plx_py.types import Kind
+from plx_py.types.details import Named
 
 _BYTEA = "pg_catalog.bytea"
-RAW_BYTES = types.make("Bytes", _BYTEA)
+RAW_BYTES = types.make(Kind.BYTES, _BYTEA)
 _DATA = "String|Bytes|Other"
 _DIGESTS = {"md5": "decode(md5($0), 'hex')", "sha1": "plruby.str_sha1($0)", "sha2": "sha256($0)"}
 _OUTPUTS = {"hexdigest": "encode($0, 'hex')", "base64digest": "plruby.str_base64($0)"}
@@ -42,8 +44,8 @@ RANDOM = table("SecureRandom.")
 def _bytes_of(c: Context, value: Value) -> ir.Expr:
     if value.type.sql == _BYTEA:
         return value.expr
-    if value.kind == "String" or value.type.sql == "pg_catalog.uuid":
-        text = value.expr if value.kind == "String" else build.cast(value.expr, ir.TEXT)
+    if value.kind == Kind.STRING or value.type.sql == "pg_catalog.uuid":
+        text = value.expr if value.kind == Kind.STRING else build.cast(value.expr, ir.TEXT)
         return sql("convert_to($0, 'UTF8')", text)
     raise c.refuse(
         f"cannot take the bytes of {value.type.class_name}",
@@ -59,7 +61,7 @@ def _output(name: str, digest: ir.Expr) -> Value:
 
 
 def _algorithm_of(call: Send) -> str:
-    return str(call.receiver.type.static).rpartition("::")[2].lower()
+    return call.receiver.type.name.rpartition("::")[2].lower()
 
 
 def _digest(c: Context, call: Send) -> Value:
@@ -72,8 +74,8 @@ def _digest(c: Context, call: Send) -> Value:
 
 def _new_digest(c: Context, call: Send) -> Value:
     name = call.args[0] if call.args else literal(_algorithm_of(call))
-    module = str(call.receiver.type.static).partition("::")[0]
-    return scalar(types.make("Digest", ir.TEXT, static=module), name.expr)
+    module = call.receiver.type.name.partition("::")[0]
+    return scalar(types.make(Kind.DIGEST, ir.TEXT, detail=Named(module)), name.expr)
 
 
 table("OpenSSL::Digest.").python("new", "(String algorithm)")(_new_digest)
@@ -96,7 +98,7 @@ DIGEST.refuse("<< update reset", "Join the parts, and call hexdigest on the whol
 @table("OpenSSL::HMAC.").python(_FINISH, f"(String|Digest algorithm, {_DATA} key, {_DATA} data)")
 def _hmac(c: Context, call: Send) -> Value:
     algorithm, *inputs = call.args
-    if algorithm.type.static == "Digest":
+    if algorithm.type.name == "Digest":
         raise c.refuse("HMAC needs an OpenSSL::Digest", hint='Name the algorithm, as in "SHA256".')
     digest = build.helper("str_hmac", algorithm.expr, *(_bytes_of(c, value) for value in inputs))
     return _output(call.name, digest)

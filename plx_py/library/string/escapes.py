@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from plx_py.lowering.state.tables import table
+from plx_py.types import Kind
 
 CGI = table("CGI.")
 ERB = table("ERB::Util.")
@@ -43,16 +44,16 @@ URI.ruby(
 _KEY = "(String|Symbol key)"
 table("Object").ruby("to_param", "()", "to_s")
 table("Object").ruby("to_query", _KEY, '"#{CGI.escape(key.to_s)}=#{CGI.escape(to_s)}"', nil=True)
-for _kind in ("Nil", "Boolean", "String"):
+for _kind in (Kind.NIL, Kind.BOOLEAN, Kind.STRING):
     table(_kind).ruby("to_param", "()", "self")
-for _kind in ("Array", "Tuple"):
+for _kind in (Kind.ARRAY, Kind.TUPLE):
     table(_kind).ruby("to_param", "()", 'map(&:to_param).join("/")')
     table(_kind).ruby(
         "to_query",
         _KEY,
         'empty? ? nil.to_query("#{key}[]") : map { _1.to_query("#{key}[]") }.join("&")',
     )
-for _kind in ("Hash", "Struct"):
+for _kind in (Kind.HASH, Kind.SHAPE):
     table(_kind).ruby(
         "to_query to_param",
         "(String|Symbol namespace = nil)",

@@ -13,12 +13,13 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal, members, scalar, symbol
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill, send
+from plx_py.types import Kind
 
 _NAME = r"<[^>]*>"
 _DIRECTIVE = rf"""(?xs)%(?P<flags>(?:[-+0\#\ ]|[1-9][0-9]*\$|{_NAME})*)
     (?P<width>[0-9]{{1,6}}|\*)?(?:\.(?P<places>\*|[0-9]{{0,4}}))?(?P<name>{_NAME})?
     (?P<letter>\{{[^}}]*\}}|.?)"""
-_KINDS = {"Integer": "i", "Float": "f", "BigDecimal": "d", "String": "s", "Nil": "n"}
+_KINDS = {Kind.INTEGER: "i", Kind.FLOAT: "f", Kind.DECIMAL: "d", Kind.STRING: "s", Kind.NIL: "n"}
 _AS_TEXT = {
     "s": "value.to_s",
     "p": "value.inspect",
@@ -53,7 +54,7 @@ class _Arguments:
 
     def named(self, name: str) -> Value:
         self._keep_to("named")
-        if len(self._listed) != 1 or self._listed[0].kind not in ("Struct", "Hash", "Json"):
+        if len(self._listed) != 1 or self._listed[0].kind not in (Kind.SHAPE, Kind.HASH, Kind.JSON):
             raise _malformed(self._c, "a named directive needs one Hash")
         return self._c.settle(send(self._c, self._listed[0], "fetch", symbol(name)))
 
@@ -94,7 +95,7 @@ def _number(
     c: Context, value: Value, letter: str, flags: str, width: Value, places: Value
 ) -> Value:
     style = (literal(flags), width, places)
-    if letter == "f" and value.kind == "Integer":
+    if letter == "f" and value.kind == Kind.INTEGER:
         whole = _ruby(c, "Integer(value)", value)
         return fill(c, "plruby.fmt_whole($0, $1, $2, $3)", types.STRING, whole, *style)
     if letter in "feEgG":
@@ -151,7 +152,7 @@ def _format_literal(c: Context, pattern: str, arguments: _Arguments) -> Value:
 
 def _kind_letter(c: Context, value: Value) -> Value:
     """The class of an argument, as plruby.fmt_text takes it."""
-    if value.kind in ("Json", "Untyped"):
+    if value.kind in (Kind.JSON, Kind.UNTYPED):
         return _ruby(c, 'value.nil? ? "n" : value.__numeric? ? "d" : "s"', value)
     return _ruby(c, f'value.nil? ? "n" : "{_KINDS.get(value.kind, "o")}"', value)
 
@@ -182,8 +183,8 @@ table("Kernel").ruby("format sprintf", "(String pattern, *Any values)", "pattern
 @table("String").python("%", "(Any values)")
 def _percent(c: Context, call: Send) -> Value:
     values = call.args[0]
-    if values.kind == "Tuple":
+    if values.kind == Kind.TUPLE:
         return _format(c, call.receiver, members(c, values))
-    if values.kind == "Array":
+    if values.kind == Kind.ARRAY:
         return _format(c, call.receiver, [], values)
     return _format(c, call.receiver, [values])

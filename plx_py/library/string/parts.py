@@ -9,6 +9,7 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, members, scalar, tuple_of
 from plx_py.lowering.walk import dispatch
+from plx_py.types import Kind
 
 STRING = table("String")
 SYMBOL = table("Symbol")
@@ -18,14 +19,14 @@ def range_ends(c: Context, range: Value) -> list[Value]:
     """The ends of a Range of positions, nil where open, and whether it leaves the last out."""
     *ends, exclusive = members(c, range)
     for end in ends:
-        if end.kind not in ("Integer", "Nil", "Json", "Untyped"):
+        if end.kind not in (Kind.INTEGER, Kind.NIL, Kind.JSON, Kind.UNTYPED):
             raise c.refuse(
                 f"a Range of {end.type.class_name} cannot index a String",
                 sqlstate=diagnostics.TYPE_MISMATCH,
                 hint="Make both ends Integers, as with .to_i.",
             )
     position = types.INTEGER.or_nil
-    return [*(e if e.kind == "Integer" else convert(c, e, position) for e in ends), exclusive]
+    return [*(e if e.kind == Kind.INTEGER else convert(c, e, position) for e in ends), exclusive]
 
 
 def _range(c: Context, call: Send) -> Value:
@@ -97,7 +98,7 @@ STRING.ruby(
 )
 # An Enumerator keeps the keywords of its call as one Hash.
 STRING.ruby(
-    "each_line", "(Struct options) {}", "each_line(chomp: options.fetch(:chomp)) { yield _1 }"
+    "each_line", "(Shape options) {}", "each_line(chomp: options.fetch(:chomp)) { yield _1 }"
 )
 _PIECES = {
     "char": "String",

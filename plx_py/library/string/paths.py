@@ -6,10 +6,11 @@ from plx_py import ir, types
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, scalar
+from plx_py.types import Kind
 
 FILE = table("File.")
 PATHNAME = table("Pathname")
-_TYPE = types.make("Pathname", ir.TEXT)
+_TYPE = types.make(Kind.PATHNAME, ir.TEXT)
 
 FILE.sql("basename", '(String path, String suffix = "") -> String', "plruby.str_basename($0, $1)")
 FILE.sql("extname", "(String path) -> String", "plruby.str_extname($0)")

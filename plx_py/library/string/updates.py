@@ -12,6 +12,7 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send
 from plx_py.lowering.state.values import Value, scalar
 from plx_py.lowering.walk import dispatch, inline
+from plx_py.types import Kind
 
 STRING = whole.STRING
 
@@ -65,7 +66,7 @@ def _splice(c: Context, call: Send) -> Value:
     *where, text = call.args
     text = c.snapshot(text)
     template = "plruby.str_splice($0, $1, $2, $3)"
-    if where[0].kind == "Range":
+    if where[0].kind == Kind.RANGE:
         template, where = "plruby.str_splice_range($0, $1, $2, $3, $4)", range_ends(c, where[0])
     new = dispatch.fill(c, template, types.STRING, call.receiver, *where, text)
     mutation.replace(c, call.receiver, new)

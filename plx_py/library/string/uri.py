@@ -7,9 +7,10 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import dispatch
+from plx_py.types import Kind
 
 URI = table("URI")
-_TYPE = types.make("URI", f"{ir.TEXT}[]")
+_TYPE = types.make(Kind.URI, f"{ir.TEXT}[]")
 _SCHEMES = {"URI::HTTP": "{http,https}", "URI::HTTPS": "{https}", "URI::FTP": "{ftp}"}
 _SCHEMES |= {"URI::MailTo": "{mailto}", "URI::File": "{file}"}
 for _name in (*_SCHEMES, "URI::Generic"):
@@ -53,7 +54,7 @@ URI.ruby(
 
 @URI.python("__is_a?", "(Class type)")
 def _is_a(c: Context, call: Send) -> Value:
-    name = call.args[0].type.static
+    name = call.args[0].type.name
     if name not in _SCHEMES:
         return literal(name in ("Object", "URI", "URI::Generic"))
     test = f"($0[1] = ANY ('{_SCHEMES[str(name)]}'::text[])) IS TRUE"

@@ -8,10 +8,13 @@ from plx_py.ir import build
 from plx_py.ir.template import sql
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.facts import Memo
 from plx_py.lowering.state.tables import Send, constant, table
 from plx_py.lowering.state.values import Value, boolean, compound, literal, scalar
 from plx_py.lowering.walk import dispatch, inline
+from plx_py.types import Kind
 
+_SQL_ASCII: Memo[None, bool] = Memo()
 STRING = table("String")
 _TEXTS = f"{ir.TEXT}[]"
 
@@ -113,7 +116,7 @@ STRING.sql("scrub", "(String? replacement = nil) -> String", "$0")
 
 @constant("Encoding::UTF_8")
 def _utf8(c: Context) -> Value:
-    return compound(types.make("Encoding"), ())
+    return compound(types.make(Kind.ENCODING), ())
 
 
 @STRING.python("force_encoding", "(String|Encoding encoding)")
@@ -123,8 +126,8 @@ def _utf8(c: Context) -> Value:
 )
 def _encode(c: Context, call: Send) -> Value:
     encoding, *options = call.args
-    name = "UTF-8" if encoding.kind == "Encoding" else str(encoding.literal).upper()
-    if any(option.kind != "Nil" and option.literal != "replace" for option in options[:2]):
+    name = "UTF-8" if encoding.kind == Kind.ENCODING else str(encoding.literal).upper()
+    if any(option.kind != Kind.NIL and option.literal != "replace" for option in options[:2]):
         raise c.refuse("invalid: and undef: take only :replace")
     if name in ("ASCII", "US-ASCII") and options and options[1].literal == "replace":
         stand_in = convert(c, options[2], types.STRING)
@@ -190,19 +193,20 @@ def _check_operands(c: Context, call: Send) -> None:
         settled = dispatch.settled(c, call)
         call.receiver, call.args = settled.receiver, settled.args
         for value in (call.receiver, *call.args):
-            if value.kind in ("String", "Symbol"):
+            if value.kind in (Kind.STRING, Kind.SYMBOL):
                 c.emit(ir.Perform(c.line, build.helper("str_decoded", value.expr)))
 
 
 def _is_sql_ascii(c: Context) -> bool:
     """It is the one encoding to which the server knows no conversion of a Unicode escape."""
-    if "SQL_ASCII" not in c.facts.cache:
-        c.facts.cache["SQL_ASCII"] = False
+    known = c.memo(_SQL_ASCII)
+    if not known:
+        known[None] = False
         try:
             c.catalog.describe("SELECT E'\\u00e9'", ())
         except ServerError as error:
-            c.facts.cache["SQL_ASCII"] = error.sqlstate == "0A000"
-    return bool(c.facts.cache["SQL_ASCII"])
+            known[None] = error.sqlstate == "0A000"
+    return known[None]
 
 
 STRING.refuse("b encoding encode! encode", "A String is always UTF-8 text; bytes lists its bytes.")

@@ -13,6 +13,7 @@ from plx_py.lowering.state.tables import Send, Table, named_type
 from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill, not_nil
+from plx_py.types import Kind
 
 WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 
@@ -36,7 +37,7 @@ def define_change(owner: Table, fields: tuple[str, ...], body: str) -> None:
     def lower(c: Context, call: Send) -> Value:
         values = {"self": call.receiver}
         for name, value in zip(fields, call.args, strict=True):
-            if value.kind != "Nil":
+            if value.kind != Kind.NIL:
                 value = c.settle(not_nil(c, value, "TypeError", f"invalid {name} (not numeric)"))
             values[name] = value
         return inline.ruby(c, body, values)

@@ -1,7 +1,7 @@
 """ActiveSupport's durations, as intervals.
 
 An interval does not record how it was written, which decides whether a Date plus it is a Date or a
-Time. So the type's `static` has the units that CREATE saw: "months", "days" and "seconds", with
+Time. So the type's detail has the units that CREATE saw: "months", "days" and "seconds", with
 "fraction" if a count was not an Integer. It has no unit where they are not known.
 """
 
@@ -10,6 +10,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from plx_py import ir, types
+from plx_py.frozen import frozen
 from plx_py.library.number.rational import COMPARISONS
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts
@@ -17,7 +18,8 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, scalar
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import dispatch, fill, send
-from plx_py.types import Type
+from plx_py.types import Kind, Type
+from plx_py.types.details import Detail
 
 DURATION = table("Duration")
 
@@ -34,11 +36,16 @@ _UNITS = {
 }
 _FIELD_SECONDS = {"months": 2629746, "days": 86400, "seconds": 1}
 _FRACTION = frozenset(("fraction",))
-_COUNTS = (*types.NUMBERS, "Rational")
+_COUNTS = (*types.NUMBERS, Kind.RATIONAL)
+
+
+@frozen
+class _Units(Detail):
+    names: frozenset[str]
 
 
 def _units(type: Type) -> frozenset[str]:
-    return type.static if isinstance(type.static, frozenset) else frozenset()
+    return type.detail.names if isinstance(type.detail, _Units) else frozenset()
 
 
 def units_of(span: Value) -> frozenset[str]:
@@ -46,7 +53,7 @@ def units_of(span: Value) -> frozenset[str]:
 
 
 def _made_of(units: frozenset[str]) -> Type:
-    return types.make("Duration", ir.INTERVAL, static=units or None)
+    return types.make(Kind.DURATION, ir.INTERVAL, detail=_Units(units) if units else None)
 
 
 def _meet(a: Type, b: Type) -> Type:
@@ -56,8 +63,8 @@ def _meet(a: Type, b: Type) -> Type:
     return _made_of(units if known and alike else units & _FRACTION)
 
 
-types.JOINS[frozenset(("Duration",))] = _meet
-types.JOINS[frozenset(("Duration", "Integer"))] = lambda a, b: (
+types.JOINS[frozenset((Kind.DURATION,))] = _meet
+types.JOINS[frozenset((Kind.DURATION, Kind.INTEGER))] = lambda a, b: (
     types.DURATION if types.Mixed.ZERO in (a.mixed, b.mixed) else None
 )
 
@@ -81,7 +88,7 @@ def _exact(c: Context, number: Value) -> Value:
 
 def _counted(c: Context, count: Value, unit: str) -> Value:
     field, size = _UNITS[unit]
-    if count.kind != "Integer":
+    if count.kind != Kind.INTEGER:
         amounts = ", ".join(f"$0 * {size}" if name == field else "0" for name in _FIELDS)
         type = _made_of(frozenset((field, "fraction")))
         return fill(c, f"plruby.time_duration({amounts})", type, _exact(c, count))
@@ -132,7 +139,7 @@ DURATION.ruby("+@", "()", "self")
 @DURATION.python("*", "(Number|Rational factor)")
 def _times(c: Context, call: Send) -> Value:
     span, factor = call.receiver, call.args[0]
-    if factor.kind == "Integer":
+    if factor.kind == Kind.INTEGER:
         return fill(c, "$0 * $1", span.type, span, factor)
     type = _made_of(units_of(span) | _FRACTION)
     return fill(c, "plruby.time_duration_times($0, $1)", type, span, _exact(c, factor))
@@ -141,7 +148,7 @@ def _times(c: Context, call: Send) -> Value:
 @DURATION.python("/", "(Number divisor)")
 def _over(c: Context, call: Send) -> Value:
     span, divisor = call.receiver, call.args[0]
-    floored = divisor.kind == "Integer" and "fraction" not in units_of(span)
+    floored = divisor.kind == Kind.INTEGER and "fraction" not in units_of(span)
     units = units_of(span) & {"seconds"} if units_of(span) <= {"seconds", "fraction"} else set()
     type = _made_of(frozenset(units) | (frozenset() if floored else _FRACTION))
     template = f"plruby.time_duration_over($0, $1, {floored})"
@@ -170,9 +177,15 @@ def _with_number(c: Context, call: Send) -> Value | None:
     if call.name in _ON_THE_RIGHT and left.kind in _COUNTS:
         values = {"number": c.settle(left), "span": c.settle(right)}
         return inline.ruby(c, _ON_THE_RIGHT[call.name], values)
-    if call.name not in COMPARISONS or not {left.kind, right.kind} <= {"Duration", "Nil", *_COUNTS}:
+    if call.name not in COMPARISONS or not {left.kind, right.kind} <= {
+        Kind.DURATION,
+        Kind.NIL,
+        *_COUNTS,
+    }:
         return None
-    left, right = (c.settle(_seconds(c, v) if v.kind == "Duration" else v) for v in (left, right))
+    left, right = (
+        c.settle(_seconds(c, v) if v.kind == Kind.DURATION else v) for v in (left, right)
+    )
     return dispatch(c, replace(call, receiver=left, args=[right]))
 
 

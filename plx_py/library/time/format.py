@@ -21,6 +21,7 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill
+from plx_py.types import Kind
 
 _PADDED = {"m": "MM", "d": "DD", "j": "DDD", "H": "HH24", "I": "HH12", "M": "MI", "S": "SS"}
 _TO_CHAR = {f"%{letter}": code for letter, code in _PADDED.items()}
@@ -89,14 +90,14 @@ def _strftime(c: Context, call: Send) -> Value:
     quick = _by_to_char(c, time, pattern.literal) if isinstance(pattern.literal, str) else None
     if quick is not None:
         return quick
-    dated = time.kind == "Date"
+    dated = time.kind == Kind.DATE
     operands = (instant(c, time), UTC if dated else zone_of(c, time), pattern, literal(dated))
     return fill(c, "plruby.time_strftime($0, $1, $2, $3)", types.STRING, *operands)
 
 
 @CALENDAR.python("to_s to_fs to_formatted_s", "(Symbol style)")
 def _to_style(c: Context, call: Send) -> Value:
-    styles = _DATE_STYLES if call.receiver.kind == "Date" else _TIME_STYLES
+    styles = _DATE_STYLES if call.receiver.kind == Kind.DATE else _TIME_STYLES
     style = call.args[0].literal
     if not isinstance(style, str) or style not in styles:
         raise c.refuse(
@@ -104,7 +105,7 @@ def _to_style(c: Context, call: Send) -> Value:
             hint=f"Write one of {', '.join(f':{name}' for name in styles)}, or use strftime.",
         )
     time = call.receiver
-    if style == "db" and time.kind == "ZonedTime":
+    if style == "db" and time.kind == Kind.ZONED_TIME:
         # ActiveSupport gives a database the UTC of a Time in a named zone.
         template = "CASE WHEN left($0, 1) <> '<' THEN 'UTC' ELSE $0 END"
         time = in_zone(c, time, fill(c, template, ZONE, zone_of(c, time)))
@@ -133,6 +134,6 @@ CLOCK.ruby("httpdate", "()", 'self.getutc.strftime("%a, %d %b %Y %T GMT")')
 table("ZonedTime").ruby(
     "to_s inspect", "()", '__sql("String", "plruby.time_to_s($0, $1)", self.__instant, self.__zone)'
 )
-for _kind in ("Date", "Time", "Duration"):
+for _kind in (Kind.DATE, Kind.TIME, Kind.DURATION):
     table(_kind).sql("to_s", "() -> String", "COALESCE($0::text, '')", nil=True)
     table(_kind).sql("inspect", "() -> String", "$0::text")

@@ -13,6 +13,7 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk.dispatch import dispatch, fill, send
+from plx_py.types import Kind
 
 _NOT_NUMERIC = ("TypeError", "expected numeric")
 _NOT_COMPARABLE = ("ArgumentError", "comparison with nil failed")
@@ -57,9 +58,9 @@ def _moved(c: Context, call: Send, template: str) -> Value:
 @CLOCK.python("+ -", "(Number|Rational seconds)", on_nil=_NOT_EXACT)
 def _add_seconds(c: Context, call: Send) -> Value:
     seconds, sign = call.args[0], call.name.strip("+")
-    if seconds.kind == "Integer":
+    if seconds.kind == Kind.INTEGER:
         return _moved(c, call, f"$0 {call.name} $1 * '1 second'::interval")
-    if seconds.kind == "Float":
+    if seconds.kind == Kind.FLOAT:
         return _moved(c, call, f"$0 + plruby.time_span(plruby.flo_exact({sign}$1))")
     exact = replace(call, args=[convert(c, seconds, types.DECIMAL)])
     return _moved(c, exact, f"$0 + plruby.time_span({sign}$1)")
@@ -79,7 +80,7 @@ def _seconds_between(c: Context, call: Send) -> Value:
 
 
 CLOCK.refuse("-", "To subtract a Date, convert one side with .to_date or .to_time.")
-for _kind in ("Date", "Time"):
+for _kind in (Kind.DATE, Kind.TIME):
     for _operator in ("<", "<=", ">", ">="):
         table(_kind).sql(
             _operator, f"({_kind} other) -> Boolean", f"$0 {_operator} $1", on_nil=_NOT_COMPARABLE
@@ -97,20 +98,22 @@ def _compare(c: Context, call: Send) -> Value | None:
         return None
     operands = (call.receiver, call.args[0])
     kinds = {value.kind for value in operands}
-    if "ZonedTime" not in kinds and (kinds != {"Date", "Time"} or call.name in ("===", "eql?")):
+    if Kind.ZONED_TIME not in kinds and (
+        kinds != {Kind.DATE, Kind.TIME} or call.name in ("===", "eql?")
+    ):
         return None
     left, right = (
-        c.settle(instant(c, value) if value.kind in ("Date", "ZonedTime") else value)
+        c.settle(instant(c, value) if value.kind in (Kind.DATE, Kind.ZONED_TIME) else value)
         for value in operands
     )
     return dispatch(c, replace(call, receiver=left, args=[right]))
 
 
-for _kind in ("Date", "Time", "ZonedTime"):
-    table(_kind).ruby("===", "(Nil? other)", "nil" if _kind == "Date" else "false")
+for _kind in (Kind.DATE, Kind.TIME, Kind.ZONED_TIME):
+    table(_kind).ruby("===", "(Nil? other)", "nil" if _kind == Kind.DATE else "false")
     table(_kind).ruby(
         "<=> ===",
         "(Number other)",
         '__refuse("a date or a time is not a number", "Convert it with .to_i or .jd.")',
     )
-DATE.ruby("===", "(String|Symbol|Boolean|Array|Tuple|Hash|Struct other)", "nil")
+DATE.ruby("===", "(String|Symbol|Boolean|Array|Tuple|Hash|Shape other)", "nil")

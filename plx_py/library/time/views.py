@@ -15,10 +15,10 @@ from plx_py.lowering.state.convert import convert, converts, unless_nil
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, compound, member, scalar, symbol
 from plx_py.lowering.walk.dispatch import fill
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 ZONE = types.SYMBOL.or_nil
-ZONED = types.make("ZonedTime", args=(types.TIME, ZONE))
+ZONED = types.make(Kind.ZONED_TIME, args=(types.TIME, ZONE))
 UTC = symbol("UTC")
 TIMES = "Time|ZonedTime"
 
@@ -33,21 +33,21 @@ table("ZonedTime", "Clock", "Calendar", "Comparable")
 
 def zone_of(c: Context, time: Value) -> Value:
     """The zone of a settled Time or TimeZone, or nil if CREATE knows it to be the connection's."""
-    if time.kind in ("ZonedTime", "TimeZone"):
+    if time.kind in (Kind.ZONED_TIME, Kind.TIME_ZONE):
         return member(c, time, len(time.type.args) - 1)
     return NIL
 
 
 def instant(c: Context, time: Value) -> Value:
     """A Time as a timestamptz, or a Date as its midnight in UTC."""
-    if time.kind == "Date":
+    if time.kind == Kind.DATE:
         return fill(c, "$0::timestamp AT TIME ZONE 'UTC'", types.TIME.but(nil=time.type.nil), time)
     return convert(c, time, types.TIME)
 
 
 def wall(c: Context, time: Value) -> Value:
     """What the calendar and the clock show, as a timestamp."""
-    if time.kind == "ZonedTime":
+    if time.kind == Kind.ZONED_TIME:
         parts = (instant(c, time), zone_of(c, time))
         return fill(c, "plruby.time_wall($0, $1)", types.LOCAL_TIME, *parts)
     if time.type.sql == ir.TIMESTAMP:
@@ -56,7 +56,7 @@ def wall(c: Context, time: Value) -> Value:
 
 
 def in_zone(c: Context, time: Value, zone: Value) -> Value:
-    if zone.kind == "Nil":
+    if zone.kind == Kind.NIL:
         return instant(c, time)
     parts = (c.settle(instant(c, time)), c.settle(scalar(ZONE, zone.expr)))
     return compound(ZONED, parts)
@@ -94,9 +94,9 @@ def _in_zone(c: Context, call: Send) -> Value:
     return in_zone(c, call.receiver, call.args[0])
 
 
-CLASSES["ZonedTime"] = CLASSES["Time"]
-PLAIN["ZonedTime"] = instant
-types.JOINS[frozenset(("Time", "ZonedTime"))] = lambda a, b: ZONED
+CLASSES[Kind.ZONED_TIME] = CLASSES[Kind.TIME]
+PLAIN[Kind.ZONED_TIME] = instant
+types.JOINS[frozenset((Kind.TIME, Kind.ZONED_TIME))] = lambda a, b: ZONED
 
 
 @converts("Time", "ZonedTime")

@@ -10,6 +10,7 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, compound
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill, send
+from plx_py.types import Kind
 
 CLASS = table("Time.")
 DATE_CLASS = table("Date.")
@@ -19,16 +20,16 @@ STRING = table("String")
 
 def _zone(c: Context, given: Value, reader: str) -> Value:
     """The zone that an argument names; `reader` is the helper that reads a String."""
-    if given.kind in ("TimeZone", "Nil"):
+    if given.kind in (Kind.TIME_ZONE, Kind.NIL):
         return zone_of(c, given)
     if given.literal == UTC.literal:
         return UTC
-    reader = "time_fixed_zone" if given.kind == "Integer" else reader
+    reader = "time_fixed_zone" if given.kind == Kind.INTEGER else reader
     return c.settle(fill(c, f"plruby.{reader}($0)", ZONE, given))
 
 
 def _time_zone(zone: Value) -> Value:
-    return compound(types.make("TimeZone", args=(zone.type,)), (zone,))
+    return compound(types.make(Kind.TIME_ZONE, args=(zone.type,)), (zone,))
 
 
 @CLASS.python("zone", "()")
@@ -89,7 +90,7 @@ def _now(c: Context, call: Send) -> Value:
 @CLASS.python("__civil", f"({_CIVIL})")
 def _civil(c: Context, call: Send) -> Value:
     *whole, second = call.args[:6]
-    if second.kind == "Float":
+    if second.kind == Kind.FLOAT:
         second = fill(c, "plruby.flo_exact($0)", types.DECIMAL, second)
     template = "plruby.time_civil($0, $1, $2, $3, $4, $5)"
     return fill(c, template, types.LOCAL_TIME, *whole, convert(c, second, types.DECIMAL))

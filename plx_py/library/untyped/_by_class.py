@@ -15,11 +15,16 @@ from plx_py.lowering.control import branches, variables
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.tables import Send, responds, table, tables_of
 from plx_py.lowering.state.values import NIL, Value, is_nil, scalar
 from plx_py.lowering.walk import dispatch, inline
-from plx_py.types import Type
+from plx_py.syntax import ast
+from plx_py.types import Kind, Type
+from plx_py.types.details import Erased
 
+_REFUSES: Fact[ast.Call | None, str, str] = Fact()
+"""This class refuses the call of this node and name."""
 _SCALARS = {
     "String": types.STRING,
     "Integer": types.INTEGER,
@@ -45,7 +50,7 @@ _ARRAY_READERS = (
     "join",
     "slice",
 )
-_MOMENTS = ("Date", "Time")
+_MOMENTS = (Kind.DATE, Kind.TIME)
 _LIKELIEST = {
     **dict.fromkeys(("year", "month", "day", "hour", "min", "second"), _MOMENTS),
     **dict.fromkeys(("round", "floor", "ceil", "step", "upto", "downto", "*"), types.NUMBERS),
@@ -61,7 +66,9 @@ def _kinds(c: Context, call: Send) -> list[str]:
     kinds = [
         kind
         for kind, type in _TYPES.items()
-        if any(dispatch.answers(c, t, call) for t in (_COLLECTIONS if kind == "Json" else (type,)))
+        if any(
+            dispatch.answers(c, t, call) for t in (_COLLECTIONS if kind == Kind.JSON else (type,))
+        )
     ]
     first = call.args[0].kind if call.args else None
     if call.name == "[]" and first in ("String", "Symbol"):
@@ -69,17 +76,17 @@ def _kinds(c: Context, call: Send) -> list[str]:
     if call.name == "<<" and first == "Integer":
         return ["Integer", "Json"]
     kinds = [kind for kind in kinds if kind in _LIKELIEST.get(call.name, kinds)] or kinds
-    return kinds[-1:] if call.block and "Json" in kinds else kinds[:1] if call.block else kinds
+    return kinds[-1:] if call.block and Kind.JSON in kinds else kinds[:1] if call.block else kinds
 
 
 def _elements(c: Context, call: Send) -> Value | None:
     """A parameter that is an array of any type, for a method that only reads it."""
     array = call.receiver
     reads = call.name in table("Enumerable").entries or call.name in _ARRAY_READERS
-    parameter = array.type.static
+    parameter = array.type.model
     if not (reads and isinstance(parameter, ir.Ref) and parameter.var.type.endswith("array")):
         return None
-    element = types.Erased(ir.Index(parameter, build.integer(1))).type
+    element = types.erased(Erased(ir.Index(parameter, build.integer(1))))
     json = ir.Call("pg_catalog", "to_jsonb", (array.expr,), (), "stable", type=ir.JSONB)
     items = convert(c, Value(types.JSON.not_nil, (json,)), types.array(types.JSON))
     return c.settle(
@@ -90,9 +97,9 @@ def _elements(c: Context, call: Send) -> Value | None:
 def _as_kind(c: Context, call: Send, kind: str) -> Value:
     receiver = call.receiver
     typed = convert(c, receiver, _TYPES[kind])
-    if kind == "Json" and (elements := _elements(c, call)) is not None:
+    if kind == Kind.JSON and (elements := _elements(c, call)) is not None:
         typed = elements
-    elif kind == "Json":
+    elif kind == Kind.JSON:
         counts = call.name in _COUNTS and not call.args and not call.block
         items = helper("any_json" if counts else "any_collection", classed(receiver), type=ir.JSONB)
         typed = typed.but(slots=(items,))
@@ -106,10 +113,10 @@ def _tried(c: Context, call: Send, kind: str, found: list[Type]) -> Value:
     try:
         result = _as_kind(c, call, kind)
     except diagnostics.Diagnostic:
-        c.facts.learn((call.node, call.name, kind))
+        c.facts.learn(_REFUSES, call.node, call.name, kind)
         raise
     if c.error is not earlier:
-        c.facts.learn((call.node, call.name, kind))
+        c.facts.learn(_REFUSES, call.node, call.name, kind)
     found.append(result.type)
     return result
 
@@ -123,7 +130,7 @@ def by_class(c: Context, call: Send) -> Value | None:
             )
         return None
     kinds = _kinds(c, call)
-    kinds = [k for k in kinds if (call.node, call.name, k) not in c.facts.flags] or kinds[:1]
+    kinds = [k for k in kinds if not c.facts.knows(_REFUSES, call.node, call.name, k)] or kinds[:1]
     if not kinds:
         raise _refusal(c, call)
     if len(kinds) > 1 or call.receiver.type.nil:
@@ -138,7 +145,7 @@ def by_class(c: Context, call: Send) -> Value | None:
             lambda: _branch(c, present, kinds),
             void=call.void,
         )
-    if receiver.type.nil and kinds == ["String"]:
+    if receiver.type.nil and kinds == [Kind.STRING]:
         guarded = ir.Guard(classed(receiver), "NoMethodError", call.name)
         present.receiver = present.receiver.but(slots=(guarded,))
     elif receiver.type.nil:
@@ -154,7 +161,7 @@ def _has_kind(receiver: Value, *kinds: str) -> ir.Expr:
 
 def _branch(c: Context, call: Send, kinds: list[str]) -> Value:
     receiver = call.receiver
-    if kinds in (["String"], ["Json"]):
+    if kinds in ([Kind.STRING], [Kind.JSON]):
         return _as_kind(c, call, kinds[0])  # The conversion checks the class.
     message = ir.Op(
         "||",
@@ -179,7 +186,7 @@ def _branch(c: Context, call: Send, kinds: list[str]) -> Value:
 
 def _combined(c: Context, call: Send, results: dict[str, Value]) -> Value:
     """The one result that is there, the others being nil."""
-    values = [value for value in results.values() if value.kind != "Nil"]
+    values = [value for value in results.values() if value.kind != Kind.NIL]
     if not values:
         return NIL
     if len({value.kind for value in values}) > 1 and "Json" not in results:

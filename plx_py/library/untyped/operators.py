@@ -8,27 +8,27 @@ from __future__ import annotations
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build, errors
 from plx_py.lowering.control import branches
-from plx_py.lowering.objects import boundary
+from plx_py.lowering.objects import boundary, erasure
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts
 from plx_py.lowering.state.tables import Send, named_type, table
 from plx_py.lowering.state.values import Value, boolean, scalar
 from plx_py.lowering.walk import dispatch, inline
-from plx_py.types import Mixed, Type
+from plx_py.types import Kind, Mixed, Type
 
 UNTYPED = table("Untyped")
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "mod", "**": "pow"}
 _ORDER = ("<", "<=", ">", ">=")
 _CHECKED = {
-    "Integer": ("any_int", ir.BIGINT),
-    "Float": ("any_float", ir.FLOAT),
-    "BigDecimal": ("any_decimal", ir.NUMERIC),
-    "String": ("any_text", ir.TEXT),
-    "Symbol": ("any_text", ir.TEXT),
-    "Boolean": ("any_bool", ir.BOOLEAN),
-    "Json": ("any_json", ir.JSONB),
+    Kind.INTEGER: ("any_int", ir.BIGINT),
+    Kind.FLOAT: ("any_float", ir.FLOAT),
+    Kind.DECIMAL: ("any_decimal", ir.NUMERIC),
+    Kind.STRING: ("any_text", ir.TEXT),
+    Kind.SYMBOL: ("any_text", ir.TEXT),
+    Kind.BOOLEAN: ("any_bool", ir.BOOLEAN),
+    Kind.JSON: ("any_json", ir.JSONB),
 }
-_QUANTITIES = (*types.NUMBERS, "Date", "Time", "Duration", "Untyped", "Nil")
+_QUANTITIES = (*types.NUMBERS, Kind.DATE, Kind.TIME, Kind.DURATION, Kind.UNTYPED, Kind.NIL)
 
 
 def helper(name: str, *args: ir.Expr, type: str | None = None) -> ir.Expr:
@@ -45,16 +45,16 @@ def class_of(value: Value) -> ir.Expr:
 
 
 def _operand(c: Context, value: Value) -> ir.Expr:
-    if value.kind == "Untyped":
+    if value.kind == Kind.UNTYPED:
         return classed(value)
-    if value.kind == "Integer":
+    if value.kind == Kind.INTEGER:
         return convert(c, value, types.INTEGER).expr
     return boundary.natural_sql(c, value)[0]
 
 
 def _checked(c: Context, value: Value, error: str, message: str) -> ir.Expr:
     """An operand that raises if it is nil."""
-    if value.kind == "Nil":
+    if value.kind == Kind.NIL:
         c.fail(error, errors.no_method_on_nil(message) if error == "NoMethodError" else message)
     expr = _operand(c, value)
     return ir.Guard(expr, error, message) if value.type.nil else expr
@@ -78,35 +78,37 @@ def _is_small(expr: ir.Expr) -> bool:
 
 def _holds_any_number(value: Value) -> bool:
     """A variable that an Integer and an untyped value share, which is declared numeric."""
-    return value.kind == "BigDecimal" and value.type.mixed is Mixed.OPAQUE
+    return value.kind == Kind.DECIMAL and value.type.mixed is Mixed.OPAQUE
 
 
 def _compute(c: Context, call: Send) -> Value | None:
     a, b = call.receiver, call.args[0]
-    if b.kind == "Json" and b.type.mixed is not Mixed.OPAQUE and a.kind == "Untyped":
+    if b.kind == Kind.JSON and b.type.mixed is not Mixed.OPAQUE and a.kind == Kind.UNTYPED:
         return dispatch.send(c, convert(c, a, types.JSON), call.name, b)
-    if a.kind not in _QUANTITIES or a.kind == "Nil":
+    if a.kind not in _QUANTITIES or a.kind == Kind.NIL:
         return None
     if b.kind not in (*_QUANTITIES, *boundary.PLAIN):
         return None
-    if call.name == "/" and any(v.kind != "Integer" and v.type.mixed >= Mixed.YES for v in (a, b)):
+    if call.name == "/" and any(
+        v.kind != Kind.INTEGER and v.type.mixed >= Mixed.YES for v in (a, b)
+    ):
         raise c.refuse(
             "cannot divide, as an operand may be an Integer or a wider number",
             sqlstate=diagnostics.UNKNOWN_TYPE,
             hint="Convert it with .to_i, .to_f or .to_d, or state the row's type: NEW #:: orders",
         )
-    if call.name == "/" and {a.kind, b.kind} <= {"Untyped", "Integer"}:
+    if call.name == "/" and {a.kind, b.kind} <= {Kind.UNTYPED, Kind.INTEGER}:
         c.facts.learn(branches.DIVIDES_UNTYPED)
     left, right = _operands(c, call, "TypeError", "nil can't be coerced into a number")
-    if _holds_any_number(a) and b.kind == "Untyped":
+    if _holds_any_number(a) and b.kind == Kind.UNTYPED:
         left = helper("any_narrowed", left, classed(b))
-    elif _holds_any_number(b) and a.kind == "Untyped":
+    elif _holds_any_number(b) and a.kind == Kind.UNTYPED:
         right = helper("any_narrowed", right, classed(a))
     return scalar(types.UNTYPED.not_nil, helper(f"any_{_ARITHMETIC[call.name]}", left, right))
 
 
 def _compare(c: Context, call: Send) -> Value | None:
-    if call.receiver.kind == "Nil":
+    if call.receiver.kind == Kind.NIL:
         return None
     left, right = _operands(c, call, "ArgumentError", "comparison with nil failed")
     order = helper("any_cmp", left, right, type=ir.INTEGER)
@@ -115,7 +117,7 @@ def _compare(c: Context, call: Send) -> Value | None:
 
 def _order(c: Context, call: Send) -> Value:
     a, b = call.receiver, call.args[0]
-    if b.kind == "Nil" or a.type.nil or b.type.nil:
+    if b.kind == Kind.NIL or a.type.nil or b.type.nil:
         source = "a.nil? || b.nil? ? (a.nil? && b.nil? ? 0 : nil) : a <=> b"
         return inline.ruby(c, source, {"a": a, "b": b})
     order = c.cheap(helper("any_cmp", _operand(c, a), _operand(c, b), type=ir.INTEGER), ir.INTEGER)
@@ -123,14 +125,14 @@ def _order(c: Context, call: Send) -> Value:
 
 
 def _equal(c: Context, a: Value, b: Value) -> Value:
-    if a.kind != "Untyped":
+    if a.kind != Kind.UNTYPED:
         a, b = c.settle(b), c.settle(a)
-    if b.kind == "Nil":
+    if b.kind == Kind.NIL:
         return is_nil(c, a)
-    if not b.type.sql or b.kind == "Symbol":
+    if not b.type.sql or b.kind == Kind.SYMBOL:
         a = c.settle(a)
     test = helper("any_eq", classed(a), _operand(c, b), type=ir.BOOLEAN)
-    if b.kind == "Symbol":
+    if b.kind == Kind.SYMBOL:
         # An enum equals a Symbol, and a String never does.
         test = build.both(test, ir.Op("<>", class_of(a), build.text("String")))
     return boolean(test)
@@ -157,7 +159,7 @@ def _operate(c: Context, call: Send) -> Value | None:
 
 @UNTYPED.intercepts
 def _intercept(c: Context, call: Send) -> Value | None:
-    if (result := _operate(c, call)) is not None or call.receiver.kind != "Untyped":
+    if (result := _operate(c, call)) is not None or call.receiver.kind != Kind.UNTYPED:
         return result
     if dispatch.find(c, [UNTYPED], call):
         return None
@@ -223,10 +225,10 @@ UNTYPED.ruby(
 @converts("Untyped", " ".join(_CHECKED))
 def _to_scalar(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     name, type = _CHECKED[to.kind]
-    computed_with = to.static is not None and types.ERASED_MIX in c.facts.flags
-    if to.kind == "Json" and (computed_with or to.mixed is Mixed.YES):
+    computed_with = to.detail is not None and c.facts.knows(erasure.COMPUTES_WITH_MIX)
+    if to.kind == Kind.JSON and (computed_with or to.mixed is Mixed.YES):
         name = "any_exact_json"
-    if to.kind == "BigDecimal" and to.mixed is Mixed.OPAQUE:
+    if to.kind == Kind.DECIMAL and to.mixed is Mixed.OPAQUE:
         name = "any_number"
     checked = helper(name, classed(value), type=type)
     return (checked if type == to.sql else build.cast(checked, to.sql),)
@@ -234,18 +236,18 @@ def _to_scalar(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
 
 @converts("Untyped", "*")
 def _to_other(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
-    if to.kind == "Hash" or (to.kind == "Array" and to.element.kind == "Json"):
+    if to.kind == Kind.HASH or (to.kind == Kind.ARRAY and to.element.kind == Kind.JSON):
         items = helper("any_collection", classed(value), type=ir.JSONB)
         return convert(c, Value(types.JSON, (items,)), to).slots
-    if len(to.slots) != 1 or not (to.sql or (to.kind == "Array" and to.element.sql)):
+    if len(to.slots) != 1 or not (to.sql or (to.kind == Kind.ARRAY and to.element.sql)):
         return None
     expr = helper("any_as", classed(value), build.null(to.slots[0]), type=to.slots[0])
-    return (build.helper("list", expr) if to.kind == "Array" else expr,)
+    return (build.helper("list", expr) if to.kind == Kind.ARRAY else expr,)
 
 
 @converts("*", "Untyped")
 def _from_typed(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
     """A changed String or collection, on its way back to where it was read from."""
-    if value.kind == "String" or not isinstance(to.static, ir.Expr):
+    if value.kind == Kind.STRING or to.model is None:
         return (boundary.natural_sql(c, value)[0],)
-    return (helper("any_from_json", convert(c, value, types.JSON).expr, to.static),)
+    return (helper("any_from_json", convert(c, value, types.JSON).expr, to.model),)

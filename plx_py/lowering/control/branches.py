@@ -12,12 +12,14 @@ from plx_py.lowering.control import variables
 from plx_py.lowering.state import flow
 from plx_py.lowering.state.context import Arm, Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Env
 from plx_py.lowering.state.values import NIL, Value, boolean, is_nil
+from plx_py.types import Kind
 
+DIVIDES_UNTYPED: Fact[()] = Fact()
+"""The body divides a value which may be an Integer by another."""
 Code = Callable[[], Value | None]
-DIVIDES_UNTYPED = "divides untyped"
-"""The fact that the body divides a value which may be an Integer by another."""
 
 
 class Cond(NamedTuple):
@@ -48,11 +50,11 @@ def nil_cond(c: Context, value: Value) -> Cond:
 
 def truth(c: Context, value: Value) -> Cond:
     """Whether a value is neither nil nor false."""
-    if value.kind == "Boolean":
+    if value.kind == Kind.BOOLEAN:
         test = ir.Unary("IS TRUE", value.expr) if value.type.nil else value.expr
-    elif value.kind == "Json":
+    elif value.kind == Kind.JSON:
         test = ir.Unary("IS TRUE", ir.Op("<>", value.expr, ir.Lit("false", ir.JSONB)))
-    elif value.kind == "Untyped":
+    elif value.kind == Kind.UNTYPED:
         test = build.helper("any_truthy", value.expr)
     else:
         return nil_cond(c, value).negated()
@@ -89,7 +91,7 @@ def _and(c: Context, left: Cond, test: Callable[[], Cond]) -> Cond:
     right = found[0] if found else Cond(build.FALSE, None, None)
     no = flow.merge(left.no, right.no)
     if isinstance(left.test, ir.Lit):
-        c.body += arm.body
+        c.point.body += arm.body
         return Cond(right.test, right.yes, no)
     if not arm.body and right.yes is not None and not build.may_raise_early(right.test):
         return Cond(build.both(left.test, right.test), right.yes, no)
@@ -120,7 +122,7 @@ def choose(
     no = c.arm(voided(otherwise) if void else otherwise, condition.no)
     if isinstance(test, ir.Lit):
         taken = yes if test.value else no
-        c.body += taken.body
+        c.point.body += taken.body
         c.resume(taken.env)
         return taken.value
     if void or (yes.env is None and no.env is None):
@@ -130,7 +132,7 @@ def choose(
     if yes.env is None or no.env is None:
         ended, going = (yes, no) if yes.env is None else (no, yes)
         _emit_if(c, line, test if ended is yes else build.negate(test), ended.body, [])
-        c.body += going.body
+        c.point.body += going.body
         c.resume(going.env)
         return going.value
     return _choose_value(c, line, test, yes, no)
@@ -147,8 +149,8 @@ def _emit_if(c: Context, line: int, test: ir.Expr, yes: list[ir.Stmt], no: list[
 
 def _meeting_type(c: Context, a: Value, b: Value) -> types.Type:
     for untyped, other in ((a, b), (b, a)):
-        plain = other.kind in ("Integer", "Boolean") and isinstance(other.expr, ir.Lit)
-        if untyped.kind == "Untyped" and (plain or other.kind in ("Nil", "Untyped")):
+        plain = other.kind in (Kind.INTEGER, Kind.BOOLEAN) and isinstance(other.expr, ir.Lit)
+        if untyped.kind == Kind.UNTYPED and (plain or other.kind in (Kind.NIL, Kind.UNTYPED)):
             return untyped.type.but(nil=a.type.nil or b.type.nil)
     joined = types.join(a.type, b.type)
     if joined is None:
@@ -158,16 +160,16 @@ def _meeting_type(c: Context, a: Value, b: Value) -> types.Type:
 
 def _choose_value(c: Context, line: int, test: ir.Expr, yes: Arm, no: Arm) -> Value:
     type = _meeting_type(c, yes.value, no.value)
-    if type.kind == "Untyped" and (yes.body or no.body):
+    if type.kind == Kind.UNTYPED and (yes.body or no.body):
         type = types.unite(yes.value.type, no.value.type)
 
     def converted(arm: Arm) -> Arm:
-        if arm.value.type.layout is type.layout or (type.kind == "Untyped" and not arm.body):
+        if arm.value.type.layout is type.layout or (type.kind == Kind.UNTYPED and not arm.body):
             return arm
         end = c.arm(lambda: convert(c, arm.value, type), arm.env)
         return Arm(arm.body + end.body, end.value, end.env)
 
-    places = {arm.value.place for arm in (yes, no) if arm.value.kind != "Nil"}
+    places = {arm.value.place for arm in (yes, no) if arm.value.kind != Kind.NIL}
     yes, no = converted(yes), converted(no)
     a, b = yes.value, no.value
     if type is types.BOOLEAN and isinstance(a.expr, ir.Lit) and a.expr == b.expr:
@@ -176,14 +178,14 @@ def _choose_value(c: Context, line: int, test: ir.Expr, yes: Arm, no: Arm) -> Va
         return a
     plain = not yes.body and not no.body and len(type.slots) == 1 and None not in (yes.env, no.env)
     if plain and not any(build.may_raise_early(v.expr) for v in (a, b)):
-        if type.kind == "Untyped" and DIVIDES_UNTYPED in c.facts.flags:
+        if type.kind == Kind.UNTYPED and c.facts.knows(DIVIDES_UNTYPED):
             _check_not_widened(c, a, b)
         result = Value(type, (_case(test, a, b),))
     else:
         result = c.temps(type, "result")
         for arm in (yes, no):
             if arm.env is not None:
-                slots = (arm.value.expr,) if type.kind == "Untyped" else arm.value.slots
+                slots = (arm.value.expr,) if type.kind == Kind.UNTYPED else arm.value.slots
                 arm.body.extend(c.statements(partial(c.assign_all, result.slots, slots)))
         _emit_if(c, line, test, yes.body, no.body)
     c.resume(flow.merge(yes.env, no.env))
@@ -195,7 +197,7 @@ def _choose_value(c: Context, line: int, test: ir.Expr, yes: Arm, no: Arm) -> Va
 
 def _check_not_widened(c: Context, *sides: Value) -> None:
     """CASE would make an Integer on one side the wider number that is on the other."""
-    if any(side.kind not in ("Untyped", "Integer") or side.literal == 0 for side in sides):
+    if any(side.kind not in (Kind.UNTYPED, Kind.INTEGER) or side.literal == 0 for side in sides):
         return
     classes = (build.helper("any_class", build.classed(side.expr)) for side in sides)
     first, second = (ir.Op("=", each, build.text("Integer")) for each in classes)

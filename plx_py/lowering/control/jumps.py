@@ -16,7 +16,7 @@ from plx_py.lowering.state.values import NIL, Value
 
 
 def new_target(c: Context, name: str, *, void: bool) -> Target:
-    return Target(ir.Label(name), c.site(), len(c.ensures), len(c.live), void)
+    return Target(ir.Label(name), c.site(), len(c.point.ensures), len(c.live), void)
 
 
 def with_target(
@@ -27,7 +27,7 @@ def with_target(
     line = c.line
     arm = c.arm(lambda: run(target), c.env)
     if target.env is None:
-        c.body += arm.body
+        c.point.body += arm.body
         c.resume(arm.env)
         return arm.value
     end = c.arm(lambda: deliver(c, target, arm.value), arm.env)
@@ -55,7 +55,7 @@ def result_of(c: Context, target: Target) -> Value:
 
 
 def jump(c: Context, target: Target, value: Value) -> NoReturn:
-    if target.arrive is not None and len(c.ensures) == target.ensures:
+    if target.arrive is not None and len(c.point.ensures) == target.ensures:
         target.arrive(value)
     deliver(c, target, value)
     go(c, target)
@@ -63,8 +63,8 @@ def jump(c: Context, target: Target, value: Value) -> NoReturn:
 
 def go(c: Context, target: Target) -> NoReturn:
     """Leave for a target whose value is delivered, by way of the innermost `ensure`."""
-    if len(c.ensures) > target.ensures:
-        ensure = c.ensures[-1]
+    if len(c.point.ensures) > target.ensures:
+        ensure = c.point.ensures[-1]
         if target is not ensure.exit:
             if target not in ensure.targets:
                 ensure.targets.append(target)

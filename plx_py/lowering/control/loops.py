@@ -24,7 +24,7 @@ def repeat(
     """
 
     def run() -> None:
-        c.loops += 1
+        c.point.loops += 1
         mark = len(c.live)
         try:
             body()

@@ -26,18 +26,18 @@ def in_order(
     values = list(first)
     pending = 0
     for operand in operands:
-        body, written, changes = len(c.body), len(c.written), len(c.changes)
+        body, written, changes = len(c.point.body), len(c.written), len(c.changes)
         try:
             value = operand()
         except Unreachable:
-            c.body[body:body] = c.statements(lambda: [c.settle(v) for v in values])
+            c.point.body[body:body] = c.statements(lambda: [c.settle(v) for v in values])
             raise
-        if len(c.body) > body and values:
-            later = c.body[body:]
-            del c.body[body:]
+        if len(c.point.body) > body and values:
+            later = c.point.body[body:]
+            del c.point.body[body:]
             assigned, changed = set(c.written[written:]), c.changes[changes:]
             kept = [_keep(c, v, assigned, changed) for v in values[pending:]]
-            c.body += later
+            c.point.body += later
             values[pending:] = [
                 v or variables.read_place(c, _place(old))
                 for v, old in zip(kept, values[pending:], strict=True)

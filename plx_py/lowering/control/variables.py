@@ -14,11 +14,20 @@ from plx_py.ir import build
 from plx_py.lowering.state import flow
 from plx_py.lowering.state.context import Change, Context, Unreachable, new_slot
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Def, Env, Stale, State, Variable
 from plx_py.lowering.state.sharing import NOTHING, Path, Shares, bounded, covers, through
 from plx_py.lowering.state.values import NIL, Place, Step, Value, descend, is_nil
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
+_CAPTURED: Fact[Variable] = Fact()
+"""A lambda uses the local after its scope has ended."""
+_READ_UNSET: Fact[Variable] = Fact()
+"""The local may be read before it is assigned, and so must be set to nil."""
+_NEEDS_STORAGE: Fact[Def] = Fact()
+"""A read needs the variable itself, and not only the value that this assignment gave it."""
+CHANGED_AFTER_STORE: Fact[Variable] = Fact()
+"""The local was put in a collection, and its object is changed afterwards."""
 _DEEPEST_TYPE = 12
 
 
@@ -37,11 +46,11 @@ def storage(variable: Variable, type: Type) -> tuple[ir.Expr, ...]:
 def _slot_names(name: str, type: Type) -> list[str]:
     if len(type.slots) <= 1:
         return [name] * len(type.slots)
-    if type.kind == "Array":
+    if type.kind == Kind.ARRAY:
         return _slot_names(name, type.element)
-    if type.kind in ("Hash", "Set"):
+    if type.kind in (Kind.HASH, Kind.SET):
         names = _slot_names(f"{name}_keys", types.array(type.args[0]))
-        if type.kind == "Hash":
+        if type.kind == Kind.HASH:
             names += _slot_names(f"{name}_values", types.array(type.args[1]))
             names += _slot_names(f"{name}_default", type.args[2])
         return names + [f"{name}_index"] * (len(type.slots) - len(names))
@@ -54,14 +63,14 @@ def declare(c: Context, variables: list[Variable]) -> None:
     """Start the life of a scope's locals, as nil."""
     mark = len(c.live)
     c.revive(variables)
-    if not c.loops:
+    if not c.point.loops:
         # A scope that runs once may leave its locals to a lambda that outlives it.
-        c.live[mark:] = [v for v in variables if ("captured", v) not in c.facts.flags]
+        c.live[mark:] = [v for v in variables if not c.facts.knows(_CAPTURED, v)]
     for variable in variables:
-        variable.reset = c.loops > 0
+        variable.reset = c.point.loops > 0
         if variable.reset:
             _clear_indexes(c, variable)
-        if variable.unset is not None and ("unset", variable) in c.facts.flags:
+        if variable.unset is not None and c.facts.knows(_READ_UNSET, variable):
             type = variable.declared or c.facts.rely(variable.unset.root(), exactly=False)
             c.assign_all(storage(variable, type), convert(c, NIL, type).slots)
 
@@ -74,7 +83,7 @@ def _clear_indexes(c: Context, variable: Variable) -> None:
 def state_of(c: Context, variable: Variable) -> State:
     if not variable.alive:
         if variable.authored:
-            c.facts.learn(("captured", variable))
+            c.facts.learn(_CAPTURED, variable)
         raise c.refuse(
             f'"{variable.name}" is used after the method or block that it belongs to has ended',
             hint="Pass it to the lambda as an argument.",
@@ -105,8 +114,8 @@ def rethink(c: Context, variable: Variable, stale: Stale) -> diagnostics.Diagnos
                     c.facts.flip(sibling)
             break
     else:
-        if stale.changed.authored and ("rehome", stale.changed) not in c.facts.flags:
-            c.facts.learn(("rehome", stale.changed))
+        if stale.changed.authored and not c.facts.knows(CHANGED_AFTER_STORE, stale.changed):
+            c.facts.learn(CHANGED_AFTER_STORE, stale.changed)
             c.facts.forget_loops()
     named = variable.authored and variable is not stale.changed
     return c.refuse(
@@ -122,7 +131,7 @@ def stored(c: Context, variable: Variable, state: State) -> Value:
     """A variable's own storage, whose slots are assignable."""
     for assignment in state.defs:
         if assignment.skipped:
-            c.facts.learn(("store", assignment))
+            c.facts.learn(_NEEDS_STORAGE, assignment)
     type = variable.declared
     if type is None:
         web = c.facts.web(state.defs)
@@ -130,7 +139,7 @@ def stored(c: Context, variable: Variable, state: State) -> Value:
         if web.clash and variable.authored:
             raise no_common_type(c, f'"{variable.name}"', web.clash)
     if variable.unset in state.defs and (variable.reset or types.UNTYPED_SQL in type.slots):
-        c.facts.learn(("unset", variable))
+        c.facts.learn(_READ_UNSET, variable)
     type = type.or_nil if state.nil else type.not_nil
     if type is types.NEVER:
         raise Unreachable
@@ -235,16 +244,18 @@ def _store(c: Context, variable: Variable, value: Value, assignment: Def) -> Sta
         )
     if variable.declared is None:
         c.facts.contribute(assignment, assignment, value.type)
-        assignment.skipped = value.stable and ("store", assignment) not in c.facts.flags
+        assignment.skipped = value.stable and not c.facts.knows(_NEEDS_STORAGE, assignment)
     else:
         constant = assignment.skipped = False
     if not assignment.skipped:
         type = variable.declared or c.facts.rely(assignment.root(), exactly=False)
         c.assign_all(storage(variable, type), convert(c, value, type).slots)
-    if value.kind == "Nil":
+    if value.kind == Kind.NIL:
         _clear_indexes(c, variable)
     kept = (value if value.stable else known) if constant else None
-    return State(frozenset((assignment,)), value.type.nil, value=kept, only_nil=value.kind == "Nil")
+    return State(
+        frozenset((assignment,)), value.type.nil, value=kept, only_nil=value.kind == Kind.NIL
+    )
 
 
 def _is_literal(value: Value) -> bool:
@@ -328,7 +339,7 @@ def hold(c: Context, value: Value, name: str = "tmp") -> Variable:
 
 def pass_to(c: Context, variable: Variable, value: Value) -> None:
     """Bind an argument, copying as little as Ruby's meaning allows."""
-    if value.kind == "Enumerator" and not variable.authored:
+    if value.kind == Kind.ENUMERATOR and not variable.authored:
         value = c.settle(value).but()
         value.stable = True
     elif not value.stable and not value.type.mutable and value.variable is None:

@@ -11,6 +11,7 @@ from plx_py.lowering.database import records
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.values import Value
 from plx_py.syntax import ast
+from plx_py.types import Kind
 
 
 def begin(c: Context) -> None:
@@ -23,12 +24,12 @@ def begin(c: Context) -> None:
 
 def finish(c: Context) -> ir.Body:
     """The statements of the last round, completed."""
-    sources = c.facts.cache.get((records.VARYING, c.facts.round))
-    if not isinstance(sources, dict):
-        return tuple(c.body)
+    sources = c.notes(records.VARYING)
+    if not sources:
+        return tuple(c.point.body)
     from plx_py.lowering.database import varying
 
-    return varying.steadied(tuple(c.body), sources)
+    return varying.steadied(tuple(c.point.body), sources)
 
 
 def call_function(c: Context, node: ast.Call, schema: str | None, void: bool) -> Value:
@@ -38,7 +39,7 @@ def call_function(c: Context, node: ast.Call, schema: str | None, void: bool) ->
 
 
 def assigned_value(c: Context, node: ast.Assign) -> Value | None:
-    if ("sql", node) not in c.facts.flags:
+    if not c.facts.knows(records.RUN_AS_SQL, node):
         return None
     from plx_py.lowering.database import sql_calls
 
@@ -64,7 +65,7 @@ def trigger_result(c: Context, value: Value) -> ir.Expr:
 
 def whole_row(c: Context, value: Value, type: SqlType) -> ir.Expr | None:
     """A row's own record, if it can be returned or emitted as this type just as it is."""
-    if value.kind not in ("Row", "OpenRow"):
+    if value.kind not in (Kind.ROW, Kind.OPEN_ROW):
         return None
     return records.whole(c, value, type)
 

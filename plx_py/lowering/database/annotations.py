@@ -12,6 +12,7 @@ from plx_py.lowering.state.context import Context, lowers
 from plx_py.lowering.state.values import NIL, Value
 from plx_py.lowering.walk import assignment
 from plx_py.syntax import ast
+from plx_py.types import Kind
 from plx_py.types.sql_mapping import ruby_type
 
 _CONSTANT = re.compile(r"\s+const(ant)?$", re.IGNORECASE)
@@ -35,7 +36,7 @@ def _annotation(c: Context, node: ast.Annotation, void: bool) -> Value:
     ):
         return NIL if void else c.lower(target)
     type = ruby_type(sql_type)
-    if type.kind in ("Untyped", "Nil"):
+    if type.kind in (Kind.UNTYPED, Kind.NIL):
         raise c.refuse(
             f"a variable cannot be declared as {spelling}",
             node.at,
@@ -44,7 +45,7 @@ def _annotation(c: Context, node: ast.Annotation, void: bool) -> Value:
     variable = assignment.variable_of(c, target)
     if variable.declared is None:
         variable.declared = type
-        c.facts.changed |= variable in c.env or c.loops > 0
+        c.facts.changed |= variable in c.env or c.point.loops > 0
     elif variable.declared is not type and not variable.output:
         raise c.refuse(
             f'"{variable.name}" is already declared as {variable.declared.class_name}',

@@ -14,9 +14,10 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import dispatch
 from plx_py.queries.parameters import Argument
+from plx_py.types import Kind
 from plx_py.types.sql_mapping import base_of
 
-_TEXTS = ("String", "Symbol", "Never", "Nil")
+_TEXTS = (Kind.STRING, Kind.SYMBOL, Kind.NEVER, Kind.NIL)
 TEXT_ARRAY = f"{ir.TEXT}[]"
 
 
@@ -37,31 +38,31 @@ class Operand(NamedTuple):
 
     @property
     def is_untyped(self) -> bool:
-        return self.kind in ("Untyped", "OpenRow")
+        return self.kind in (Kind.UNTYPED, Kind.OPEN_ROW)
 
 
 def operand_of(c: Context, value: Value, *, as_list: bool = False) -> Operand:
-    if value.kind == "Nil":
+    if value.kind == Kind.NIL:
         return Operand(ir.Lit(None, None), ir.TEXT, "Nil", True)
-    if value.kind in ("Untyped", "OpenRow"):
+    if value.kind in (Kind.UNTYPED, Kind.OPEN_ROW):
         expr = build.helper("any_list", value.expr) if as_list else value.expr
         return Operand(expr, TEXT_ARRAY if as_list else ir.TEXT, value.kind, True)
-    if value.kind == "Json":
+    if value.kind == Kind.JSON:
         if as_list:
             return Operand(_texts(value.expr), TEXT_ARRAY, "Array", True)
         return Operand(value.expr, ir.JSONB, "Json", True)
-    if value.kind in ("Set", "Range", "Query") and as_list:
+    if value.kind in (Kind.SET, Kind.RANGE, Kind.QUERY) and as_list:
         value = dispatch.send(c, value, "to_a")
-    if value.kind == "Tuple" and types.as_array(value.type).element.kind != "Json":
+    if value.kind == Kind.TUPLE and types.as_array(value.type).element.kind != Kind.JSON:
         value = convert(c, value, types.as_array(value.type))
-    element = value.type.element if value.kind == "Array" else None
+    element = value.type.element if value.kind == Kind.ARRAY else None
     if element and element.kind in _TEXTS:
         texts = convert(c, value, types.array(types.STRING.or_nil))
         return Operand(texts.expr, TEXT_ARRAY, "Array", True)
     if (
-        value.kind == "Tuple"
+        value.kind == Kind.TUPLE
         or (element and not element.sql)
-        or (element and element.kind == "Json")
+        or (element and element.kind == Kind.JSON)
     ):
         return operand_of(c, convert(c, value, types.JSON), as_list=as_list)
     if value.kind in _TEXTS:
@@ -84,14 +85,14 @@ def as_type(c: Context, operand: Operand, wanted: SqlType) -> ir.Expr:
     wanted = base_of(wanted)
     expr, own = operand.expr, operand.type
     if operand.is_untyped or wanted.sql == own:
-        return build.null(wanted.sql) if operand.kind == "Nil" else expr
-    if operand.kind == "Json" and wanted.builtin != "json":
+        return build.null(wanted.sql) if operand.kind == Kind.NIL else expr
+    if operand.kind == Kind.JSON and wanted.builtin != "json":
         expr, own = (
             (_texts(expr), TEXT_ARRAY) if wanted.kind == "array" else (unquoted(expr), ir.TEXT)
         )
     if own.endswith("[]") and wanted.builtin in ("json", "jsonb"):
         expr, own = build.builtin("to_jsonb", expr), ir.JSONB
-    if operand.kind == "Float" and wanted.sql == ir.NUMERIC:
+    if operand.kind == Kind.FLOAT and wanted.sql == ir.NUMERIC:
         return convert(c, Value(types.FLOAT.or_nil, (expr,)), types.DECIMAL).expr
     return expr if wanted.sql == own else build.cast(expr, wanted.sql)
 
@@ -99,20 +100,20 @@ def as_type(c: Context, operand: Operand, wanted: SqlType) -> ir.Expr:
 def as_constant(operand: Operand, *, bare: bool) -> ir.Expr:
     """The text of a SQL constant. A `bare` number has no parentheses around it."""
     expr = operand.expr
-    if operand.kind == "Nil":
+    if operand.kind == Kind.NIL:
         return build.text("NULL")
-    if operand.kind == "Integer":
+    if operand.kind == Kind.INTEGER:
         digits = build.coalesce(ir.Cast(expr, ir.TEXT), build.text("NULL"))
         return digits if bare else concatenation([build.text("("), digits, build.text(")")])
-    if operand.kind == "Json":
+    if operand.kind == Kind.JSON:
         expr = unquoted(expr)
-    elif operand.kind == "Float":
+    elif operand.kind == Kind.FLOAT:
         expr = ir.Call("plruby", "flo_to_s", (expr,), type=ir.TEXT)
     quoted = ir.Call("pg_catalog", "quote_nullable", (expr,), volatility="stable", type=ir.TEXT)
-    if operand.kind in ("Float", "BigDecimal") and not bare:
+    if operand.kind in (Kind.FLOAT, Kind.DECIMAL) and not bare:
         return concatenation([quoted, build.text("::numeric")])
     return quoted
 
 
 def with_own_type(operand: Operand) -> ir.Expr:
-    return build.null(ir.TEXT) if operand.kind == "Nil" else operand.expr
+    return build.null(ir.TEXT) if operand.kind == Kind.NIL else operand.expr

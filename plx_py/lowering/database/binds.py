@@ -17,6 +17,7 @@ from plx_py.lowering.state.values import Value, members
 from plx_py.lowering.walk import dispatch
 from plx_py.lowering.walk.expressions import lower_spreading
 from plx_py.syntax import ast
+from plx_py.types import Kind
 
 _MOST_SPLATTED = 24
 """USING takes a fixed list, so SQL that is computed at run time is always given this many."""
@@ -78,7 +79,7 @@ def lower_binds(
             )
         if not isinstance(node, ast.Splat):
             fixed.append((value, node.start))
-        elif value.kind == "Tuple":
+        elif value.kind == Kind.TUPLE:
             fixed += [(part, node.start) for part in members(c, value)]
         else:
             rest = (c.settle(dispatch.send(c, value, "to_a")), node.start)

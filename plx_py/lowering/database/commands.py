@@ -15,6 +15,7 @@ from plx_py.lowering.database.status import count_rows, note_count
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.values import NIL, Value, scalar, tuple_of
 from plx_py.syntax import ast
+from plx_py.types import Kind
 
 _FOUND = ir.Ref(ir.Var("FOUND", ir.BOOLEAN, "special"))
 
@@ -81,7 +82,7 @@ def fetch_value(c: Context, call: ast.Call, void: bool) -> Value:
     record, query = runnable.record(c)
     note_count(c, _as_count(_fetch(c, replace(runnable, query=query), record, strict=False)))
     value = records.column_in(record, name, column)
-    value.stable = value.kind == "Untyped"
+    value.stable = value.kind == Kind.UNTYPED
     return value
 
 
@@ -138,7 +139,7 @@ def _emit_converted(c: Context, runnable: Runnable) -> None:
     def emit(record: ir.Var) -> None:
         parts = [records.column_in(record, *each) for each in runnable.columns or ()]
         single = len(parts) == 1 and (
-            parts[0].kind == "Composite" or not c.unit.signature.returns.fields
+            parts[0].kind == Kind.COMPOSITE or not c.unit.signature.returns.fields
         )
         results.emit(c, parts[0] if single else tuple_of(*parts))
 
@@ -164,7 +165,7 @@ def end_transaction(c: Context, call: ast.Call, void: bool) -> Value:
             sqlstate="2D000",
             hint="Use CREATE PROCEDURE, or a DO block.",
         )
-    if c.protected:
+    if c.point.protected:
         raise c.refuse(
             f"{call.name} is not allowed in a block that has rescue or ensure",
             sqlstate="2D000",

@@ -13,21 +13,28 @@ from plx_py.lowering.state.convert import convert, converts
 from plx_py.lowering.state.values import NIL, Value, literal, scalar
 from plx_py.lowering.walk import dispatch, inline
 from plx_py.syntax import ast
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 _REFCURSOR = "pg_catalog.refcursor"
 _FOUND = ir.Ref(ir.Var("FOUND", ir.BOOLEAN, "special"))
-_ANY_CURSOR = types.make("Cursor", _REFCURSOR)
+_ANY_CURSOR = types.make(Kind.CURSOR, _REFCURSOR)
 
 
 def open_cursor(c: Context, call: ast.Call, void: bool) -> Value:
     runnable = one_statement(c, call).with_names()
     cursor = ir.Var("cursor", _REFCURSOR)
-    if c.loops:
+    if c.point.loops:
         # OPEN would take the name that the variable still holds.
         c.assign(ir.Ref(cursor), build.null(_REFCURSOR))
     c.emit(ir.Open(c.line, cursor, runnable.query))
-    return scalar(types.make("Cursor", _REFCURSOR, static=runnable.columns), ir.Ref(cursor))
+    return scalar(
+        types.make(
+            Kind.CURSOR,
+            _REFCURSOR,
+            detail=records.Yields(runnable.columns) if runnable.columns is not None else None,
+        ),
+        ir.Ref(cursor),
+    )
 
 
 def _arguments(c: Context, call: ast.Call, most: int) -> list[Value]:
@@ -35,7 +42,7 @@ def _arguments(c: Context, call: ast.Call, most: int) -> list[Value]:
     if not 1 <= len(call.args) <= most:
         raise inline.wrong_count(c, len(call.args), 1, most)
     cursor, *rest = map(c.settle, operands.lower_all(c, call.args))
-    if cursor.type.sql != _REFCURSOR and cursor.kind not in ("String", "Nil"):
+    if cursor.type.sql != _REFCURSOR and cursor.kind not in (Kind.STRING, Kind.NIL):
         raise c.refuse(
             f"{call.name} takes a cursor, not {cursor.type.class_name}",
             call.args[0],
@@ -45,7 +52,7 @@ def _arguments(c: Context, call: ast.Call, most: int) -> list[Value]:
     if not isinstance(cursor.expr, ir.Ref) or cursor.expr.var.type != _REFCURSOR:
         held = c.temp(_REFCURSOR, "cursor")
         c.assign(held, cursor.expr)
-        cursor = scalar(cursor.type if cursor.kind == "Cursor" else _ANY_CURSOR, held)
+        cursor = scalar(cursor.type if cursor.kind == Kind.CURSOR else _ANY_CURSOR, held)
     return [cursor, *rest]
 
 
@@ -56,8 +63,7 @@ def fetch_from(c: Context, call: ast.Call, void: bool) -> Value:
     c.emit(ir.Command(c.line, fetch, (record,)))
     present = c.freeze(build.case(_FOUND, build.TRUE), ir.BOOLEAN, "present")
     note_count(c, ir.Cast(_FOUND, ir.INTEGER))
-    columns = cursor.type.static
-    return records.row_in(c, record, columns if isinstance(columns, tuple) else None, present)
+    return records.row_in(c, record, records.columns_of(cursor.type), present)
 
 
 def move_cursor(c: Context, call: ast.Call, void: bool) -> Value:
@@ -80,12 +86,12 @@ def _join(a: Type, b: Type) -> Type | None:
     return _ANY_CURSOR if a.sql == b.sql else None
 
 
-types.JOINS[frozenset(("Cursor",))] = types.JOINS[frozenset(("Cursor", "Other"))] = _join
+types.JOINS[frozenset((Kind.CURSOR,))] = types.JOINS[frozenset((Kind.CURSOR, Kind.OTHER))] = _join
 
 
 @converts("Cursor Other", "Cursor")
 @converts("Cursor", "Other String")
 def _as_name(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
-    if to.kind == "String":
+    if to.kind == Kind.STRING:
         return (ir.Cast(value.expr, ir.TEXT),)
     return value.slots if value.type.sql == to.sql else None

@@ -23,6 +23,7 @@ from plx_py.lowering.walk.hints import hint_for
 from plx_py.queries import Slot, Word
 from plx_py.queries.parameters import Resolved, resolve
 from plx_py.syntax import ast
+from plx_py.types import Kind
 from plx_py.types.sql_mapping import base_of
 
 _FORMS = ("coalesce", "nullif", "greatest", "least")
@@ -183,7 +184,7 @@ def _operands(c: Context, call: _Call, routines: Sequence[Signature]) -> list[Op
     """An Integer goes in as the narrowest integer type that is the widest on offer."""
     found = []
     if any(len(value.slots) > 1 or not value.type.sql for value in call.values):
-        call.values = [v if v.kind == "Row" else c.settle(v) for v in call.values]
+        call.values = [v if v.kind == Kind.ROW else c.settle(v) for v in call.values]
     for number, value in enumerate(call.values):
         parameters = [call.parameter(routine, number) for routine in routines]
         offered = {base_of(p.type).sql: base_of(p.type) for p in parameters if p}
@@ -191,13 +192,13 @@ def _operands(c: Context, call: _Call, routines: Sequence[Signature]) -> list[Op
         if only and _needs_converting(value, only):
             found.append(Operand(boundary.to_sql(c, value, only), only.sql, "Other"))
             continue
-        record = value.kind == "Row" and ir.RECORD in offered and records.record_of(c, value)
+        record = value.kind == Kind.ROW and ir.RECORD in offered and records.record_of(c, value)
         operand = Operand(record[0], ir.TEXT, "OpenRow", True) if record else operand_of(c, value)
         if operand.type == ir.BIGINT and ir.INTEGER in offered and ir.BIGINT not in offered:
             operand = Operand(build.cast(operand.expr, ir.INTEGER), ir.INTEGER, "Integer")
-        elif operand.kind == "Json" and call.name in _PRINTERS and _is_builtin(routines):
+        elif operand.kind == Kind.JSON and call.name in _PRINTERS and _is_builtin(routines):
             operand = Operand(unquoted(operand.expr), ir.TEXT, "String")
-        elif operand.kind == "Json" and offered.keys() & {ir.JSONB, "pg_catalog.anyelement"}:
+        elif operand.kind == Kind.JSON and offered.keys() & {ir.JSONB, "pg_catalog.anyelement"}:
             operand = operand._replace(adapts=False)
         found.append(operand)
     return found
@@ -209,9 +210,14 @@ def _is_builtin(routines: Sequence[Signature]) -> bool:
 
 def _needs_converting(value: Value, parameter: SqlType) -> bool:
     """Whether Ruby's conversion must be used, as the server has none."""
-    if parameter.sql == ir.JSONB and value.kind in ("Boolean", *types.NUMBERS):
+    if parameter.sql == ir.JSONB and value.kind in (Kind.BOOLEAN, *types.NUMBERS):
         return True
-    return parameter.kind != "pseudo" and value.kind in ("Untyped", "Struct", "Hash", *types.ROWS)
+    return parameter.kind != "pseudo" and value.kind in (
+        Kind.UNTYPED,
+        Kind.SHAPE,
+        Kind.HASH,
+        *types.ROWS,
+    )
 
 
 def _resolved(
@@ -257,8 +263,8 @@ def _form(c: Context, call: _Call) -> Value:
     given = [operand_of(c, value) for value in call.values]
     if any(operand.is_untyped for operand in given):
         return scalar(types.UNTYPED, ir.Form(call.name.upper(), _unresolved(given)))
-    if {operand.kind for operand in given} <= {"Json", "Nil"}:
-        given = [operand._replace(adapts=operand.kind == "Nil") for operand in given]
+    if {operand.kind for operand in given} <= {Kind.JSON, Kind.NIL}:
+        given = [operand._replace(adapts=operand.kind == Kind.NIL) for operand in given]
     resolved = _resolved(c, call, given, "SELECT")
     assert resolved.columns
     form = ir.Form(call.name.upper(), _arguments(c, given, resolved))

@@ -11,15 +11,21 @@ from plx_py import ir, types
 from plx_py.ir import build, traverse
 from plx_py.ir.build import concatenation
 from plx_py.lowering.control import operands
-from plx_py.lowering.database import taint
+from plx_py.lowering.database import records, taint
 from plx_py.lowering.state.context import Context, Unreachable
 from plx_py.lowering.state.convert import unless_nil
+from plx_py.lowering.state.facts import Fact, Note
 from plx_py.lowering.state.values import Value, literal, scalar
 from plx_py.lowering.walk.dispatch import send
 from plx_py.queries import Hole, Wrapper
 from plx_py.syntax import ast
 from plx_py.syntax.checks import unwrap
+from plx_py.types import Kind
 
+_LITERALS: Note[object, Literal] = Note()
+"""By the site of an assignment, the SQL literal that it gave."""
+_SPELLED_OUT: Fact[str] = Fact()
+"""Several SQL literals reach a local of this name, so each has its values quoted in it."""
 _KEEP_MEANING = ("strip", "lstrip", "rstrip", "chomp", "freeze", "dup", "to_s", "+@")
 _WRAPPERS: dict[str, Wrapper] = {
     "ident": "ident",
@@ -28,7 +34,7 @@ _WRAPPERS: dict[str, Wrapper] = {
     "quote_literal": "literal",
     "quote_nullable": "literal",
 }
-_LISTS = ("Array", "Tuple", "Set", "Range", "Query", "Json", "Untyped")
+_LISTS = (Kind.ARRAY, Kind.TUPLE, Kind.SET, Kind.RANGE, Kind.QUERY, Kind.JSON, Kind.UNTYPED)
 
 
 class Literal(NamedTuple):
@@ -39,7 +45,7 @@ class Literal(NamedTuple):
 
 
 def hole_for(operand: int, position: int, value: Value) -> Hole:
-    is_string = value.kind in ("String", "Symbol")
+    is_string = value.kind in (Kind.STRING, Kind.SYMBOL)
     return Hole(operand, position, is_string=is_string, is_array=value.kind in _LISTS)
 
 
@@ -127,7 +133,7 @@ def _is_joined_list(node: ast.Node) -> bool:
     )
 
 
-def keep(c: Context, node: ast.Assign, spell_out: Callable[[Literal], ir.Expr]) -> Value:
+def assign(c: Context, node: ast.Assign, spell_out: Callable[[Literal], ir.Expr]) -> Value:
     """The value of `sql = "..."`, its interpolations kept apart for where it is run.
 
     Where several such assignments reach that place, each is spelled out with its values quoted.
@@ -135,18 +141,18 @@ def keep(c: Context, node: ast.Assign, spell_out: Callable[[Literal], ir.Expr]) 
     target = node.target
     assert isinstance(target, (ast.Local, ast.Const))
     parts, values = evaluate(c, pieces_of(node.value) or ())
-    kept = Literal(parts, tuple(map(c.snapshot, values)))
-    c.facts.cache["literal", c.here] = kept
+    held = Literal(parts, tuple(map(c.snapshot, values)))
+    c.notes(_LITERALS)[c.here] = held
     if is_spelled_out(c, target):
-        return scalar(types.STRING, spell_out(kept))
-    if kept.operands and len(taint.only_run(c, target.name)) == 1:
+        return scalar(types.STRING, spell_out(held))
+    if held.operands and len(taint.only_run(c, target.name)) == 1:
         return literal("")
     holes = (part for part in parts if isinstance(part, Hole))
-    return _text(c, node.value, (_printed(c, kept.operands[h.operand], h) for h in holes))
+    return _text(c, node.value, (_printed(c, held.operands[h.operand], h) for h in holes))
 
 
 def is_spelled_out(c: Context, node: ast.Node) -> bool:
-    return isinstance(node, ast.Local) and ("spelled out", node.name) in c.facts.flags
+    return isinstance(node, ast.Local) and c.facts.knows(_SPELLED_OUT, node.name)
 
 
 def _spell_out(c: Context, name: str, assignments: list[object]) -> None:
@@ -155,9 +161,9 @@ def _spell_out(c: Context, name: str, assignments: list[object]) -> None:
     texts = (p.value for pieces in literals for p in pieces or () if isinstance(p, ast.Text))
     given = any(var.name == name for var in c.unit.parameters)
     if literals and all(literals) and not given and not re.search(r"\$\d", " ".join(texts)):
-        c.facts.learn(("spelled out", name))
+        c.facts.learn(_SPELLED_OUT, name)
         for assignment in filter(None, assignments):
-            c.facts.learn(("sql", assignment))
+            c.facts.learn(records.RUN_AS_SQL, assignment)
 
 
 def _printed(c: Context, value: Value, hole: Hole) -> ir.Expr:
@@ -201,9 +207,9 @@ def find(c: Context, node: ast.Node) -> Literal | None:
         return None
     if pieces_of(written.value) is None:
         return None
-    c.facts.learn(("sql", written))
-    kept = c.facts.cache.get(("literal", site))
-    if not isinstance(kept, Literal):
+    c.facts.learn(records.RUN_AS_SQL, written)
+    held = c.notes(_LITERALS).get(site)
+    if held is None:
         raise Unreachable  # The next round keeps it.
-    tidy = (_squished(p) if squished and isinstance(p, ast.Text) else p for p in kept.parts)
-    return kept._replace(parts=tuple(tidy))
+    tidy = (_squished(p) if squished and isinstance(p, ast.Text) else p for p in held.parts)
+    return held._replace(parts=tuple(tidy))

@@ -20,13 +20,17 @@ from plx_py.lowering.database.arguments import (
 )
 from plx_py.lowering.database.runnable import Runnable
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import dispatch
 from plx_py.queries import Items, Slot, Statement, Word
 from plx_py.queries.parameters import Resolved, resolve, untitled
 from plx_py.queries.tokens import not_a_list
+from plx_py.types import Kind
 from plx_py.types.sql_mapping import base_of
 
+RUNS_DDL: Fact[str] = Fact()
+"""The body has a statement with this keyword: CREATE, ALTER or DROP."""
 _NOT_THERE_YET = ("42P01", "3F000", "42501")
 _OBJECT_NAMES = tuple(f"pg_catalog.reg{kind}" for kind in ("class", "namespace", "role", "type"))
 _CREATED = ("42704", "42883")
@@ -60,7 +64,7 @@ class Placeholders:
         if slot.role == "string":
             return Operand(self._content(slot), ir.TEXT, "String", True)
         value = self.values[slot.hole.operand]
-        if value.kind == "Untyped" and slot.takes_bigint and value.type.static is None:
+        if value.kind == Kind.UNTYPED and slot.takes_bigint and value.type.model is None:
             value = value.but(slots=(build.helper("any_widened", value.expr),))
         return operand_of(self.c, value, as_list=slot.role == "list")
 
@@ -73,7 +77,7 @@ class Placeholders:
                 continue
             value = self.values[piece.operand]
             if slot.role in ("name", "column") and (
-                piece.is_joined or value.kind in ("Array", "Tuple")
+                piece.is_joined or value.kind in (Kind.ARRAY, Kind.TUPLE)
             ):
                 raise not_a_list(piece.position)
             text = dispatch.send(self.c, value, "to_s").expr
@@ -124,7 +128,7 @@ class Placeholders:
 
     def _may_resolve_later(self, error: ServerError, given: list[Operand]) -> bool:
         c, code = self.c, error.sqlstate
-        runs = {word for word in ("CREATE", "ALTER", "DROP") if ("runs", word) in c.facts.flags}
+        runs = {word for word in ("CREATE", "ALTER", "DROP") if c.facts.knows(RUNS_DDL, word)}
         if code in _NOT_THERE_YET or runs - {"CREATE"} or (runs and code in _CREATED):
             return True
         if missing := _NO_SUCH_ROUTINE.match(error.message):
@@ -228,14 +232,14 @@ class Placeholders:
         operand = self.operands[slot]
         if slot.constant or not self.statement.takes_parameters:
             return True
-        if operand.kind == "Integer":
+        if operand.kind == Kind.INTEGER:
             return slot.argument or operand.type != ir.INTEGER
         return operand.adapts and not operand.is_untyped and not slot.argument
 
     def _spliced(self, slot: Slot) -> ir.Expr:
         text = self._content(slot)
         value = self.values[slot.hole.operand]
-        by_position = slot.role == "column" and value.kind == "Integer"
+        by_position = slot.role == "column" and value.kind == Kind.INTEGER
         quoted_already = len(slot.pieces) == 1 and value.type.sql in _OBJECT_NAMES
         if slot.role == "raw" or by_position or quoted_already:
             return text

@@ -4,35 +4,61 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from plx_py import ir, types
 from plx_py.catalog import Column, SqlType
+from plx_py.frozen import frozen
 from plx_py.ir import build
-from plx_py.lowering.objects import boundary
+from plx_py.lowering.objects import boundary, erasure
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import unless_nil
+from plx_py.lowering.state.facts import Fact, Note
 from plx_py.lowering.state.values import Value
-from plx_py.types import Type
+from plx_py.types import Kind, Type
+from plx_py.types.details import Detail, Fields, KnownFields, Model
 from plx_py.types.sql_mapping import base_of
 
-Fields = tuple[tuple[str, SqlType | None], ...]
-"""A row's columns in order. A type of None is known only at the first call."""
-VARYING = "varying records"
-OF_MANY_SHAPES = "rows of many shapes"
-"""The fact that a trigger may read a field only where its table has it."""
+if TYPE_CHECKING:
+    from plx_py.lowering.database.runnable import Runnable
+
+_RECORDS: Note[tuple[ir.Expr, ...], tuple[ir.Var, list[Column]]] = Note()
+"""By a row's slots, the record that holds it just as it is, and its columns."""
+VARYING: Note[ir.Var, tuple[Runnable, str]] = Note()
+"""The records that dynamic SQL fills, each with its statement and its alias."""
+RUN_AS_SQL: Fact[object] = Fact()
+"""The literal of this assignment is run as SQL."""
+OF_MANY_SHAPES: Fact[()] = Fact()
+"""A trigger may read a field only where its table has it."""
+
+
+@frozen
+class Yields(Detail):
+    """The columns of a cursor or of stored rows: their names and types, where those are known."""
+
+    columns: tuple[tuple[str | None, Column | None], ...] | None
+
+
+def columns_of(type: Type) -> tuple[tuple[str | None, Column | None], ...] | None:
+    return type.detail.columns if isinstance(type.detail, Yields) else None
 
 
 def open_type(fields: Fields | None) -> Type:
     """The type of NEW and OLD. A copy is held as an untyped value is, since a record variable
     would lose its type with its value when it is set to NULL."""
-    return types.make("OpenRow", types.UNTYPED_SQL, static=fields, nil=True)
+    return types.make(
+        Kind.OPEN_ROW,
+        types.UNTYPED_SQL,
+        detail=None if fields is None else KnownFields(fields),
+        nil=True,
+    )
 
 
 def fields_of(type: Type) -> Fields | None:
     """The columns of an OpenRow or a Composite, if CREATE knows which it has."""
-    if isinstance(type.static, SqlType):
-        return tuple((field.name, field.type) for field in type.static.fields)
-    return type.static if isinstance(type.static, tuple) else None
+    if type.declared:
+        return tuple((field.name, field.type) for field in type.declared.fields)
+    return type.detail.fields if isinstance(type.detail, KnownFields) else None
 
 
 def field(record: ir.Expr, name: str, type: SqlType | None) -> Value:
@@ -40,8 +66,8 @@ def field(record: ir.Expr, name: str, type: SqlType | None) -> Value:
     if type is not None and base_of(type).kind != "pseudo":
         return boundary.from_sql(expr, type, column=True)
     always_there = isinstance(record, ir.Ref) and record.var.kind == "special"
-    model = expr if always_there else None
-    return Value(types.make("Untyped", types.UNTYPED_SQL, static=model, nil=True), (expr,))
+    model = Model(expr) if always_there else None
+    return Value(types.make(Kind.UNTYPED, types.UNTYPED_SQL, detail=model, nil=True), (expr,))
 
 
 def column_in(record: ir.Var, name: str | None, column: Column | None) -> Value:
@@ -62,15 +88,17 @@ def row_in(
     named = [(name, column) for name, column in columns or () if name and counts[name] == 1]
     fields = tuple((name, column.type if column else None) for name, column in named)
     parts = [field(ir.Ref(record), *each) for each in fields]
-    if columns is None or any(part.kind == "Untyped" for part in parts):
-        type = types.make("OpenRow", args=(types.RECORD,), static=fields if columns else None)
+    if columns is None or any(part.kind == Kind.UNTYPED for part in parts):
+        type = types.make(
+            Kind.OPEN_ROW, args=(types.RECORD,), detail=KnownFields(fields) if columns else None
+        )
         slots: tuple[ir.Expr, ...] = (ir.Ref(record),)
     else:
         type = types.row(tuple(name for name, _ in fields), tuple(part.type for part in parts))
         slots = tuple(slot for part in parts for slot in part.slots)
         if len(named) == len(columns):
-            c.facts.cache["record", slots] = (record, [column for _, column in named])
-    c.facts.cache["filled", record] = True
+            c.notes(_RECORDS)[slots] = (record, [column for _, column in named if column])
+    c.notes(erasure.FILLED)[record] = True
     row = Value(type.but(nil=present is not build.TRUE), (*slots, present))
     row.stable = True
     return row
@@ -78,14 +106,14 @@ def row_in(
 
 def may_be_unassigned(c: Context, row: Value) -> bool:
     """Whether a row's record may have no structure yet, so that its fields cannot be planned."""
-    if row.kind != "OpenRow" or not isinstance(row.expr, ir.Ref):
+    if row.kind != Kind.OPEN_ROW or not isinstance(row.expr, ir.Ref):
         return False
-    return row.expr.var.kind != "special" and ("filled", row.expr.var) not in c.facts.cache
+    return row.expr.var.kind != "special" and row.expr.var not in c.notes(erasure.FILLED)
 
 
 def as_row(c: Context, value: Value) -> Value:
     """An OpenRow or a Composite whose columns are known, as a Row; anything else as it is."""
-    fields = fields_of(value.type) if value.kind in ("OpenRow", "Composite") else None
+    fields = fields_of(value.type) if value.kind in (Kind.OPEN_ROW, Kind.COMPOSITE) else None
     if fields is None:
         return value
     value = c.settle(value)
@@ -97,10 +125,10 @@ def as_row(c: Context, value: Value) -> Value:
 
 def record_of(c: Context, row: Value) -> tuple[ir.Expr, list[Column] | None] | None:
     """The record that holds a row as it is, NULL for nil, and its columns if they are typed."""
-    if row.kind == "OpenRow":
+    if row.kind == Kind.OPEN_ROW:
         return (row.expr if row.type.sql else unless_nil(row, row.slots[:1])[0]), None
-    found = c.facts.cache.get(("record", row.slots[:-1]))
-    if not isinstance(found, tuple):
+    found = c.notes(_RECORDS).get(row.slots[:-1])
+    if found is None:
         return None
     return unless_nil(row, (ir.Ref(found[0]),))[0], found[1]
 

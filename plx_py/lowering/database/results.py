@@ -14,16 +14,18 @@ from plx_py.lowering.control import operands, variables
 from plx_py.lowering.objects import boundary
 from plx_py.lowering.state.context import Context, Unreachable
 from plx_py.lowering.state.convert import unless_nil
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.tables import macro
 from plx_py.lowering.state.values import NIL, Value, literal, members, symbol, tuple_of
 from plx_py.lowering.walk import assignment, inline
 from plx_py.syntax import ast
+from plx_py.types import Kind
 from plx_py.types.sql_mapping import ruby_type
 
+OUTPUTS_APART: Fact[()] = Fact()
+"""The OUT parameters cannot double as their variables."""
 OUTPUT_MODES = ("out", "inout", "table")
-OUTPUTS_APART = "outputs apart"
-"""The fact that the OUT parameters cannot double as their variables."""
 
 
 def outputs(c: Context) -> list[tuple[Parameter, ir.Var, Variable]]:
@@ -36,7 +38,11 @@ def gives_last_value(c: Context) -> bool:
     """Whether the last expression is the result."""
     signature = c.unit.signature
     nothing = signature.returns.builtin in ("void", "event_trigger") or signature.returns_set
-    return signature.kind == "function" and not nothing and "assigns outputs" not in c.facts.flags
+    return (
+        signature.kind == "function"
+        and not nothing
+        and not c.facts.knows(assignment.ASSIGNS_OUTPUTS)
+    )
 
 
 def finish(c: Context, value: Value | None) -> NoReturn:
@@ -44,7 +50,7 @@ def finish(c: Context, value: Value | None) -> NoReturn:
     signature = c.unit.signature
     result = None
     if signature.returns_set:
-        if value is not None and value.kind != "Nil":
+        if value is not None and value.kind != Kind.NIL:
             raise c.refuse(
                 "a set-returning function cannot return a value",
                 sqlstate=diagnostics.TYPE_MISMATCH,
@@ -65,7 +71,7 @@ def finish(c: Context, value: Value | None) -> NoReturn:
 def _as_result(c: Context, value: Value, type: SqlType) -> ir.Expr:
     if (whole := database.whole_row(c, value, type)) is not None:
         return whole
-    if type.builtin == "record" and value.kind in ("Tuple", "Row", "Struct"):
+    if type.builtin == "record" and value.kind in (Kind.TUPLE, Kind.ROW, Kind.SHAPE):
         value = c.settle(value)
         fields = tuple(boundary.natural_sql(c, part)[0] for part in members(c, value))
         return unless_nil(value, (ir.Form("ROW", fields),))[0]
@@ -74,7 +80,7 @@ def _as_result(c: Context, value: Value, type: SqlType) -> ir.Expr:
     except diagnostics.Diagnostic as error:
         if error.sqlstate == diagnostics.TYPE_MISMATCH and error.detail is None:
             error.detail = f"The function returns {type.sql.removeprefix('pg_catalog.')}."
-            if value.kind == "Symbol" and value.literal in c.methods:
+            if value.kind == Kind.SYMBOL and value.literal in c.methods:
                 error.hint = "The body ends with a def, which only defines the method. Call it."
         raise
 
@@ -100,26 +106,30 @@ def _set_outputs(c: Context, value: Value | None) -> None:
 
 def _output(c: Context, value: Value, type: SqlType) -> Value:
     sql = types.UNTYPED_SQL if type.kind == "pseudo" else type.sql
-    return Value(types.make("Other", sql), (boundary.to_sql(c, value, type),))
+    return Value(types.make(Kind.OTHER, sql), (boundary.to_sql(c, value, type),))
 
 
 def _is_row_for(value: Value, column: Parameter) -> bool:
-    return value.kind in ("Row", "OpenRow") and ruby_type(column.type).kind not in (
-        "Composite",
-        "Json",
+    return value.kind in (Kind.ROW, Kind.OPEN_ROW) and ruby_type(column.type).kind not in (
+        Kind.COMPOSITE,
+        Kind.JSON,
     )
 
 
 def _spread(c: Context, value: Value, names: list[str]) -> list[Value]:
     value = database.as_row(c, value)
-    if value.kind in ("Tuple", "Row", "Struct"):
+    if value.kind in (Kind.TUPLE, Kind.ROW, Kind.SHAPE):
         return [part or NIL for part in boundary.by_name(c, value, names, "the result")]
-    if value.kind in ("Hash", "Json", "OpenRow", "Composite"):
-        key = symbol if value.kind == "Hash" and value.type.args[0].kind == "Symbol" else literal
+    if value.kind in (Kind.HASH, Kind.JSON, Kind.OPEN_ROW, Kind.COMPOSITE):
+        key = (
+            symbol
+            if value.kind == Kind.HASH and value.type.args[0].kind == Kind.SYMBOL
+            else literal
+        )
         source = "row&.[](key)"
         return [c.settle(inline.ruby(c, source, {"row": value, "key": key(n)})) for n in names]
-    if value.kind in ("Array", "Nil"):
-        if value.kind == "Array":
+    if value.kind in (Kind.ARRAY, Kind.NIL):
+        if value.kind == Kind.ARRAY:
             size = ir.Op(
                 "<>", build.builtin("cardinality", value.slots[0]), build.integer(len(names))
             )

@@ -61,9 +61,7 @@ class Runnable:
         if isinstance(self.query, ir.Sql) or not wraps:
             return record, self.query
         query, alias = self.before_renaming or (self.query, "_q")
-        sources = c.facts.cache.setdefault((records.VARYING, c.facts.round), {})
-        assert isinstance(sources, dict)
-        sources[record] = (self, alias)
+        c.notes(records.VARYING)[record] = (self, alias)
         return record, query
 
     def renamed(self, names: Sequence[str]) -> Runnable:

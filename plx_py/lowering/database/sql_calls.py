@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 from plx_py import diagnostics, ir, types
@@ -15,15 +16,19 @@ from plx_py.lowering.database.arguments import (
 )
 from plx_py.lowering.database.binds import Binds, lower_binds
 from plx_py.lowering.database.literals import Literal
-from plx_py.lowering.database.placeholders import Placeholders
+from plx_py.lowering.database.placeholders import RUNS_DDL, Placeholders
 from plx_py.lowering.database.runnable import Runnable
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.facts import Memo
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import dispatch
-from plx_py.queries import Hole
+from plx_py.queries import Hole, Statement
 from plx_py.queries.statements import read_statements
 from plx_py.syntax import ast
+from plx_py.types import Kind
+
+_STATEMENTS: Memo[Hashable, tuple[Statement, ...]] = Memo()
 
 
 def one_statement(c: Context, call: ast.Call) -> Runnable:
@@ -79,7 +84,7 @@ def assigned(c: Context, node: ast.Assign) -> Value:
             pieces += [build.text("; "), query.text]
         return concatenation(pieces[1:])
 
-    return literals.keep(c, node, spell_out)
+    return literals.assign(c, node, spell_out)
 
 
 def _computed(c: Context, node: ast.Node, text: Value, binds: Binds) -> Runnable:
@@ -101,7 +106,7 @@ def _computed(c: Context, node: ast.Node, text: Value, binds: Binds) -> Runnable
 def _computed_bind(c: Context, value: Value) -> ir.Expr:
     """A bind whose place CREATE cannot see, so that it keeps its own type."""
     operand = operand_of(c, value)
-    mixed = operand.kind == "Json" and value.type.mixed
+    mixed = operand.kind == Kind.JSON and value.type.mixed
     return unquoted(operand.expr) if mixed else with_own_type(operand)
 
 
@@ -116,11 +121,11 @@ def _from_literal(
         for number, (value, position) in enumerate(bound)
     )
     key = (call, literal.parts, holes)
-    statements = c.facts.cache.get(key)
-    if not isinstance(statements, tuple):
+    statements = c.memo(_STATEMENTS).get(key)
+    if statements is None:
         position = call.args[0].start
         statements = read_statements(literal.parts, holes, position, bare_call=bare_call)
-        c.facts.cache[key] = statements
+        c.memo(_STATEMENTS)[key] = statements
     values = [*literal.operands, *(value for value, _ in bound)]
     for statement in statements:
         for warning in statement.warnings:
@@ -132,7 +137,7 @@ def _from_literal(
                 hint="In a procedure, call commit or rollback. A savepoint is begin ... rescue.",
             )
         if statement.keyword in ("CREATE", "ALTER", "DROP"):
-            c.facts.learn(("runs", statement.keyword))
+            c.facts.learn(RUNS_DDL, statement.keyword)
     numbered = tuple(_computed_bind(c, value) for value, _ in bound) if raws else ()
     runnable = [Placeholders(c, statement, values, numbered).fill() for statement in statements]
     if raws and binds.rest:

@@ -5,19 +5,17 @@ from __future__ import annotations
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.facts import Memo
 from plx_py.lowering.state.values import NIL, Value, boolean, scalar
 from plx_py.syntax import ast
 
-_KEY = "row_count"
+_COUNT: Memo[None, ir.Expr | None] = Memo()
 
 
 def _variable(c: Context) -> ir.Expr | None:
     """Where the count is kept, if the body may ask for it."""
-    if _KEY not in c.facts.cache:
-        asked = "found?" in c.unit.source or "row_count" in c.unit.source
-        c.facts.cache[_KEY] = c.temp(ir.BIGINT, _KEY) if asked else None
-    found = c.facts.cache[_KEY]
-    return found if isinstance(found, ir.Expr) else None
+    asked = "found?" in c.unit.source or "row_count" in c.unit.source
+    return c.memo(_COUNT).setdefault(None, c.temp(ir.BIGINT, "row_count") if asked else None)
 
 
 def is_counted(c: Context) -> bool:

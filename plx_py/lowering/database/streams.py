@@ -6,19 +6,26 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
 from plx_py import ir, types
+from plx_py.frozen import frozen
 from plx_py.ir import build
 from plx_py.lowering.control import loops
 from plx_py.lowering.database import records, status
 from plx_py.lowering.database.runnable import Runnable
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.facts import Fact, Note
 from plx_py.lowering.state.tables import Send
 from plx_py.lowering.state.values import Value, compound, scalar
 from plx_py.lowering.walk import inline
 from plx_py.syntax import ast
+from plx_py.types import Kind
+from plx_py.types.details import Detail
 
-COMMITS = "commits"
-"""The fact that the body may end its transaction."""
+_STREAMS: Note[Detail | None, _Stream] = Note()
+_WALKED_TWICE: Fact[Hashable] = Fact()
+"""The rows of the query at this site must be stored."""
+COMMITS: Fact[()] = Fact()
+"""The body may end its transaction."""
 _TO_A = "items = []; each { |row| items << row }; items"
 
 
@@ -34,6 +41,13 @@ class _Stream:
     walked: bool = False
 
 
+@frozen
+class _Started(Detail):
+    """Where a query is written."""
+
+    site: Hashable
+
+
 def stream(
     c: Context,
     runnable: Runnable,
@@ -45,12 +59,12 @@ def stream(
     if block is not None:
         raise c.refuse("a query takes no block", block, hint="Write query(...).each do |row|.")
     site = c.site()
-    c.facts.cache["stream", site] = _Stream(runnable, site, c.loops, scalars, counted)
-    rows = compound(types.make("Query", static=site), ())
+    c.notes(_STREAMS)[_Started(site)] = _Stream(runnable, site, c.point.loops, scalars, counted)
+    rows = compound(types.make(Kind.QUERY, detail=_Started(site)), ())
     rows.stable = True
     # The server cannot keep a statement that changes data open across a commit.
-    interrupted = runnable.changes_data and COMMITS in c.facts.flags
-    return _stored(c, rows) if interrupted or ("stored", site) in c.facts.flags else rows
+    interrupted = runnable.changes_data and c.facts.knows(COMMITS)
+    return _stored(c, rows) if interrupted or c.facts.knows(_WALKED_TWICE, site) else rows
 
 
 def _stored(c: Context, rows: Value) -> Value:
@@ -64,7 +78,9 @@ def _stored(c: Context, rows: Value) -> Value:
     held = ir.Var("rows", ir.RECORD)
     gathered = runnable.nested("COALESCE(pg_catalog.array_agg(_q), '{}') AS items")
     c.emit(ir.Run(c.line, gathered.query, (held,)))
-    kept = scalar(types.make("Records", ir.RECORD, static=runnable.columns), ir.Ref(held))
+    kept = scalar(
+        types.make(Kind.RECORDS, ir.RECORD, detail=records.Yields(runnable.columns)), ir.Ref(held)
+    )
     status.note_count(c, _size(kept))
     return kept
 
@@ -100,8 +116,7 @@ def record_at(c: Context, call: Send) -> Value:
 
 
 def _row_of(c: Context, rows: Value, record: ir.Var) -> Value:
-    columns = rows.type.static
-    return records.row_in(c, record, columns if isinstance(columns, tuple) else None)
+    return records.row_in(c, record, records.columns_of(rows.type))
 
 
 def _name_for(block: Block) -> str:
@@ -110,15 +125,13 @@ def _name_for(block: Block) -> str:
 
 
 def _note_walk(c: Context, source: _Stream) -> None:
-    if source.walked or c.loops > source.loops:
-        c.facts.learn(("stored", source.site))
+    if source.walked or c.point.loops > source.loops:
+        c.facts.learn(_WALKED_TWICE, source.site)
     source.walked = True
 
 
 def _stream_of(c: Context, rows: Value) -> _Stream:
-    found = c.facts.cache["stream", rows.type.static]
-    assert isinstance(found, _Stream)
-    return found
+    return c.notes(_STREAMS)[rows.type.detail]
 
 
 def each(c: Context, call: Send) -> Value:

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 
 from plx_py.lowering.state.context import Context
 from plx_py.syntax import ast
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 _CHANGES = ("<<", "concat", "insert", "prepend", "replace", "clear", "[]=", "push", "append")
 _SAFE_FUNCTIONS = (
@@ -26,7 +26,17 @@ _SAFE_METHODS = ("to_i", "to_f", "to_d", "size", "length", "count", "index", "ro
 _SOURCES = ("query", "fetch_one", "fetch_one!", "fetch_value", "fetch_from", "args")
 _RUNNERS = (*_SOURCES[:4], "perform", "execute", "return_query", "open_cursor")
 _LOOKUPS = ("[]", "fetch", "dig", "first", "last", "find", "select", "reject", "&")
-_HARMLESS = ("Integer", "Float", "BigDecimal", "Boolean", "Date", "Time", "Nil", "Range", "Enum")
+_HARMLESS = (
+    Kind.INTEGER,
+    Kind.FLOAT,
+    Kind.DECIMAL,
+    Kind.BOOLEAN,
+    Kind.DATE,
+    Kind.TIME,
+    Kind.NIL,
+    Kind.RANGE,
+    Kind.ENUM,
+)
 
 
 class _Flows:
@@ -78,21 +88,14 @@ def _names(target: ast.Node) -> list[str]:
     ]
 
 
-def _flows(c: Context) -> _Flows:
-    flows = c.facts.cache.get(_Flows)
-    if not isinstance(flows, _Flows):
-        flows = c.facts.cache[_Flows] = _Flows(c.unit.program)
-    return flows
-
-
 def is_changed(c: Context, name: str) -> bool:
     """Whether any local of this name is changed in place."""
-    return name in _flows(c).changed
+    return name in c.derived(_Flows).changed
 
 
 def only_run(c: Context, name: str) -> list[ast.Node]:
     """What a local is assigned, if it is read only as a statement to run."""
-    flows = _flows(c)
+    flows = c.derived(_Flows)
     sources = flows.sources[name]
     plain = flows.assigned[name] == len(sources) and name not in flows.changed
     return sources if plain and flows.reads[name] == flows.runs[name] + len(sources) else []
@@ -115,7 +118,7 @@ def _is_harmless(c: Context, node: ast.Node) -> bool:
         type = row.args[row.keys.index(node.name)] if row and node.name in row.keys else None
     else:
         return False
-    while type and type.kind in ("Array", "Set"):
+    while type and type.kind in (Kind.ARRAY, Kind.SET):
         type = type.element
     return type is not None and type.kind in _HARMLESS
 
@@ -166,7 +169,7 @@ def _is_reassigned(c: Context, read: ast.Local) -> bool:
 
 def unquoted_source(c: Context, text: ast.Node) -> ast.Node | None:
     """A parameter or a query whose text may stand unquoted in this SQL."""
-    flows = _flows(c)
+    flows = c.derived(_Flows)
     parameters = {
         parameter.name
         for parameter in c.unit.signature.parameters

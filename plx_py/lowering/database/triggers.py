@@ -13,13 +13,15 @@ from plx_py.lowering.database import records
 from plx_py.lowering.objects import boundary
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import converts
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.values import Value
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
+_TABLE: Fact[SqlType] = Fact()
+"""An annotation gives NEW and OLD this type."""
 _NAME = "pg_catalog.name"
 _TEXT_ARRAY = f"{ir.TEXT}[]"
-_TABLE = "trigger table"
 _OF_TRIGGERS = {
     **dict.fromkeys(("TG_OP", "TG_WHEN", "TG_LEVEL"), ir.TEXT),
     **dict.fromkeys(("TG_NAME", "TG_TABLE_NAME", "TG_TABLE_SCHEMA", "TG_RELNAME"), _NAME),
@@ -31,12 +33,16 @@ _ASKS_FOR_SHAPE = re.compile(r"(?<!#\{)TG_(TABLE|REL|NAME|ARGV)|(key|respond_to|
 _OF_EVENTS = dict.fromkeys(("TG_EVENT", "TG_TAG"), ir.TEXT)
 
 
+def _table(c: Context) -> SqlType | None:
+    return next(iter(c.facts.subjects(_TABLE)), None)
+
+
 def begin(c: Context) -> None:
     on_rows = c.unit.signature.returns.builtin == "trigger"
-    table = c.facts.cache.get(_TABLE)
-    fields = tuple((f.name, f.type) for f in table.fields) if isinstance(table, SqlType) else None
+    table = _table(c)
+    fields = tuple((f.name, f.type) for f in table.fields) if table else None
     if _ASKS_FOR_SHAPE.search(c.unit.source):
-        c.facts.flags.add(records.OF_MANY_SHAPES)
+        c.facts.learn_ahead(records.OF_MANY_SHAPES)
     for name, record in types.TRIGGER_ROWS.items() if on_rows else ():
         variable = _constant(c, name)
         variable.declared = records.open_type(fields)
@@ -86,22 +92,22 @@ def annotate(c: Context, table: SqlType) -> None:
             sqlstate=diagnostics.TYPE_MISMATCH,
             hint="Name the trigger's table, as in: NEW #:: orders",
         )
-    if c.facts.cache.setdefault(_TABLE, table) != table:
+    if _table(c) not in (None, table):
         raise c.refuse(
             "NEW and OLD already have another type",
             sqlstate=diagnostics.TYPE_MISMATCH,
             hint="One annotation types both. Leave it out to serve several tables.",
         )
-    c.facts.learn(_TABLE)
+    c.facts.learn(_TABLE, table)
 
 
 def result(c: Context, value: Value) -> ir.Expr:
-    if value.kind == "Nil":
+    if value.kind == Kind.NIL:
         return ir.Lit(None, None)
-    table = c.facts.cache.get(_TABLE)
-    if value.kind in ("Row", "Struct") and isinstance(table, SqlType):
+    table = _table(c)
+    if value.kind in (Kind.ROW, Kind.SHAPE) and table:
         return boundary.to_sql(c, value, table)
-    if value.kind == "Composite":
+    if value.kind == Kind.COMPOSITE:
         return value.expr
     if value.kind in types.ROWS and (found := records.record_of(c, value)):
         return found[0]

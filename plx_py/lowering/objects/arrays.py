@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 from plx_py import ir, types
@@ -15,6 +15,7 @@ from plx_py.lowering.objects.mutation import current, mutating
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context, Unreachable
 from plx_py.lowering.state.convert import convert, converts, unless_nil
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.targets import Target
 from plx_py.lowering.state.values import (
     NIL,
@@ -27,7 +28,10 @@ from plx_py.lowering.state.values import (
     members,
     scalar,
 )
-from plx_py.types import Type
+from plx_py.types import Kind, Type
+
+CHANGED_WHILE_WALKED: Fact[Hashable] = Fact()
+"""The body of the loop at this site changes the collection that it walks."""
 
 
 def box(slot: ir.Expr, type: str) -> ir.Expr:
@@ -102,9 +106,9 @@ class Element(Step):
     checked: bool = False
 
     def view(self, parent: Type) -> Type:
-        if parent.kind == "Json":
+        if parent.kind == Kind.JSON:
             return types.array(parent.or_nil)
-        return types.as_array(parent) if parent.kind == "Tuple" else parent
+        return types.as_array(parent) if parent.kind == Kind.TUPLE else parent
 
     def widen(self, parent: Type, child: Type) -> Type:
         return types.array(child)
@@ -163,7 +167,7 @@ def watching(
 ) -> None:
     """Emit the `plain` loop over a collection, or the `live` one if its body changes that."""
     site = c.site()
-    if ("live", site) in c.facts.flags:
+    if c.facts.knows(CHANGED_WHILE_WALKED, site):
         live()
         return
     written, changes = len(c.written), len(c.changes)
@@ -172,7 +176,7 @@ def watching(
     if not used.isdisjoint(c.written[written:]) or any(
         affects(change.holders, collection) for change in c.changes[changes:]
     ):
-        c.facts.learn(("live", site))
+        c.facts.learn(CHANGED_WHILE_WALKED, site)
 
 
 def _each_live(c: Context, array: Value, body: Callable[[Value, ir.Expr], object]) -> None:
@@ -198,7 +202,7 @@ def of(c: Context, items: Sequence[Value], type: Type) -> tuple[ir.Expr, ...]:
     if (
         len(type.slots) > 1
         or any(not item.type.sql for item in items)
-        or type.element.kind == "Json"
+        or type.element.kind == Kind.JSON
     ):
         items = [c.settle(item) for item in items]
     rows = [boxed(convert(c, item, type.element)) for item in items]

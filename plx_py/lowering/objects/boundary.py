@@ -11,10 +11,10 @@ from plx_py.lowering.objects import arrays
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts, unless_nil
 from plx_py.lowering.state.values import Value, members, scalar
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 from plx_py.types.sql_mapping import base_of, ruby_type
 
-PLAIN: dict[str, Callable[[Context, Value], Value]] = {}
+PLAIN: dict[Kind, Callable[[Context, Value], Value]] = {}
 """For each of the library's own kinds, the plain value that SQL gets in its place."""
 _JSON_NULL = ir.Lit("null", ir.JSONB)
 
@@ -22,11 +22,11 @@ _JSON_NULL = ir.Lit("null", ir.JSONB)
 def from_sql(expr: ir.Expr, type: SqlType, *, column: bool = False) -> Value:
     """The Ruby value of a SQL expression. A `column` is read so that a changed type raises."""
     ruby, base = ruby_type(type), base_of(type)
-    if ruby.kind == "Nil":
+    if ruby.kind == Kind.NIL:
         return Value(ruby, ())
-    if ruby.kind == "Untyped":
+    if ruby.kind == Kind.UNTYPED:
         return scalar(ruby, expr)
-    if column and ruby.kind == "Integer" and base.builtin != "oid":
+    if column and ruby.kind == Kind.INTEGER and base.builtin != "oid":
         return scalar(types.INTEGER.or_nil, ir.Read(expr, ir.BIGINT))
     if column and ruby.sql in (ir.TEXT, ir.NUMERIC, ir.BOOLEAN) and base.builtin:
         return scalar(ruby, ir.Read(expr, ruby.sql))
@@ -39,14 +39,14 @@ def from_sql(expr: ir.Expr, type: SqlType, *, column: bool = False) -> Value:
         expr = ir.Cast(expr, f"{ir.TEXT}[]" if element else ir.TEXT)
     if type.sql != slot:
         expr = ir.Cast(expr, slot)
-    if ruby.kind == "Json":
+    if ruby.kind == Kind.JSON:
         if isinstance(expr, ir.Ref):
             # The empty path gives a decompressed copy, which every later look-up then reads.
             expr = ir.Op("#>", expr, ir.Lit("{}", f"{ir.TEXT}[]"), type=ir.JSONB)
         expr = ir.Form("NULLIF", (expr, _JSON_NULL))
-    elif ruby.kind == "Array":
+    elif ruby.kind == Kind.ARRAY:
         expr = build.helper("list", expr)
-        if ruby.element.kind == "Json":
+        if ruby.element.kind == Kind.JSON:
             expr = build.builtin("array_replace", expr, _JSON_NULL, build.null(ir.JSONB))
     return scalar(ruby, expr)
 
@@ -58,11 +58,11 @@ def plain(c: Context, value: Value) -> Value:
 def to_sql(c: Context, value: Value, type: SqlType, declared: str = "") -> ir.Expr:
     """An expression of exactly this SQL type, or a refusal if that could lose data."""
     ruby = ruby_type(type)
-    if ruby.kind == "Untyped":
+    if ruby.kind == Kind.UNTYPED:
         return _to_polymorphic(c, value, type)
-    if ruby.kind != "Json":
+    if ruby.kind != Kind.JSON:
         value = plain(c, value)
-    if ruby.kind == "Array" and ruby.element.kind != "Json" and _is_grid(value.type):
+    if ruby.kind == Kind.ARRAY and ruby.element.kind != Kind.JSON and _is_grid(value.type):
         expr = _grid(c, value, ruby)
     else:
         expr = convert(c, value, ruby).expr
@@ -91,7 +91,7 @@ def _uncut(c: Context, text: ir.Expr, own: str, declared: str) -> ir.Expr:
 def _to_polymorphic(c: Context, value: Value, type: SqlType) -> ir.Expr:
     """For a result whose type the call decides, to which plpgsql would convert too freely."""
     expr, own = natural_sql(c, value)
-    if value.kind == "Nil" or not type.builtin.startswith("any"):
+    if value.kind == Kind.NIL or not type.builtin.startswith("any"):
         return expr
     alike = (var for var in c.unit.parameters if var.type == type.sql)
     model = ir.Ref(next(alike, None) or ir.Var("$0", type.sql, "special"))
@@ -103,25 +103,25 @@ def _to_polymorphic(c: Context, value: Value, type: SqlType) -> ir.Expr:
 def natural_sql(c: Context, value: Value) -> tuple[ir.Expr, str]:
     """A value in the SQL type that suits it, with that type. It is "unknown" if none is known."""
     value = plain(c, value)
-    if value.kind == "Nil":
+    if value.kind == Kind.NIL:
         return value.expr, types.UNTYPED_SQL
-    if value.kind in ("Tuple", "Set"):
+    if value.kind in (Kind.TUPLE, Kind.SET):
         value = convert(c, value, types.array(types.unite_all(value.type.args)))
-    if value.kind == "Array" and not value.type.element.slots:
+    if value.kind == Kind.ARRAY and not value.type.element.slots:
         value = convert(c, value, types.array(types.STRING.or_nil))
-    if not value.type.sql and not (value.kind == "Array" and value.type.element.sql):
+    if not value.type.sql and not (value.kind == Kind.ARRAY and value.type.element.sql):
         value = convert(c, value, types.JSON)
     return value.expr, value.type.slots[0]
 
 
 def _is_grid(type: Type) -> bool:
-    rows = types.unite_all(type.args) if type.kind in ("Array", "Tuple") else type
-    return rows is not type and rows.kind in ("Array", "Tuple") and rows.depth == 2
+    rows = types.unite_all(type.args) if type.kind in (Kind.ARRAY, Kind.TUPLE) else type
+    return rows is not type and rows.kind in (Kind.ARRAY, Kind.TUPLE) and rows.depth == 2
 
 
 def _grid(c: Context, value: Value, flat: Type) -> ir.Expr:
     """An Array of Arrays in two dimensions. The server raises if the rows differ in length."""
-    if flat.element.kind == "Composite":
+    if flat.element.kind == Kind.COMPOSITE:
         return convert(c, value, flat).expr
     rows = c.settle(convert(c, value, types.array(flat)))
     result = c.temp(flat.slots[0], "grid")
@@ -143,9 +143,9 @@ def by_name(c: Context, value: Value, names: list[str], what: str) -> list[Value
     if keys and set(keys) <= set(names) and len(set(keys)) == len(keys):
         found = dict(zip(keys, parts, strict=True))
         return [found.get(name) for name in names]
-    if value.kind != "Struct" and len(parts) == len(names):
+    if value.kind != Kind.SHAPE and len(parts) == len(names):
         return list(parts)
-    if value.kind == "Struct" and not keys:
+    if value.kind == Kind.SHAPE and not keys:
         return [None] * len(names)
     stray = next((key for key in keys if key not in names), None)
     if stray is not None:
@@ -160,10 +160,10 @@ def by_name(c: Context, value: Value, names: list[str], what: str) -> list[Value
     )
 
 
-@converts("Row Struct Tuple", "Composite")
+@converts("Row Shape Tuple", "Composite")
 def _to_composite(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
-    target = to.static
-    assert isinstance(target, SqlType)
+    target = to.declared
+    assert target is not None
     value = c.settle(value)
     parts = by_name(c, value, [field.name for field in target.fields], to.class_name)
     fields = (

@@ -7,58 +7,69 @@ back into the value.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import cast
+from collections.abc import Callable, Hashable
 
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context, new_slot
 from plx_py.lowering.state.convert import convert, converts
+from plx_py.lowering.state.facts import Fact, Memo, Note
 from plx_py.lowering.state.values import Value, compound, is_nil, members
-from plx_py.types import Erased, Type
+from plx_py.types import Kind, Type
+from plx_py.types.details import Erased, ErasedMix, KnownFields
+
+_RESTORED: Fact[Erased] = Fact()
+"""Values that are erased so are restored somewhere, and need their model."""
+COMPUTES_WITH_MIX: Fact[()] = Fact()
+"""The body computes with a value of type `ERASED_MIX`."""
+_MODELS: Memo[Hashable, ir.Expr] = Memo()
+FILLED: Note[ir.Var, bool] = Note()
+"""The record variables that surely have their structure."""
 
 
 def is_erased(value: Value) -> bool:
-    return isinstance(value.type.static, Erased)
+    return isinstance(value.type.detail, Erased)
 
 
 def _holds_untyped(type: Type) -> bool:
-    if type.kind in ("Tuple", "Struct"):
+    if type.kind in (Kind.TUPLE, Kind.SHAPE):
         return not type.nil and any(map(_holds_untyped, type.args))
-    return type.kind in ("Untyped", "OpenRow")
+    return type.kind in (Kind.UNTYPED, Kind.OPEN_ROW)
 
 
 def erase(c: Context, item: Value) -> Value:
     """A settled item, in the form in which a collection takes it."""
     if not _holds_untyped(item.type):
         return item
-    if item.kind in ("Tuple", "Struct"):
+    if item.kind in (Kind.TUPLE, Kind.SHAPE):
         parts = [erase(c, part) for part in members(c, item)]
         whole = compound(item.type.but(args=tuple(part.type for part in parts)), parts)
         whole.shares |= item.shares
         return whole
-    is_row = item.kind == "OpenRow"
+    is_row = item.kind == Kind.OPEN_ROW
     fresh = new_slot("model", ir.RECORD if is_row else types.UNTYPED_SQL, "temp")
-    model = cast(ir.Expr, c.facts.cache.setdefault(("model", c.site()), fresh))
-    erased = Erased(model, is_row, item.type.static if is_row else None)
-    if erased in c.facts.flags:
+    model = c.memo(_MODELS).setdefault(c.site(), fresh)
+    erased = Erased(model, is_row, item.type.detail_as(KnownFields))
+    if c.facts.knows(_RESTORED, erased):
         copy = c.statements(lambda: c.assign(model, item.expr))
-        c.body += (ir.If(c.line, build.negate(is_nil(item)), copy),) if item.type.nil else copy
+        c.point.body += (
+            (ir.If(c.line, build.negate(is_nil(item)), copy),) if item.type.nil else copy
+        )
     json = convert(c, item, types.OPAQUE)
-    return c.settle(Value(erased.type.but(nil=item.type.nil), json.slots, item.shares))
+    return c.settle(Value(types.erased(erased).but(nil=item.type.nil), json.slots, item.shares))
 
 
 def restore(c: Context, value: Value) -> Value:
     """An erased value that is not nil, as it was before it was stored."""
-    erased = value.type.static
+    erased = value.type.detail
     assert isinstance(erased, Erased)
-    c.facts.learn(erased)
+    c.facts.learn(_RESTORED, erased)
     if erased.is_row:
         record = ir.Ref(ir.Var("row", ir.RECORD))
         c.assign(record, ir.Call("plruby", "row_like", (erased.model, value.expr), (), "stable"))
-        c.facts.cache["filled", record.var] = True
-        type = types.make("OpenRow", args=(types.RECORD,), static=erased.fields)
+        c.notes(FILLED)[record.var] = True
+        type = types.make(Kind.OPEN_ROW, args=(types.RECORD,), detail=erased.fields)
         restored = Value(type, (record, build.TRUE))
     else:
         restored = c.temps(types.UNTYPED.not_nil, "item")
@@ -70,7 +81,7 @@ def restore(c: Context, value: Value) -> Value:
 
 def as_json(c: Context, value: Value) -> Value:
     """An erased scalar as the JSON that it is stored as, which raises if that has another class."""
-    c.facts.learn(types.ERASED_MIX)
+    c.facts.learn(COMPUTES_WITH_MIX)
     return convert(c, value, types.ERASED_MIX) if is_erased(value) else value
 
 
@@ -88,8 +99,8 @@ def restored_or_null(
 
 @converts("Json", "Json")
 def _losing_model(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
-    erased = value.type.static
-    computed_with = to.static == types.ERASED_MIX.static and types.ERASED_MIX in c.facts.flags
+    erased = value.type.detail
+    computed_with = isinstance(to.detail, ErasedMix) and c.facts.knows(COMPUTES_WITH_MIX)
     if not isinstance(erased, Erased) or erased.is_row or not computed_with:
         return value.slots
     return (restored_or_null(c, value, ir.JSONB, lambda item: convert(c, item, to).expr),)

@@ -16,20 +16,21 @@ from plx_py.lowering.objects import arrays, boundary, erasure
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, unless_nil
 from plx_py.lowering.state.values import Value, members
-from plx_py.types import Mixed, Type
+from plx_py.types import Kind, Mixed, Type
+from plx_py.types.details import ErasedMix
 
 _TEXTS = types.array(types.STRING)
 _CANONICAL = {
-    "String": "to_jsonb($0)::text",
-    "Symbol": "':' || to_jsonb($0)::text",
-    "Integer": "$0::text",
-    "Boolean": "$0::text",
-    "Float": "plruby.flo_to_s($0 + 0)",
-    "BigDecimal": "'d' || trim_scale($0)::text",
-    "Date": "'@' || to_jsonb($0)::text",
-    "Time": "'t' || encode(timestamptz_send($0::timestamptz), 'hex')",
-    "Duration": "'i' || date_part('epoch', $0)::numeric::text",
-    "Json": "plruby.json_canonical($0)",
+    Kind.STRING: "to_jsonb($0)::text",
+    Kind.SYMBOL: "':' || to_jsonb($0)::text",
+    Kind.INTEGER: "$0::text",
+    Kind.BOOLEAN: "$0::text",
+    Kind.FLOAT: "plruby.flo_to_s($0 + 0)",
+    Kind.DECIMAL: "'d' || trim_scale($0)::text",
+    Kind.DATE: "'@' || to_jsonb($0)::text",
+    Kind.TIME: "'t' || encode(timestamptz_send($0::timestamptz), 'hex')",
+    Kind.DURATION: "'i' || date_part('epoch', $0)::numeric::text",
+    Kind.JSON: "plruby.json_canonical($0)",
 }
 
 
@@ -39,12 +40,12 @@ def is_own_probe(type: Type) -> bool:
 
 def check_known(c: Context, type: Type) -> None:
     """Refuse a key whose class is lost, since keys of two classes are never the same."""
-    if type.static == types.ERASED_MIX.static:
-        c.facts.learn(types.ERASED_MIX)
-    if type.kind == "Untyped" or types.is_erased_scalar(type):
+    if isinstance(type.detail, ErasedMix):
+        c.facts.learn(erasure.COMPUTES_WITH_MIX)
+    if type.kind == Kind.UNTYPED or types.is_erased_scalar(type):
         return
-    widened = type.mixed >= Mixed.YES and type.kind in ("String", "Float", "BigDecimal")
-    if widened or type.mixed is Mixed.OPAQUE or type.kind == "OpenRow":
+    widened = type.mixed >= Mixed.YES and type.kind in (Kind.STRING, Kind.FLOAT, Kind.DECIMAL)
+    if widened or type.mixed is Mixed.OPAQUE or type.kind == Kind.OPEN_ROW:
         raise c.refuse(
             "cannot tell these keys or elements apart, as their class is not known",
             sqlstate=diagnostics.UNKNOWN_TYPE,
@@ -55,13 +56,13 @@ def check_known(c: Context, type: Type) -> None:
 
 def canonical(c: Context, value: Value) -> ir.Expr:
     """Text that is never NULL, and the same for two values exactly if they are `eql?`."""
-    if value.kind in ("Nil", "Never"):
+    if value.kind in (Kind.NIL, Kind.NEVER):
         return build.text("null")
     check_known(c, value.type)
     if erasure.is_erased(value):
         text = erasure.restored_or_null(c, value, ir.TEXT, lambda item: canonical(c, item))
         return build.coalesce(text, build.text("null"))
-    if value.kind == "Untyped":
+    if value.kind == Kind.UNTYPED:
         text = ir.Call(
             "plruby", "any_key", (build.classed(value.expr),), (), "stable", type=ir.TEXT
         )
@@ -70,26 +71,29 @@ def canonical(c: Context, value: Value) -> ir.Expr:
     if value.kind in _CANONICAL:
         text = sql(_CANONICAL[value.kind], value.expr)
     elif value.type.sql:
-        text = sql(_CANONICAL["String"], ir.Cast(value.expr, ir.TEXT))
+        text = sql(_CANONICAL[Kind.STRING], ir.Cast(value.expr, ir.TEXT))
     else:
         [text] = unless_nil(value, (_of_collection(c, value),))
     return build.coalesce(text, build.text("null")) if value.type.nil else text
 
 
 def _of_collection(c: Context, value: Value) -> ir.Expr:
-    if value.kind == "Array":
+    if value.kind == Kind.ARRAY:
         return sql("'[' || array_to_string($0, ',') || ']'", _canonicals(c, value))
-    if value.kind in ("Hash", "Set"):
+    if value.kind in (Kind.HASH, Kind.SET):
         return _of_keyed(c, value)
     parts = [canonical(c, part) for part in members(c, value)]
     labels = [""] * len(parts)
-    if value.kind == "Struct":
+    if value.kind == Kind.SHAPE:
         labels = [_label(key) for key in value.type.keys]
     order = sorted(range(len(parts)), key=lambda n: (len(labels[n].encode()), labels[n].encode()))
     pieces = [p for n in order for p in (build.text(","), build.text(labels[n]), parts[n])]
-    ends = {"Tuple": "[]", "Struct": "{}"}.get(value.kind) or (f"{value.type.class_name}(", ")")
-    if value.kind == "Class":
-        return build.text(str(value.type.static))
+    ends = {Kind.TUPLE: "[]", Kind.SHAPE: "{}"}.get(value.kind) or (
+        f"{value.type.class_name}(",
+        ")",
+    )
+    if value.kind == Kind.CLASS:
+        return build.text(value.type.name)
     return concatenation([build.text(ends[0]), *pieces[1:], build.text(ends[1])])
 
 
@@ -104,7 +108,7 @@ def _of_keyed(c: Context, value: Value) -> ir.Expr:
     cut = len(keys.slots)
     first = _canonicals(c, Value(keys, value.slots[:cut]))
     second = first
-    if value.kind == "Hash":
+    if value.kind == Kind.HASH:
         second = _canonicals(c, Value(items, value.slots[cut : cut + len(items.slots)]))
     entries = subquery(
         """SELECT pg_catalog.string_agg(_k || ':' || _v, ','
@@ -113,7 +117,7 @@ def _of_keyed(c: Context, value: Value) -> ir.Expr:
         first,
         second,
     )
-    opening = build.text("{" if value.kind == "Hash" else "Set{")
+    opening = build.text("{" if value.kind == Kind.HASH else "Set{")
     return sql("$0 || COALESCE($1, '') || '}'", opening, entries)
 
 
@@ -137,7 +141,15 @@ def comparable(c: Context, array: Value) -> ir.Expr:
     """As `probes`, for a helper that groups them."""
     element = array.type.element
     check_known(c, element)
-    if element.kind in ("Integer", "Never", "Boolean", "Date", "Time", "BigDecimal", "Enum"):
+    if element.kind in (
+        Kind.INTEGER,
+        Kind.NEVER,
+        Kind.BOOLEAN,
+        Kind.DATE,
+        Kind.TIME,
+        Kind.DECIMAL,
+        Kind.ENUM,
+    ):
         return array.expr
     return ir.Unary('COLLATE "C"', probes(c, array))
 
@@ -150,24 +162,26 @@ def probe(c: Context, stored: Type, key: Value) -> tuple[ir.Expr, ir.Expr] | Non
     check_known(c, stored)
     if stored is types.NEVER:
         return None
-    if key.kind == "Untyped" and stored.sql and stored.kind != "Json":
+    if key.kind == Kind.UNTYPED and stored.sql and stored.kind != Kind.JSON:
         key = c.settle(convert(c, key, stored))
     elif erasure.is_erased(key) and is_own_probe(stored):
         key = erasure.as_json(c, key)
-    labelled = {key.kind, stored.kind} & {"Enum", "Other"}
-    if labelled and key.kind in ("Enum", "Other", "Symbol"):
-        texts = stored if stored.kind in ("String", "Symbol") else types.STRING
+    labelled = {key.kind, stored.kind} & {Kind.ENUM, Kind.OTHER}
+    if labelled and key.kind in (Kind.ENUM, Kind.OTHER, Kind.SYMBOL):
+        texts = stored if stored.kind in (Kind.STRING, Kind.SYMBOL) else types.STRING
         key = Value(texts.but(nil=key.type.nil), (build.cast(key.expr, ir.TEXT),))
     if not is_own_probe(stored):
         return canonical(c, key), build.TRUE
-    if key.kind == "Nil":
+    if key.kind == Kind.NIL:
         return build.null(stored.sql), build.TRUE
     check_known(c, key.type)
-    if key.kind == "Json" and stored.kind != "Symbol":
+    if key.kind == Kind.JSON and stored.kind != Kind.SYMBOL:
         fits = (
-            "plruby.json_is_int($0)" if stored.kind == "Integer" else "jsonb_typeof($0) = 'string'"
+            "plruby.json_is_int($0)"
+            if stored.kind == Kind.INTEGER
+            else "jsonb_typeof($0) = 'string'"
         )
-        read = "$0::int8" if stored.kind == "Integer" else "$0 #>> '{}'"
+        read = "$0::int8" if stored.kind == Kind.INTEGER else "$0 #>> '{}'"
         known = c.freeze(sql(f"CASE WHEN {fits} THEN {read} END", key.expr), _sql_of(stored))
         return known, sql("$0 IS NOT NULL OR $1 IS NULL", known, key.expr)
     if key.kind == stored.kind:
@@ -178,4 +192,4 @@ def probe(c: Context, stored: Type, key: Value) -> tuple[ir.Expr, ir.Expr] | Non
 
 
 def _sql_of(stored: Type) -> str:
-    return ir.BIGINT if stored.kind == "Integer" else ir.TEXT
+    return ir.BIGINT if stored.kind == Kind.INTEGER else ir.TEXT

@@ -26,7 +26,7 @@ from plx_py.lowering.state.values import (
     nil_of,
     symbol,
 )
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 _INDEX = f"{ir.INTEGER}[]"
 _NO_INDEX = ir.Lit("{}", _INDEX)
@@ -58,11 +58,13 @@ def parts(value: Value) -> Parts:
         return Value(type, tuple(slots.pop(0) for _ in type.slots))
 
     keys = take(types.array(args[0]).but(nil=value.type.nil))
-    values = take(types.array(args[1]).but(nil=value.type.nil)) if value.kind == "Hash" else None
+    values = take(types.array(args[1]).but(nil=value.type.nil)) if value.kind == Kind.HASH else None
     default = take(args[2]) if values else NIL
     if args[0].mutable:
         # Ruby freezes a String key, and loses track of any other key that is changed.
-        held = sharing.inside(value.shares, sharing.KEYS) if args[0].kind != "String" else NOTHING
+        held = (
+            sharing.inside(value.shares, sharing.KEYS) if args[0].kind != Kind.STRING else NOTHING
+        )
         keys.shares = sharing.under(held | sharing.FROZEN, sharing.ANY)
     if values:
         values.shares = sharing.copied(value.shares)
@@ -76,7 +78,7 @@ def values_of(value: Value) -> Value:
 
 
 def _family(keys: Value) -> str:
-    return "int" if keys.type.element.kind == "Integer" else "text"
+    return "int" if keys.type.element.kind == Kind.INTEGER else "text"
 
 
 def _indexed(keys: Value, probes: ir.Expr) -> ir.Expr:
@@ -87,7 +89,7 @@ def _indexed(keys: Value, probes: ir.Expr) -> ir.Expr:
 
 
 def _key_shares(keys: Value) -> Shares:
-    held = NOTHING if keys.type.element.kind == "String" else sharing.inside(keys.shares)
+    held = NOTHING if keys.type.element.kind == Kind.STRING else sharing.inside(keys.shares)
     return sharing.under(frozenset(share for share in held if share[1] is not None), sharing.KEYS)
 
 
@@ -142,9 +144,9 @@ class Entry(Step):
     checked: bool = False
 
     def view(self, parent: Type) -> Type:
-        if parent.kind == "Json":
+        if parent.kind == Kind.JSON:
             return types.hash_of(types.STRING, parent.or_nil)
-        return types.as_hash(parent) if parent.kind == "Struct" else parent
+        return types.as_hash(parent) if parent.kind == Kind.SHAPE else parent
 
     def widen(self, parent: Type, child: Type) -> Type:
         return types.hash_of(types.NEVER, child, types.NEVER)
@@ -167,16 +169,16 @@ def store(c: Context, receiver: Value, key: Value, item: Value | None) -> Value:
     """Set a key of a Hash, or add it to a Set. Gives the receiver."""
     key = erasure.erase(c, key)
     if item is not None:
-        counts = item.kind == "Untyped" and receiver.type.args[2].kind == "Integer"
+        counts = item.kind == Kind.UNTYPED and receiver.type.args[2].kind == Kind.INTEGER
         item = convert(c, item, types.unite(item.type, types.ZERO)) if counts else item
         item = erasure.erase(c, c.settle(item))
     hash_keys.check_known(c, key.type)
     holds = types.set_of(key.type)
-    stores = [(sharing.KEYS, key)] if key.type.mutable and key.kind != "String" else []
+    stores = [(sharing.KEYS, key)] if key.type.mutable and key.kind != Kind.STRING else []
     stores = [(at, Value(v.type, (), v.shares - sharing.FROZEN)) for at, v in stores]
     if item is not None:
         # Under a literal key, a 0 is a record's field and not the start of a sum of Floats.
-        field = item.kind == "Integer" and literal_key(key) is not None
+        field = item.kind == Kind.INTEGER and literal_key(key) is not None
         stored = item.type.but(mixed=types.Mixed.NO) if field else item.type
         holds = types.hash_of(key.type, stored, types.NEVER)
         stores.append((sharing.ANY, item))
@@ -222,7 +224,7 @@ def remove(c: Context, receiver: Value, position: ir.Expr) -> None:
         shorter = (sql("array_cat($0[:$1 - 1], $0[$1 + 1:])", s, position) for s in own.columns)
         c.assign_all(own.columns, list(shorter))
         # Searching one by one costs no more than the next removal, and far less than a new index.
-        c.assign(own.index, _NO_INDEX if c.loops else _indexed(own.keys, own.probes))
+        c.assign(own.index, _NO_INDEX if c.point.loops else _indexed(own.keys, own.probes))
 
     with mutating(c, receiver, displaces=sharing.ANY) as target:
         c.emit(ir.If(c.line, is_found(position), c.statements(lambda: cut(target))))
@@ -233,7 +235,7 @@ Visit = Callable[[Value, Value], object]
 
 def _visit(c: Context, value: Value, position: ir.Expr, body: Visit) -> None:
     key = arrays.element(c, parts(value).keys, position, checked=False)
-    body(key, value_at(c, value, position, checked=False) if value.kind == "Hash" else NIL)
+    body(key, value_at(c, value, position, checked=False) if value.kind == Kind.HASH else NIL)
 
 
 def each(c: Context, receiver: Value, body: Visit, *, void: bool) -> Value:
@@ -266,15 +268,15 @@ def each(c: Context, receiver: Value, body: Visit, *, void: bool) -> Value:
 
 
 def key_value(key: object) -> Value:
-    """The value that a key of a Struct stands for; the reverse of `literal_key`."""
+    """The value that a key of a Shape stands for; the reverse of `literal_key`."""
     assert isinstance(key, tuple)
     value = symbol(key[1]) if key[0] == "Symbol" else literal(key[1])
     assert literal_key(value) == key
     return value
 
 
-@converts("Struct", "Hash")
-def _from_struct(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
+@converts("Shape", "Hash")
+def _from_shape(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     if value.parts is None:
         value = c.settle(value)
     key_list, value_list = types.array(to.args[0]), types.array(to.args[1])

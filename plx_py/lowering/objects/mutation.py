@@ -12,10 +12,14 @@ from plx_py.lowering.control import variables
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Change, Context
 from plx_py.lowering.state.convert import convert
-from plx_py.lowering.state.flow import PARTLY_STALE, Stale, Variable, in_order
+from plx_py.lowering.state.facts import Fact
+from plx_py.lowering.state.flow import Stale, Variable, in_order
 from plx_py.lowering.state.sharing import NOTHING, Shares
 from plx_py.lowering.state.values import Place, Step, Value
-from plx_py.types import Type
+from plx_py.types import Kind, Type
+
+PARTLY_STALE: Fact[()] = Fact()
+"""A change has left only a part of some variable out of date."""
 
 
 @contextmanager
@@ -92,7 +96,7 @@ def _check_changeable(c: Context, shares: Shares) -> None:
 
 
 def _skeleton(type: Type) -> Type:
-    if type.kind in ("Array", "Hash", "Set"):
+    if type.kind in (Kind.ARRAY, Kind.HASH, Kind.SET):
         return types.make(type.kind, args=tuple(types.NEVER for _ in type.args))
     return types.NEVER
 
@@ -108,7 +112,7 @@ def _widen(c: Context, place: Place, holds: Type) -> None:
         parents.append(value.type)
 
     c.statements(walk)
-    if place.root.declared or any(parent.kind in ("Json", "Composite") for parent in parents):
+    if place.root.declared or any(parent.kind in (Kind.JSON, Kind.COMPOSITE) for parent in parents):
         return
     for step, parent in zip(reversed(place.steps), reversed(parents[:-1]), strict=True):
         holds = step.widen(parent.not_nil, holds)
@@ -135,7 +139,7 @@ def _opened(c: Context, value: Value, steps: tuple[Step, ...], leaf: Type) -> It
             yield inner
         if not in_place:
             steps[0].write(c, target, part)
-    if target is not value and value.kind not in ("Tuple", "Struct"):
+    if target is not value and value.kind not in (Kind.TUPLE, Kind.SHAPE):
         c.assign_all(value.slots, convert(c, target, value.type).slots)
 
 
@@ -217,7 +221,7 @@ def _moved(shares: Shares, path: sharing.Path) -> Shares:
 
 def _blame(c: Context, copy: Variable, changed: Variable, path: sharing.Path) -> Stale:
     if path:
-        c.facts.flags.add(PARTLY_STALE)
+        c.facts.learn_ahead(PARTLY_STALE)
     copies, changes = in_order(c.env[copy].defs), in_order(c.env[changed].defs)
     direct = [d for d in copies if d.source is changed]
     return Stale(changed, (*direct, *changes, *copies), frozenset((path,)))

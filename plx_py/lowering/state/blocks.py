@@ -6,12 +6,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from plx_py.lowering.state.values import Value
+from plx_py.types.details import Detail
 
 if TYPE_CHECKING:
     from plx_py.lowering.state.context import Context
 
 
-class Block:
+class Block(Detail):
     """Something to yield to. `arity` counts its positional parameters."""
 
     @property

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeVar, cast
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeVar
 
 from plx_py import diagnostics, ir, limits, types
 from plx_py.catalog import Catalog, Signature
@@ -12,13 +14,17 @@ from plx_py.diagnostics import Diagnostic
 from plx_py.ir import build, errors
 from plx_py.lowering.state import flow, sharing
 from plx_py.lowering.state.blocks import Block
-from plx_py.lowering.state.flow import Env, Facts, Scope, State, Variable
+from plx_py.lowering.state.facts import Facts, Memo, Note
+from plx_py.lowering.state.flow import Env, Scope, State, Variable
 from plx_py.lowering.state.targets import Ensure, Target
 from plx_py.lowering.state.values import NIL, Value
 from plx_py.syntax import ast
 
 _T = TypeVar("_T")
+_K = TypeVar("_K")
 _N = TypeVar("_N", bound=ast.Node)
+_REWRITES: Memo[object, ast.Node] = Memo()
+_SURVEYS: Memo[object, Any] = Memo()
 _LOWERINGS: dict[type, Callable[[Context, Any, bool], Value]] = {}
 
 
@@ -75,6 +81,7 @@ class Unit:
     parameters: tuple[ir.Var, ...]
     variables: tuple[Variable, ...]
     facts: Facts = field(default_factory=Facts)
+    memos: defaultdict[object, dict[Any, Any]] = field(default_factory=lambda: defaultdict(dict))
     constants: dict[str, Variable] = field(default_factory=dict)
 
 
@@ -98,23 +105,42 @@ class Change(NamedTuple):
     displaces: Hashable
 
 
+@dataclass(eq=False, slots=True)
+class Point:
+    """Where the walk stands. An arm works on a copy, so nothing that it sets here outlasts it.
+
+    `body` collects statements, and `env` describes the variables after the last. `at` is the
+    position that a refusal points at, and `path` numbers the chain of calls that inlined `node`.
+    `loops` and `protected` count the loops and the blocks with handlers that are open. Each of the
+    `watchers` gathers the states that a handler may find.
+    """
+
+    body: list[ir.Stmt]
+    env: Env
+    frame: Frame
+    node: ast.Node
+    line: int = 1
+    at: int = 0
+    path: int = 0
+    loops: int = 0
+    protected: int = 0
+    ensures: tuple[Ensure, ...] = ()
+    watchers: tuple[Env, ...] = ()
+    catches: tuple[tuple[object, Target], ...] = ()
+
+
+_SURROUNDINGS = attrgetter(*(each.name for each in fields(Point)[2:]))
+"""All of a Point but its body and its env."""
+
+
 class Context:
-    """One round. `body` collects statements, and `env` describes the point after the last."""
+    """One round."""
 
     def __init__(self, unit: Unit, scope: Scope) -> None:
         self.unit = unit
         self.facts = unit.facts
         self.catalog = unit.catalog
-        self.frame = Frame(scope, scope)
-        self.body: list[ir.Stmt] = []
-        self.env: Env = {}
-        self.line = 1
-        self.at = 0
-        self.loops = 0
-        self.protected = 0
-        self.ensures: tuple[Ensure, ...] = ()
-        self.watchers: tuple[Env, ...] = ()
-        self.catches: tuple[tuple[object, Target], ...] = ()
+        self.point = Point([], {}, Frame(scope, scope), unit.program)
         self.live: list[Variable] = []
         self.methods: dict[str, ast.Def] = {}
         self.written: list[ir.Var] = []
@@ -122,11 +148,22 @@ class Context:
         self.clash: tuple[types.Type, types.Type] | None = None
         self.error: Diagnostic | None = None
         self.warnings: dict[tuple[int | None, str], Diagnostic] = {}
-        self._node: ast.Node = unit.program
-        self._path = 0
+        self._notes: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
         self._seen: dict[Hashable, int] = {}
         self._steps = 0
         self.inlined_calls = 0
+
+    @property
+    def env(self) -> Env:
+        return self.point.env
+
+    @property
+    def frame(self) -> Frame:
+        return self.point.frame
+
+    @property
+    def line(self) -> int:
+        return self.point.line
 
     # Walking
 
@@ -134,12 +171,12 @@ class Context:
         self._steps += 1
         if not self._steps & 255:
             self._check_budget()
-        outer, at = self._node, self.at
-        self._node = node
-        if not self.frame.scope.library:
-            self.at = node.start
+        point = self.point
+        outer, at, point.node = point.node, point.at, node
+        if not point.frame.scope.library:
+            point.at = node.start
         value = _LOWERINGS[type(node)](self, node, void)
-        self._node, self.at = outer, at
+        point.node, point.at = outer, at
         return value
 
     def run(self, node: ast.Node) -> None:
@@ -148,10 +185,10 @@ class Context:
 
     def rewritten(self, node: _N, rewrite: Callable[[_N], ast.Node]) -> ast.Node:
         """`rewrite(node)`, made once, so that its nodes are the same sites in every round."""
-        key = (node, rewrite)
-        if key not in self.facts.cache:
-            self.facts.cache[key] = rewrite(node)
-        return cast(ast.Node, self.facts.cache[key])
+        key, made = (node, rewrite), self.memo(_REWRITES)
+        if key not in made:
+            made[key] = rewrite(node)
+        return made[key]
 
     def _check_budget(self) -> None:
         self.catalog.poll()
@@ -169,22 +206,22 @@ class Context:
     @property
     def here(self) -> tuple[int, ast.Node]:
         """The node being lowered, and which inlined copy of it this is."""
-        return self._path, self._node
+        return self.point.path, self.point.node
 
     def site(self) -> Hashable:
         """A key for this point of the walk, the same in every round."""
-        key = (self._path, self._node)
+        key = (self.point.path, self.point.node)
         count = self._seen[key] = self._seen.get(key, 0) + 1
         return (key, count)
 
     def enter(self, site: Hashable) -> int:
         """Give the nodes that follow sites of their own. Returns what `leave` takes."""
-        outer, sites = self._path, self.facts.sites
-        self._path = sites.setdefault(site, len(sites) + 1)
+        outer, sites = self.point.path, self.facts.sites
+        self.point.path = sites.setdefault(site, len(sites) + 1)
         return outer
 
     def leave(self, path: int) -> None:
-        self._path = path
+        self.point.path = path
 
     def arm(self, make: Callable[[], Value | None], env: Env | None) -> Arm:
         """Lower a branch that starts from `env`, which it takes over.
@@ -193,14 +230,12 @@ class Context:
         """
         if env is None:
             return Arm([], NIL, None)
-        outer = (self.body, self.env, self.frame, self.line, self.at, self._node, self._path)
-        nesting = (self.loops, self.protected, self.ensures, self.watchers)
-        catches = self.catches
+        outer = self.point
         body: list[ir.Stmt] = []
-        self.body, self.env = body, env
+        self.point = Point(body, env, *_SURROUNDINGS(outer))
         try:
             value = make()
-            return Arm(body, value or NIL, self.env)
+            return Arm(body, value or NIL, self.point.env)
         except Unreachable:
             return Arm(body, NIL, None)
         except Diagnostic as error:
@@ -209,20 +244,33 @@ class Context:
             self.error = self.error or error
             return Arm(body, NIL, None)
         finally:
-            self.body, self.env, self.frame, self.line, self.at, self._node, self._path = outer
-            self.loops, self.protected, self.ensures, self.watchers = nesting
-            self.catches = catches
+            self.point = outer
 
     def resume(self, env: Env | None) -> None:
         """Go on from where branches met."""
         if env is None:
             raise Unreachable
-        self.env = env
+        self.point.env = env
 
     def set_state(self, variable: Variable, state: State) -> None:
-        self.env[variable] = state
-        for seen in self.watchers:
+        self.point.env[variable] = state
+        for seen in self.point.watchers:
             seen[variable] = flow.merge_states(variable, seen.get(variable), state)
+
+    # What is kept
+
+    def memo(self, key: Memo[_K, _T]) -> dict[_K, _T]:
+        return self.unit.memos[key]
+
+    def notes(self, key: Note[_K, _T]) -> dict[_K, _T]:
+        return self._notes[key]
+
+    def derived(self, survey: Callable[[ast.Program], _T]) -> _T:
+        """`survey(program)`, worked out once."""
+        made: dict[object, _T] = self.memo(_SURVEYS)
+        if survey not in made:
+            made[survey] = survey(self.unit.program)
+        return made[survey]
 
     # Diagnostics
 
@@ -236,8 +284,8 @@ class Context:
         detail: str | None = None,
     ) -> Diagnostic:
         """A refusal to raise. Inside the library it points at the author's call."""
-        at = self.at
-        if node is not None and not self.frame.scope.library:
+        at = self.point.at
+        if node is not None and not self.point.frame.scope.library:
             at = node if isinstance(node, int) else node.start
         return Diagnostic(message, at, sqlstate=sqlstate, hint=hint, detail=detail)
 
@@ -248,7 +296,7 @@ class Context:
     # Statements
 
     def emit(self, statement: ir.Stmt) -> None:
-        self.body.append(statement)
+        self.point.body.append(statement)
 
     def temp(self, type: str, name: str = "tmp") -> ir.Expr:
         """A new slot to assign. It keeps its last value when a loop comes round."""
@@ -271,14 +319,14 @@ class Context:
         self.written.append(root.var)
         if root is target and isinstance(value, ir.Cast) and value.type == root.var.type:
             value = value.operand if value.type in (ir.INTEGER, ir.BIGINT) else value
-        self.body.append(ir.Assign(self.line, target, value))
+        self.point.body.append(ir.Assign(self.point.line, target, value))
 
     def assign_all(self, targets: Sequence[ir.Expr], values: Sequence[ir.Expr]) -> None:
         """Assign several slots as if at once."""
         values = list(values)
         assigned: set[ir.Var] = set()
         for n, target in enumerate(targets if len(targets) > 1 else ()):
-            late = self.protected and not build.is_cheap(values[n])
+            late = self.point.protected and not build.is_cheap(values[n])
             if late or not assigned.isdisjoint(build.variables_in(values[n])):
                 values = self._stage(targets, values)
                 break
@@ -338,7 +386,7 @@ class Context:
     def raising(self, error: str, message: str | ir.Expr) -> ir.Raise:
         text = build.text(message) if isinstance(message, str) else message
         code = build.text(errors.code_of(error))
-        return ir.Raise(self.line, "EXCEPTION", (("MESSAGE", text), ("ERRCODE", code)))
+        return ir.Raise(self.point.line, "EXCEPTION", (("MESSAGE", text), ("ERRCODE", code)))
 
     def fail(self, error: str, message: str | ir.Expr) -> NoReturn:
         """Raise a Ruby error at run time."""
@@ -347,18 +395,18 @@ class Context:
 
     def fail_if(self, test: ir.Expr, error: str, message: str | ir.Expr) -> None:
         if not isinstance(test, ir.Lit):
-            self.emit(ir.If(self.line, test, (self.raising(error, message),)))
+            self.emit(ir.If(self.point.line, test, (self.raising(error, message),)))
         elif test.value:
             self.fail(error, message)
 
     def statements(self, make: Callable[[], object]) -> ir.Body:
         """Collect plain statements, which assign no Ruby variable, for an IF or a loop."""
-        outer, self.body = self.body, []
+        outer, self.point.body = self.point.body, []
         try:
             make()
-            return tuple(self.body)
+            return tuple(self.point.body)
         finally:
-            self.body = outer
+            self.point.body = outer
 
     # Lifetimes
 
@@ -375,7 +423,7 @@ class Context:
         for variable in variables:
             variable.alive = True
             self.live.append(variable)
-            self.env.pop(variable, None)
+            self.point.env.pop(variable, None)
 
     def bury(self, mark: int) -> None:
         """End the life of every variable since `len(c.live)` was `mark`."""
@@ -384,16 +432,16 @@ class Context:
         for variable in dead:
             variable.alive = False
             self.unlink(variable)
-            self.env.pop(variable, None)
+            self.point.env.pop(variable, None)
 
     def unlink(self, variable: Variable) -> None:
         """Forget that others share objects with a variable."""
-        state = self.env.get(variable)
+        state = self.point.env.get(variable)
         for other in {share[1] for share in state.shares} if state and state.shares else ():
-            theirs = self.env.get(other) if other else None
+            theirs = self.point.env.get(other) if other else None
             if other and theirs:
                 kept = frozenset(share for share in theirs.shares if share[1] is not variable)
-                self.env[other] = theirs._replace(shares=kept)
+                self.point.env[other] = theirs._replace(shares=kept)
 
 
 class _Holder(ir.Var):

@@ -10,7 +10,7 @@ from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.values import Value, is_nil, members, nil_of
-from plx_py.types import Mixed, Type
+from plx_py.types import Kind, Mixed, Type
 
 if TYPE_CHECKING:
     from plx_py.lowering.state.context import Context
@@ -21,13 +21,13 @@ each of the value's slots once, or settles the value first."""
 
 _CONVERSIONS: dict[tuple[str, str], Conversion] = {}
 _FIXES = {
-    "String": "Convert it with .to_s.",
-    "Integer": "Convert it with .to_i or .round.",
-    "Float": "Convert it with .to_f.",
-    "BigDecimal": "Convert it with .to_d.",
-    "Date": "Convert it with .to_date.",
-    "Duration": "For a number of seconds, such as one Time minus another, add .seconds.",
-    "Boolean": "Test it, as with !value.nil?.",
+    Kind.STRING: "Convert it with .to_s.",
+    Kind.INTEGER: "Convert it with .to_i or .round.",
+    Kind.FLOAT: "Convert it with .to_f.",
+    Kind.DECIMAL: "Convert it with .to_d.",
+    Kind.DATE: "Convert it with .to_date.",
+    Kind.DURATION: "For a number of seconds, such as one Time minus another, add .seconds.",
+    Kind.BOOLEAN: "Test it, as with !value.nil?.",
 }
 
 
@@ -46,7 +46,7 @@ def convert(c: Context, value: Value, to: Type) -> Value:
     """The same Ruby object in the slots of `to`, or a refusal."""
     if value.type is to:
         return value
-    if value.kind == "Nil" and to.sql != types.UNTYPED_SQL:
+    if value.kind == Kind.NIL and to.sql != types.UNTYPED_SQL:
         return nil_of(to)
     to = to.or_nil if value.type.nil else to.not_nil
     if value.type.layout is to.layout:
@@ -85,8 +85,8 @@ def unless_nil(value: Value, slots: tuple[ir.Expr, ...]) -> tuple[ir.Expr, ...]:
 @converts("String Symbol", "Enum Other")
 @converts("Enum", "String Symbol")
 def _cast(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
-    label, labels = value.literal, getattr(to.static, "labels", ())
-    if to.kind == "Enum" and isinstance(label, str) and label not in labels:
+    label, labels = value.literal, to.labels
+    if to.kind == Kind.ENUM and isinstance(label, str) and label not in labels:
         raise c.refuse(
             f'"{label}" is not a value of {to.class_name}',
             sqlstate="22P02",
@@ -128,13 +128,13 @@ def _untyped_to_integer(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ..
 
 @converts("Nil", "Untyped")
 def _nil_to_untyped(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
-    if not isinstance(to.static, ir.Expr):
+    if to.model is None:
         raise c.refuse(
             "a variable that may be nil needs a type, and this value has none until the call",
             sqlstate=diagnostics.UNKNOWN_TYPE,
             hint="State it where the variable is first set, as in: total = nil #:: numeric",
         )
-    return (build.case(build.FALSE, to.static),)
+    return (build.case(build.FALSE, to.model),)
 
 
 @converts("Untyped", "Untyped")
@@ -146,7 +146,7 @@ def _untyped(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
 def convert_members(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
     """Between two compounds of one kind and shape."""
     source = value.type
-    if source.sql or source.kind != to.kind or source.kind in ("Array", "Hash", "Set"):
+    if source.sql or source.kind != to.kind or source.kind in (Kind.ARRAY, Kind.HASH, Kind.SET):
         return None
     if source.keys != to.keys or len(source.args) != len(to.args):
         return None

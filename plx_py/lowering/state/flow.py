@@ -1,4 +1,4 @@
-"""Variables, the assignments that reach a point, and the facts that outlive a round.
+"""Variables, the assignments that reach a point.
 
 Lowering walks a body with the types that it knows so far, and walks it again while it learns
 more. An assignment is a `Def`; those that reach one read form a web, which has one type.
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from plx_py.lowering.state.values import Place, Value
 
 
-PARTLY_STALE = "partly stale"
-"""The fact that a change has left only a part of some variable out of date."""
 _FEW_DEFS = 8
 """Past this many, a variable's state names the webs of its assignments and not each one."""
 
@@ -189,122 +187,3 @@ def merge(a: Env | None, b: Env | None) -> Env | None:
         else:
             a.pop(variable, None)
     return a
-
-
-def _adds_to(head: State, back: State) -> bool:
-    return (
-        (back.nil and not head.nil)
-        or not back.shares <= head.shares
-        or (back.stale is not None and not (head.stale and back.stale.paths <= head.stale.paths))
-        or (head.stale is None and back.place != head.place and not back.only_nil)
-        or (head.only_nil and not back.only_nil)
-        or (head.value is not None and back.value is not head.value)
-        or not {d.root() for d in back.defs} <= {d.root() for d in head.defs}
-    )
-
-
-class Facts:
-    """What earlier rounds learned, keyed by site. A round that changes none of it is the last."""
-
-    def __init__(self) -> None:
-        self.round = 0
-        self.changed = False
-        self.sites: dict[Hashable, int] = {}
-        self.defs: dict[Hashable, Def] = {}
-        self.scopes: dict[Hashable, Scope] = {}
-        self.hidden: dict[Hashable, Variable] = {}
-        self.loops: dict[Hashable, Env] = {}
-        self.flags: set[Hashable] = set()
-        self.cache: dict[Hashable, object] = {}
-        self._relied: list[tuple[Def, Type, bool]] = []
-        self._forget_loops = False
-
-    def start_round(self) -> None:
-        self.round += 1
-        self.changed = False
-        self._relied.clear()
-        if self._forget_loops:
-            self.loops.clear()
-            self._forget_loops = False
-
-    def converged(self, *, complete: bool) -> bool:
-        """End a round: whether each type that it relied on still holds.
-
-        A `complete` round reached all of the body, so what it did not contribute is outdated.
-        """
-        for web in {d.root() for d, _, _ in self._relied} if complete else ():
-            outdated = [key for key, (_, seen) in web.parts.items() if 0 <= seen < self.round]
-            for key in outdated:
-                del web.parts[key]
-            if outdated:
-                web.rejoin()
-        return not self.changed and all(
-            d.root().type.not_nil is type.not_nil if exactly else _stored_alike(d.root().type, type)
-            for d, type, exactly in self._relied
-        )
-
-    def learn(self, flag: Hashable) -> None:
-        """Record a fact that code already walked may have needed."""
-        if flag not in self.flags:
-            self.flags.add(flag)
-            self.changed = True
-
-    def contribute(self, assignment: Def, site: Hashable, type: Type) -> None:
-        """Note that the assignment's web must hold `type`."""
-        web = assignment.root()
-        before = web.parts.get(site)
-        web.parts[site] = (type, self.round)
-        if before is None:
-            web.widen(type)
-        elif before[0] is not type:
-            web.rejoin()
-
-    def web(self, defs: frozenset[Def]) -> Def:
-        """Make one web of the assignments that reach a read."""
-        roots = {d.root() for d in defs}
-        web = roots.pop() if len(roots) == 1 else max(roots, key=lambda d: len(d.parts))
-        for other in roots - {web}:
-            other.parent = web
-            web.parts.update(other.parts)
-            web.clash = web.clash or other.clash
-            web.widen(other.type)
-            other.parts = {}
-        return web
-
-    def rely(self, web: Def, *, exactly: bool) -> Type:
-        """The web's type. The round is repeated if that, or only its layout, changes."""
-        self._relied.append((web, web.type, exactly))
-        return web.type
-
-    def flip(self, assignment: Def) -> None:
-        """Try an assignment the other way: an alias in place of a copy, or the reverse."""
-        assignment.alias = not assignment.aliased
-        assignment.flips += 1
-        assignment.flipped_in = self.round
-        self.forget_loops()
-
-    def forget_loops(self) -> None:
-        """Start the next round without what came round each loop, which no longer holds."""
-        self.changed = self._forget_loops = True
-
-    def enter_loop(self, site: Hashable, env: Env) -> None:
-        """Add to `env` what earlier rounds saw coming round the loop."""
-        for variable, state in self.loops.get(site, {}).items():
-            if variable.alive:
-                env[variable] = merge_states(variable, env.get(variable), state)
-
-    def close_loop(self, site: Hashable, head: Env, back: Env | None) -> None:
-        """Compare the end of a loop's body with its start."""
-        for variable, state in (back or {}).items():
-            before = head.get(variable)
-            if state is before or not variable.alive or (before is None and variable.hidden):
-                continue
-            if _adds_to(before or unset_state(variable), state):
-                seen = self.loops.setdefault(site, {})
-                state = merge_states(variable, seen.get(variable, state), state)
-                seen[variable] = state._replace(value=None)
-                self.changed = True
-
-
-def _stored_alike(a: Type, b: Type) -> bool:
-    return a.layout is b.layout

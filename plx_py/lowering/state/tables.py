@@ -25,7 +25,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from plx_py import types
 from plx_py.lowering.state.blocks import Block
 from plx_py.syntax import ast
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 if TYPE_CHECKING:
     from plx_py.lowering.state.context import Context
@@ -37,7 +37,7 @@ class Send:
     """A call whose operands are lowered. A Python entry gets `args` in its signature's order,
     defaults and keywords filled in and a rest parameter spread out.
 
-    With `keywords`, the last argument is a Struct written without braces. With `splat`, it is an
+    With `keywords`, the last argument is a Shape written without braces. With `splat`, it is an
     Array written `*array`. `void` says that nothing uses the result.
     """
 
@@ -244,8 +244,8 @@ CONSTANTS: dict[str, Callable[[Context], Value]] = {}
 GLOBALS: list[Callable[[Context, str], Value | None]] = []
 """Readers of `$1` and its like. Each gives None for a name that is not its own."""
 
-_COMPARABLE = ("String", "Symbol", "Date", "Time", "Duration", "Enum")
-_ENUMERABLE = ("Array", "Hash", "Set", "Range", "Enumerator", "Query")
+_COMPARABLE = (Kind.STRING, Kind.SYMBOL, Kind.DATE, Kind.TIME, Kind.DURATION, Kind.ENUM)
+_ENUMERABLE = (Kind.ARRAY, Kind.HASH, Kind.SET, Kind.RANGE, Kind.ENUMERATOR, Kind.QUERY)
 
 
 def table(name: str, *ancestors: str) -> Table:
@@ -262,12 +262,12 @@ def table(name: str, *ancestors: str) -> Table:
 
 def tables_of(type: Type) -> list[Table]:
     """Where a value's methods are looked up, before its view and `Object`."""
-    if type.kind != "Class":
+    if type.kind != Kind.CLASS:
         own = table(type.kind)
         return [own, *map(table, own.ancestors)]
-    if type.static == "Kernel":
+    if type.name == "Kernel":
         return [table("Kernel")]
-    found = TABLES.get(f"{type.static}.")
+    found = TABLES.get(f"{type.name}.")
     return [*((found, *map(table, found.ancestors)) if found else ()), table("Class")]
 
 

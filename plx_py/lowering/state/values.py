@@ -11,7 +11,7 @@ from plx_py.ir import build
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.sharing import NOTHING, Shares
-from plx_py.types import Type
+from plx_py.types import Kind, Type
 
 if TYPE_CHECKING:
     from plx_py.lowering.state.context import Context
@@ -86,7 +86,7 @@ class Value:
         self.stable = False
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> Kind:
         return self.type.kind
 
     @property
@@ -144,7 +144,7 @@ def nil_of(type: Type) -> Value:
 
 
 def compound(type: Type, parts: Sequence[Value]) -> Value:
-    """A new Tuple, Struct, Row or the like, of parts that have the types in `type.args`."""
+    """A new Tuple, Shape, Row or the like, of parts that have the types in `type.args`."""
     shares = NOTHING
     for key, part in zip(type.keys or range(len(parts)), parts, strict=True):
         if part.shares:
@@ -168,7 +168,7 @@ class Member(Step):
 
     def position(self, parent: Type) -> int | None:
         keys = parent.keys or range(len(parent.args))
-        compound = not parent.sql and parent.kind not in ("Array", "Hash")
+        compound = not parent.sql and parent.kind not in (Kind.ARRAY, Kind.HASH)
         return next((n for n, key in enumerate(keys) if key == self.key and compound), None)
 
     def widen(self, parent: Type, child: Type) -> Type:
@@ -219,18 +219,18 @@ def is_nil(value: Value) -> ir.Expr:
     if not value.type.nil or not value.slots:
         return build.TRUE if value.type.nil else build.FALSE
     slot = value.slots[value.type.presence]
-    if value.kind == "Untyped":
+    if value.kind == Kind.UNTYPED:
         slot = build.classed(slot)
-    if value.kind == "Composite" or value.type.sql in (ir.RECORD, types.UNTYPED_SQL):
+    if value.kind == Kind.COMPOSITE or value.type.sql in (ir.RECORD, types.UNTYPED_SQL):
         # IS NULL is also true of a row whose fields are all NULL.
         return ir.Op("IS NOT DISTINCT FROM", slot, ir.Lit(None, None))
     return ir.Unary("IS NULL", slot)
 
 
 def literal_key(key: Value) -> tuple[str, str | int] | None:
-    """A key as a Struct names it, if CREATE knows it."""
+    """A key as a Shape names it, if CREATE knows it."""
     value = key.literal
-    if key.kind in ("Symbol", "String", "Integer") and isinstance(value, (str, int)):
+    if key.kind in (Kind.SYMBOL, Kind.STRING, Kind.INTEGER) and isinstance(value, (str, int)):
         return None if key.type.mixed is types.Mixed.YES else (key.kind, value)
     return None
 

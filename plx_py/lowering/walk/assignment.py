@@ -11,12 +11,16 @@ from plx_py.lowering.control import operands, variables
 from plx_py.lowering.objects import arrays
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.tables import Send
 from plx_py.lowering.state.values import NIL, Value, literal, members, tuple_of
 from plx_py.lowering.walk import dispatch, element_aliases, inline
 from plx_py.syntax import ast
+from plx_py.types import Kind
 
+ASSIGNS_OUTPUTS: Fact[()] = Fact()
+"""The body assigns an OUT parameter by name."""
 _LONGEST_TUPLE = 12
 
 
@@ -60,7 +64,7 @@ def call_setter(c: Context, target: ast.Call, receiver: Value, args: list[Value]
     if moves:
         receiver, args[0] = c.settle(receiver), c.snapshot(args[0])
     c.discard(dispatch.dispatch(c, Send(f"{target.name}=", receiver, args, None, True, target)))
-    if moves and args[0].kind != "Range":
+    if moves and args[0].kind != Kind.RANGE:
         element_aliases.after_store(c, receiver, *args)
 
 
@@ -74,9 +78,9 @@ def _assign_variable(c: Context, target: ast.Local | ast.Const, value: Value) ->
             hint="Use another name for the new value.",
         )
     if variable.output:
-        c.facts.learn("assigns outputs")
+        c.facts.learn(ASSIGNS_OUTPUTS)
     written = value
-    if value.kind == "Tuple" and variable.declared is None and _is_uniform(value.type):
+    if value.kind == Kind.TUPLE and variable.declared is None and _is_uniform(value.type):
         value = convert(c, value, types.as_array(value.type))
     try:
         variables.bind(c, variable, value)
@@ -89,7 +93,7 @@ def _assign_variable(c: Context, target: ast.Local | ast.Const, value: Value) ->
 
 
 def _is_uniform(type: types.Type) -> bool:
-    return len({arg.kind for arg in type.args} - {"Nil"}) <= 1 and "Untyped" not in repr(type)
+    return len({arg.kind for arg in type.args} - {Kind.NIL}) <= 1 and not type.holds(Kind.UNTYPED)
 
 
 def _assign_many(c: Context, targets: ast.Targets, value: Value) -> None:
@@ -138,14 +142,14 @@ def array_literal(c: Context, items: Sequence[Value]) -> Value:
 def destructure(c: Context, value: Value, count: int, rest: int | None) -> list[Value]:
     """The `count` settled parts that `a, *b, c = value` assigns; `rest` is the splat's position."""
     value = c.settle(value)
-    if value.kind in ("Json", "OpenRow", "Untyped", "Composite"):
+    if value.kind in (Kind.JSON, Kind.OPEN_ROW, Kind.UNTYPED, Kind.COMPOSITE):
         value = c.settle(dispatch.send(c, value, "__spread"))
-    if value.kind == "Array":
+    if value.kind == Kind.ARRAY:
         return _destructure_array(c, value, count, rest)
-    items = members(c, value) if value.kind in ("Tuple", "Row") else [value]
+    items = members(c, value) if value.kind in (Kind.TUPLE, Kind.ROW) else [value]
     if rest is None:
         return (items + [NIL] * count)[:count]
-    if value.type.nil and value.kind in ("Tuple", "Row"):
+    if value.type.nil and value.kind in (Kind.TUPLE, Kind.ROW):
         whole = convert(c, tuple_of(*items), types.as_array(types.tuple_of(*value.type.args)))
         return _destructure_array(c, c.settle(whole), count, rest)
     after = count - rest - 1

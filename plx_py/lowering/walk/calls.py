@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import cast
 
 from plx_py import diagnostics, ir
 from plx_py.ir import build
 from plx_py.lowering.control import branches, jumps, operands, variables
 from plx_py.lowering.objects import arrays
+from plx_py.lowering.objects.mutation import PARTLY_STALE
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context, lowers
-from plx_py.lowering.state.flow import PARTLY_STALE, Variable
+from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.tables import MACROS, Send, responds, table
 from plx_py.lowering.state.targets import Target
 from plx_py.lowering.state.values import NIL, Value, class_value, literal, members, symbol
@@ -19,6 +19,7 @@ from plx_py.lowering.walk import assignment, element_aliases, in_place, inline, 
 from plx_py.lowering.walk.dispatch import dispatch, no_entry, send
 from plx_py.lowering.walk.expressions import lower_spreading
 from plx_py.syntax import ast, rewrites
+from plx_py.types import Kind
 
 KERNEL = class_value("Kernel")
 
@@ -53,19 +54,19 @@ class MethodBlock(Block):
 
 def block_of(c: Context, value: Value) -> Block | None:
     """What `&value` passes."""
-    if value.kind == "Nil":
+    if value.kind == Kind.NIL:
         return None
-    if value.kind == "Symbol" and isinstance(value.literal, str):
-        return SymbolBlock(value.literal, c.at)
-    if isinstance(value.type.static, inline.OwnBlock):
-        if value.type.static.method_scope is not c.frame.method_scope:
+    if value.kind == Kind.SYMBOL and isinstance(value.literal, str):
+        return SymbolBlock(value.literal, c.point.at)
+    if isinstance(value.type.detail, inline.OwnBlock):
+        if value.type.detail.method_scope is not c.frame.method_scope:
             raise c.refuse(
                 "a method's block cannot be used outside that method",
                 hint="Pass it on as a block, with &, or use a lambda.",
             )
         return c.frame.block
-    if value.kind == "Proc" and isinstance(value.type.static, Block) and not value.type.nil:
-        return value.type.static
+    if value.kind == Kind.PROC and isinstance(value.type.detail, Block) and not value.type.nil:
+        return value.type.detail
     raise c.refuse(
         f"cannot pass {value.type.class_name} as a block",
         hint="Pass a Symbol literal or a lambda, or write the block out.",
@@ -78,7 +79,7 @@ def lower_call(c: Context, node: ast.Call, receiver: Value, void: bool) -> Send:
     receiver, *values = operands.in_order(c, parts, [receiver])
     call = Send(node.name, receiver, [], None, void, node)
     for arg, value in zip(node.args, values, strict=True):
-        if isinstance(arg, ast.Splat) and value.kind == "Tuple":
+        if isinstance(arg, ast.Splat) and value.kind == Kind.TUPLE:
             call.args += members(c, value)
             continue
         if call.splat:
@@ -86,7 +87,7 @@ def lower_call(c: Context, node: ast.Call, receiver: Value, void: bool) -> Send:
         call.args.append(value)
         call.splat = isinstance(arg, ast.Splat)
         braceless = isinstance(arg, ast.Hash) and not arg.braces
-        call.keywords = braceless and value.kind == "Struct"
+        call.keywords = braceless and value.kind == Kind.SHAPE
     return call
 
 
@@ -116,7 +117,7 @@ def _with_block(c: Context, node: ast.Call, call: Send, method: ast.Def | None =
             call.block = block_of(c, c.lower(node.block.value))
         if method is None:
             result = dispatch(c, call)
-            if call.name in ("<<", "push") and result.kind == "Array" and len(call.args) == 1:
+            if call.name in ("<<", "push") and result.kind == Kind.ARRAY and len(call.args) == 1:
                 element_aliases.after_store(c, result, literal(-1), call.args[0])
             return result
         if call.splat:
@@ -134,7 +135,7 @@ def _with_block(c: Context, node: ast.Call, call: Send, method: ast.Def | None =
 @lowers(ast.Call)
 def _call(c: Context, node: ast.Call, void: bool) -> Value:
     value = call_keeping_query(c, node, void)
-    if value.kind == "Query":
+    if value.kind == Kind.QUERY:
         return send(c, value, "to_a", void=void)
     return value
 
@@ -151,23 +152,23 @@ def call_keeping_query(c: Context, node: ast.Call, void: bool) -> Value:
     if isinstance(node.receiver, ast.Seq):
         split = c.rewritten(node, in_place.either_receiver)
         return plainly() if split is node else c.lower(split, void)
-    return partly_stale.read(c, node, plainly) if PARTLY_STALE in c.facts.flags else plainly()
+    return partly_stale.read(c, node, plainly) if c.facts.knows(PARTLY_STALE) else plainly()
 
 
 def _with_receiver(c: Context, node: ast.Call, void: bool) -> Value:
     assert node.receiver is not None
-    if PARTLY_STALE in c.facts.flags and (whole := partly_stale.receiver(c, node)):
+    if c.facts.knows(PARTLY_STALE) and (whole := partly_stale.receiver(c, node)):
         receiver = whole
     elif isinstance(node.receiver, ast.Call):
         if _is_schema(c, node.receiver):
             return c.unit.database.call_function(c, node, node.receiver.name, void)
-        at, c.at = c.at, c.at if c.frame.scope.library else node.receiver.start
+        at, c.point.at = c.point.at, c.point.at if c.frame.scope.library else node.receiver.start
         receiver = call_keeping_query(c, node.receiver, False)
-        c.at = at
+        c.point.at = at
     else:
         receiver = c.lower(node.receiver)
     if not c.frame.scope.library:
-        c.at = node.at
+        c.point.at = node.at
     if not node.safe or not receiver.type.nil:
         return _with_block(c, node, lower_call(c, node, receiver, void))
     receiver = c.settle(receiver)
@@ -239,22 +240,20 @@ def _yield(c: Context, node: ast.Yield, void: bool) -> Value:
 
 @lowers(ast.Def)
 def _def(c: Context, node: ast.Def, void: bool) -> Value:
-    if c.frame.pinned or c.loops or node not in _unconditional(c):
+    if c.frame.pinned or c.point.loops or node not in c.derived(_unconditional):
         raise c.refuse("a method must be defined at the top of the body", hint="Use a lambda here.")
     c.methods[node.name] = node
     return symbol(node.name)
 
 
-def _unconditional(c: Context) -> set[ast.Node]:
+def _unconditional(program: ast.Program) -> set[ast.Node]:
     """The statements that run before any that follows them."""
-    if _unconditional not in c.facts.cache:
-        found = [c.unit.program.body]
-        for node in found:
-            if isinstance(node, ast.Seq):
-                found += node.statements
-            elif isinstance(node, ast.Begin):
-                found.append(node.body)
-            elif isinstance(node, ast.Call) and node.receiver:
-                found.append(node.receiver)
-        c.facts.cache[_unconditional] = set(found)
-    return cast("set[ast.Node]", c.facts.cache[_unconditional])
+    found = [program.body]
+    for node in found:
+        if isinstance(node, ast.Seq):
+            found += node.statements
+        elif isinstance(node, ast.Begin):
+            found.append(node.body)
+        elif isinstance(node, ast.Call) and node.receiver:
+            found.append(node.receiver)
+    return set(found)

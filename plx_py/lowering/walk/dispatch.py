@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from plx_py.lowering.objects import erasure
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.tables import (
     NAMED_TYPES,
     Entry,
@@ -30,17 +31,20 @@ from plx_py.lowering.state.values import NIL, Value, compound, is_nil, members, 
 from plx_py.lowering.walk import assignment, inline
 from plx_py.syntax import ast
 from plx_py.syntax.parser import parse
-from plx_py.types import Mixed, Type
+from plx_py.types import Kind, Mixed, Type
+from plx_py.types.details import Named
 
+_NOT_RESTORED: Fact[Hashable] = Fact()
+"""The call at this site is refused on the restored value of an erased operand."""
 _OPERATORS = {"+", "-", "*", "/", "%", "**", "<", "<=", ">", ">=", "<=>", "==", "!=", "&", "|", "^"}
 _OPAQUE_METHODS = ("nil?", "to_json", "as_json", "dup", "freeze", "__stored")
 _FOREIGN = "This type has no Ruby class. Pass it to a SQL function, or use its text, with .to_s."
 _COERCIONS = {
-    "Tuple": ("Array",),
-    "Query": ("Array",),
-    "Struct": ("Hash",),
-    "Enum": ("String",),
-    "Integer": ("Float", "BigDecimal"),
+    Kind.TUPLE: ("Array",),
+    Kind.QUERY: ("Array",),
+    Kind.SHAPE: ("Hash",),
+    Kind.ENUM: ("String",),
+    Kind.INTEGER: ("Float", "BigDecimal"),
 }
 
 
@@ -66,10 +70,10 @@ def send(
 def dispatch(c: Context, call: Send) -> Value:
     receiver = call.receiver
     other = call.args[0] if call.name in _OPERATORS and call.args else None
-    if receiver.kind == "Json" and receiver.type.mixed is Mixed.OPAQUE:
+    if receiver.kind == Kind.JSON and receiver.type.mixed is Mixed.OPAQUE:
         if call.name not in _OPAQUE_METHODS:
             return _with_opaque(c, call, 0)
-    elif other and other.kind == "Json" and types.is_erased_scalar(other.type):
+    elif other and other.kind == Kind.JSON and types.is_erased_scalar(other.type):
         return _with_opaque(c, call, 1)
     tables = tables_of(receiver.type)
     asked = [*tables, table(other.kind)] if other else tables
@@ -88,7 +92,7 @@ def dispatch(c: Context, call: Send) -> Value:
     if match is None:
         n = next((n for n, arg in enumerate(call.args, 1) if types.is_erased_scalar(arg.type)), 0)
         return _with_opaque(c, call, n) if n else _without_entry(c, call, tables)
-    may_be_nil = receiver.type.nil and receiver.kind != "Nil"
+    may_be_nil = receiver.type.nil and receiver.kind != Kind.NIL
     if may_be_nil and not match.entry.nil and _nil_responds(call.name):
         return _split_on_nil(c, call)
     return apply(c, call, match)
@@ -102,7 +106,9 @@ def _has_view(type: Type, name: str, tables: list[Table]) -> bool:
     if tables[0].view is None:
         return False
     own = tables[0].entries
-    return name in own or name not in table("Object").entries or type.kind in ("Tuple", "Struct")
+    return (
+        name in own or name not in table("Object").entries or type.kind in (Kind.TUPLE, Kind.SHAPE)
+    )
 
 
 def _with_opaque(c: Context, call: Send, n: int) -> Value:
@@ -112,7 +118,7 @@ def _with_opaque(c: Context, call: Send, n: int) -> Value:
     """
     call = settled(c, call)
     operands = [call.receiver, *call.args]
-    value, refused = operands[n], ("not restored", c.site())
+    value, site = operands[n], c.site()
 
     def given(operand: Value) -> Value:
         receiver, *args = (operand if i == n else each for i, each in enumerate(operands))
@@ -122,11 +128,11 @@ def _with_opaque(c: Context, call: Send, n: int) -> Value:
         try:
             return given(erasure.restore(c, value))
         except diagnostics.Diagnostic:
-            c.facts.learn(refused)
+            c.facts.learn(_NOT_RESTORED, site)
             raise
 
     is_scalar = types.is_erased_scalar(value.type)
-    if erasure.is_erased(value) and not (is_scalar and refused in c.facts.flags):
+    if erasure.is_erased(value) and not (is_scalar and c.facts.knows(_NOT_RESTORED, site)):
         absent = branches.nil_cond(c, value)
         return branches.choose(c, absent, lambda: given(NIL), restored, void=call.void)
     if is_scalar:
@@ -156,7 +162,12 @@ def not_nil(c: Context, value: Value, error: str, message: str) -> Value:
     if not value.type.nil:
         return value
     value = c.settle(value)
-    if len(value.slots) == 1 and value.kind not in (*types.ROWS, "Untyped", "Class", "Proc"):
+    if len(value.slots) == 1 and value.kind not in (
+        *types.ROWS,
+        Kind.UNTYPED,
+        Kind.CLASS,
+        Kind.PROC,
+    ):
         checked = value.but(value.type.not_nil, (ir.Guard(value.expr, error, message),))
     else:
         text = errors.no_method_on_nil(message) if error == "NoMethodError" else message
@@ -226,28 +237,28 @@ def _pair_up(c: Context, entry: Entry, call: Send) -> list[tuple[Param, Value | 
 
 
 def _accepts(param: Param, type: Type, coercing: bool) -> bool:
-    if type.kind == "Array" and param.element in NAMED_TYPES:
+    if type.kind == Kind.ARRAY and param.element in NAMED_TYPES:
         inside = Param("", (param.element,), None, True, None, False, False)
         return type.element is types.NEVER or _accepts(inside, type.element, coercing)
     if not param.kinds or type.kind in param.kinds:
         return True
-    if type.kind == "Nil":
+    if type.kind == Kind.NIL:
         return coercing or param.nil
-    if type.kind in ("Tuple", "Struct"):
+    if type.kind in (Kind.TUPLE, Kind.SHAPE):
         return _accepts(param, _coerced_type(param, type), coercing)
     return coercing and _coerced_type(param, type) is not type
 
 
 def _coerced_type(param: Param, type: Type) -> Type:
-    if type.kind in ("Tuple", "Struct"):
-        return types.as_array(type) if type.kind == "Tuple" else types.as_hash(type)
+    if type.kind in (Kind.TUPLE, Kind.SHAPE):
+        return types.as_array(type) if type.kind == Kind.TUPLE else types.as_hash(type)
     for kind in param.kinds:
-        if type.kind in ("Json", "Untyped") and kind in ("Array", "Hash"):
+        if type.kind in (Kind.JSON, Kind.UNTYPED) and kind in (Kind.ARRAY, Kind.HASH):
             items = types.array(types.JSON)
-            return items if kind == "Array" else types.hash_of(types.STRING, types.JSON)
-        dynamic = type.kind in ("Json", "Untyped") and type.mixed is not Mixed.OPAQUE
-        uuid = type.sql == "pg_catalog.uuid" and kind == "String"
-        whole = type.mixed is Mixed.OPAQUE and (type.kind, kind) == ("BigDecimal", "Integer")
+            return items if kind == Kind.ARRAY else types.hash_of(types.STRING, types.JSON)
+        dynamic = type.kind in (Kind.JSON, Kind.UNTYPED) and type.mixed is not Mixed.OPAQUE
+        uuid = type.sql == "pg_catalog.uuid" and kind == Kind.STRING
+        whole = type.mixed is Mixed.OPAQUE and (type.kind, kind) == (Kind.DECIMAL, Kind.INTEGER)
         if kind in NAMED_TYPES and (
             dynamic or uuid or whole or kind in _COERCIONS.get(type.kind, ())
         ):
@@ -256,9 +267,9 @@ def _coerced_type(param: Param, type: Type) -> Type:
 
 
 def _coerce(c: Context, param: Param, value: Value) -> Value:
-    if param.kinds and value.kind not in (*param.kinds, "Nil"):
+    if param.kinds and value.kind not in (*param.kinds, Kind.NIL):
         value = convert(c, value, _coerced_type(param, value.type))
-    if value.kind == "Array" and param.element in NAMED_TYPES:
+    if value.kind == Kind.ARRAY and param.element in NAMED_TYPES:
         value = convert(c, value, types.array(NAMED_TYPES[param.element].or_nil).but(nil=False))
     return value
 
@@ -293,14 +304,14 @@ def apply(c: Context, call: Send, match: Match) -> Value:
     params = [param for param, _ in match.pairs]
     operands = [call.receiver]
     operands += [value or c.lower(_default(p.default or "nil")) for p, value in match.pairs]
-    checks = [None if entry.nil or call.receiver.kind == "Nil" else ("NoMethodError", call.name)]
+    checks = [None if entry.nil or call.receiver.kind == Kind.NIL else ("NoMethodError", call.name)]
     checks += [None if p.nil or not p.kinds else _nil_argument(entry, p) for p in params]
     checked = [v for v, check in zip(operands, checks, strict=True) if check and v.type.nil]
     exact = all(
         not p.kinds or (v.kind in p.kinds and not p.element)
         for p, v in zip(params, operands[1:], strict=True)
     )
-    lazy = (entry.lazy or entry.sql is not None) and exact and not (checked and c.protected)
+    lazy = (entry.lazy or entry.sql is not None) and exact and not (checked and c.point.protected)
     lazy = lazy and all(len(v.slots) == 1 and build.is_cheap(v.expr) for v in checked)
     if not lazy:
         operands = [c.settle(value) for value in operands]
@@ -331,13 +342,13 @@ def apply(c: Context, call: Send, match: Match) -> Value:
 def _apply_template(c: Context, entry: Entry, operands: list[Value]) -> Value:
     assert entry.sql is not None and entry.result is not None
     receiver = operands[0]
-    if entry.owner == "Kernel" or receiver.kind == "Class":
+    if entry.owner == "Kernel" or receiver.kind == Kind.CLASS:
         operands = operands[1:]
     spelling = entry.result.removesuffix("?")
     type = receiver.type.not_nil if spelling == "Self" else named_type(spelling)
     type = (
         type.but(natural=False, mixed=Mixed.NO)
-        if (spelling, type.kind) == ("Self", "Integer")
+        if (spelling, type.kind) == ("Self", Kind.INTEGER)
         else type
     )
     return fill(c, entry.sql, type.or_nil if entry.result.endswith("?") else type, *operands)
@@ -350,7 +361,7 @@ def fill(c: Context, source: str, type: Type, *operands: Value) -> Value:
     if pending and not form.keeps_order(pending):
         operands = tuple(c.settle(value) for value in operands)
     expr = form.build([value.expr for value in operands])
-    if isinstance(expr, ir.Call) and len(type.slots) == 1 and type.kind != "Untyped":
+    if isinstance(expr, ir.Call) and len(type.slots) == 1 and type.kind != Kind.UNTYPED:
         expr = replace(expr, type=type.slots[0])
     return scalar(type, c.freeze(expr, type.slots[0]) if form.volatile else expr)
 
@@ -358,7 +369,9 @@ def fill(c: Context, source: str, type: Type, *operands: Value) -> Value:
 def enumerator(call: Send) -> Value:
     """What a method gives when called without its block: the call, kept for later."""
     parts = [call.receiver, *call.args]
-    type = types.make("Enumerator", args=tuple(part.type for part in parts), static=call.name)
+    type = types.make(
+        Kind.ENUMERATOR, args=tuple(part.type for part in parts), detail=Named(call.name)
+    )
     return compound(type, parts)
 
 
@@ -373,7 +386,7 @@ def _without_entry(c: Context, call: Send, tables: list[Table]) -> Value:
         call = settled(c, call)
         call.receiver = c.settle(not_nil(c, call.receiver, "NoMethodError", call.name))
         return enumerator(call)
-    if receiver.kind == "Nil":
+    if receiver.kind == Kind.NIL:
         settled(c, call)
         c.fail("NoMethodError", errors.no_method_on_nil(call.name))
     raise no_entry(c, call, tables)
@@ -382,7 +395,7 @@ def _without_entry(c: Context, call: Send, tables: list[Table]) -> Value:
 def no_entry(c: Context, call: Send, tables: Sequence[Table]) -> diagnostics.Diagnostic:
     """The refusal of a call that none of these tables takes."""
     type, name, at = call.receiver.type, call.name, _position(call)
-    owner = str(type.static) if type.kind == "Class" else type.class_name
+    owner = type.name if type.kind == Kind.CLASS else type.class_name
     owner = "" if tables[0].name == "Kernel" else f" for {owner}"
     entries = [entry for t in tables for entry in t.entries.get(name, ())]
     hint = next((t.refusals[name] for t in tables if name in t.refusals), None)
@@ -403,13 +416,13 @@ def no_entry(c: Context, call: Send, tables: Sequence[Table]) -> diagnostics.Dia
         at,
         sqlstate=diagnostics.UNDEFINED_METHOD,
         hint=diagnostics.did_you_mean(name, _names(type, tables))
-        or (_FOREIGN if type.kind == "Other" else None),
+        or (_FOREIGN if type.kind == Kind.OTHER else None),
     )
 
 
 def _names(type: Type, tables: Sequence[Table]) -> Iterator[str]:
     for owner in tables:
         yield from (name for name in owner.entries if not name.startswith("__"))
-    if type.kind in ("Tuple", "Struct"):
-        viewed = types.as_array(type) if type.kind == "Tuple" else types.as_hash(type)
+    if type.kind in (Kind.TUPLE, Kind.SHAPE):
+        viewed = types.as_array(type) if type.kind == Kind.TUPLE else types.as_hash(type)
         yield from _names(viewed, tables_of(viewed))

@@ -13,13 +13,14 @@ from plx_py.lowering.control import variables
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.values import Value, literal, symbol
 from plx_py.lowering.walk import dispatch
+from plx_py.types import Kind
 
 
 def is_changed_later(c: Context, value: Value) -> bool:
     """Whether a value is, or is built from, a local that is changed after it is stored."""
     if value.variable is not None:
-        return ("rehome", value.variable) in c.facts.flags
-    parts = value.parts if value.kind in ("Tuple", "Struct") else None
+        return c.facts.knows(variables.CHANGED_AFTER_STORE, value.variable)
+    parts = value.parts if value.kind in (Kind.TUPLE, Kind.SHAPE) else None
     return any(is_changed_later(c, part) for part in parts or ())
 
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 
 from plx_py import diagnostics, ir, types
+from plx_py.frozen import frozen
 from plx_py.ir import build, errors
 from plx_py.lowering.control import branches, jumps, loops
 from plx_py.lowering.state import flow
 from plx_py.lowering.state.context import Arm, Context, Unreachable, lowers
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Env
 from plx_py.lowering.state.targets import Ensure, Target
 from plx_py.lowering.state.values import Value, members
@@ -17,7 +19,11 @@ from plx_py.lowering.walk import assignment
 from plx_py.lowering.walk.expressions import lower_spreading
 from plx_py.lowering.walk.statements import statement
 from plx_py.syntax import ast
+from plx_py.types import Kind
+from plx_py.types.details import Detail
 
+_RETRIED: Fact[Hashable] = Fact()
+"""The `begin` at this site has a `retry` that is reached."""
 FIELDS = {
     "sqlstate": "RETURNED_SQLSTATE",
     "message": "MESSAGE_TEXT",
@@ -32,10 +38,20 @@ FIELDS = {
 """An error's members, each "" where it is absent."""
 
 
+@frozen
+class _Rescued(Detail):
+    """The clause that rescued an error."""
+
+    clause: ast.Node
+
+
 def error_type(handler: ast.Node | None = None) -> types.Type:
     """The type of the error that this clause rescued, or of any error."""
     return types.make(
-        "Error", args=(types.STRING,) * len(FIELDS), keys=tuple(FIELDS), static=handler
+        Kind.ERROR,
+        args=(types.STRING,) * len(FIELDS),
+        keys=tuple(FIELDS),
+        detail=_Rescued(handler) if handler else None,
     )
 
 
@@ -56,8 +72,8 @@ def _protect(c: Context, run: Callable[[], object]) -> tuple[Arm, Env]:
     failed = dict(c.env)
 
     def watched() -> None:
-        c.protected += 1
-        c.watchers = (*c.watchers, failed)
+        c.point.protected += 1
+        c.point.watchers = (*c.point.watchers, failed)
         run()
 
     arm = c.arm(watched, c.env)
@@ -66,14 +82,14 @@ def _protect(c: Context, run: Callable[[], object]) -> tuple[Arm, Env]:
 
 def _rescuing(c: Context, node: ast.Begin, void: bool) -> Value:
     def attempts(done: Target) -> None:
-        site = ("retried", c.site())
-        if site not in c.facts.flags:
+        site = c.site()
+        if not c.facts.knows(_RETRIED, site):
             again = jumps.new_target(c, "attempt", void=True)
             try:
                 _attempt(c, node, done, again)
             finally:
                 if again.env is not None:
-                    c.facts.learn(site)
+                    c.facts.learn(_RETRIED, site)
         attempt = partial(_attempt, c, node, done)
         loops.forever(c, lambda: jumps.with_target(c, "attempt", attempt, void=True))
 
@@ -89,14 +105,14 @@ def _attempt(c: Context, node: ast.Begin, done: Target, again: Target) -> None:
         c.run(node.body)
 
     def handler(clause: ast.Rescue) -> None:
-        c.protected += 1
+        c.point.protected += 1
         if not c.frame.pinned:
-            c.line = c.unit.line_of(clause.start)
+            c.point.line = c.unit.line_of(clause.start)
         error = c.temps(error_type(clause), "error").but()
         error.slots = (*error.slots[:-1], build.TRUE)
         names = (slot.var for slot in error.slots if isinstance(slot, ir.Ref))
         c.emit(ir.Diagnostics(c.line, tuple(zip(names, FIELDS.values(), strict=True)), True))
-        c.frame = c.frame._replace(on_retry=again, rescued=error)
+        c.point.frame = c.frame._replace(on_retry=again, rescued=error)
         if clause.target is not None:
             named = error.but()
             named.stable = True
@@ -120,15 +136,15 @@ def _conditions(c: Context, clause: ast.Rescue) -> tuple[str, ...]:
     groups = []
     for node in clause.classes:
         value = lower_spreading(c, node)
-        for named in members(c, value) if value.kind == "Tuple" else [value]:
-            if named.kind != "Class" or named.type.static not in errors.CLASSES:
+        for named in members(c, value) if value.kind == Kind.TUPLE else [value]:
+            if named.kind != Kind.CLASS or named.type.name not in errors.CLASSES:
                 raise c.refuse(
                     "rescue takes error classes",
                     node,
                     sqlstate=diagnostics.TYPE_MISMATCH,
                     hint="Name one such as ArgumentError or PG::UniqueViolation.",
                 )
-            groups.append(errors.codes_rescued_by(str(named.type.static)))
+            groups.append(errors.codes_rescued_by(named.type.name))
     return tuple(dict.fromkeys(code for group in groups for code in group)) if all(groups) else ()
 
 
@@ -141,7 +157,7 @@ def _ensuring(c: Context, cleanup: ast.Node, body: Callable[[], Value], done: Ta
     ensure = Ensure(jumps.new_target(c, "ensure", void=True), c.temp(ir.INTEGER, "pending"))
 
     def protected() -> None:
-        c.ensures = (*c.ensures, ensure)
+        c.point.ensures = (*c.point.ensures, ensure)
         jumps.deliver(c, done, body())
 
     arm, failed = _protect(c, protected)
@@ -164,8 +180,8 @@ def _ensuring(c: Context, cleanup: ast.Node, body: Callable[[], Value], done: Ta
 
 def _clean_up_and_raise(c: Context, cleanup: ast.Node) -> None:
     if not c.frame.pinned:
-        c.line = c.unit.line_of(cleanup.start)
-    c.frame = c.frame._replace(pinned=True, rescued=None)
+        c.point.line = c.unit.line_of(cleanup.start)
+    c.point.frame = c.frame._replace(pinned=True, rescued=None)
     c.run(cleanup)
     c.emit(ir.Raise(c.line, "EXCEPTION", ()))
     raise Unreachable

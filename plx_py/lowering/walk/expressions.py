@@ -29,6 +29,7 @@ from plx_py.lowering.walk.dispatch import send
 from plx_py.lowering.walk.hints import hint_for
 from plx_py.syntax import ast, rewrites
 from plx_py.syntax.checks import unwrap
+from plx_py.types import Kind
 
 CORE_CLASSES = {"Object", "NilClass", "TrueClass", "FalseClass", "Comparable", "Enumerable", "Proc"}
 CORE_CLASSES |= {"Integer", "Float", "Numeric", "BigDecimal", "String", "Symbol", "Date", "Time"}
@@ -37,7 +38,7 @@ _NO_OBJECTS = "There are no objects, files or threads here; use rows, Hashes and
 _UNSUPPORTED_CLASSES = {"Class", "Module", "Struct", "OpenStruct", "Data", "IO", "Dir", "ENV"}
 _UNSUPPORTED_CLASSES |= {"Thread", "Mutex", "Process", "Marshal", "STDOUT", "STDERR", "STDIN"}
 _UNSUPPORTED_CLASSES |= {"Net::HTTP", "Rails", "ActiveRecord::Base", "YAML", "CSV"}
-_LONGEST_STRUCT = 64
+_LONGEST_SHAPE = 64
 
 
 @lowers(ast.Constant)
@@ -83,11 +84,20 @@ def _string(c: Context, node: ast.Str | ast.Sym, void: bool) -> Value:
 
 def spread(c: Context, value: Value) -> Value:
     """`*value`: a Tuple where CREATE knows the items, else an Array."""
-    if value.known is not None and value.known.kind == "Tuple":
+    if value.known is not None and value.known.kind == Kind.TUPLE:
         return value.known
-    if value.kind == "Tuple" and not value.type.nil:
+    if value.kind == Kind.TUPLE and not value.type.nil:
         return c.settle(value)
-    listed = value.kind in ("Array", "Tuple", "Nil", "Hash", "Struct", "Set", "Range", "Enumerator")
+    listed = value.kind in (
+        Kind.ARRAY,
+        Kind.TUPLE,
+        Kind.NIL,
+        Kind.HASH,
+        Kind.SHAPE,
+        Kind.SET,
+        Kind.RANGE,
+        Kind.ENUMERATOR,
+    )
     return inline.ruby(c, "value.to_a" if listed else "Array(value)", {"value": value})
 
 
@@ -105,7 +115,7 @@ def _array(c: Context, node: ast.Array, void: bool) -> Value:
     for item, value in zip(node.items, values, strict=True):
         if not isinstance(item, ast.Splat):
             run.append(value)
-        elif value.kind == "Tuple":
+        elif value.kind == Kind.TUPLE:
             run += members(c, value)
         else:
             groups += [assignment.array_literal(c, run), value]
@@ -127,24 +137,24 @@ def _hash(c: Context, node: ast.Hash, void: bool) -> Value:
     if None in keys and len({number.literal for number in numbers}) == len(pairs):
         return _number_table(c, numbers, [value for _, value in pairs])
     known = tuple(key for key in keys if key is not None)
-    if len(set(known)) == len(pairs) <= _LONGEST_STRUCT:
+    if len(set(known)) == len(pairs) <= _LONGEST_SHAPE:
         items = [value for _, value in pairs]
-        return compound(types.struct(known, tuple(item.type for item in items)), items)
+        return compound(types.shape(known, tuple(item.type for item in items)), items)
     if len(set(known)) == len(pairs):
         items = [c.settle(value) for _, value in pairs]
-        whole = compound(types.struct(known, tuple(item.type for item in items)), items)
+        whole = compound(types.shape(known, tuple(item.type for item in items)), items)
         return convert(c, whole, types.as_hash(whole.type))
     held = [
         (variables.hold(c, key) if key else None, variables.hold(c, value)) for key, value in pairs
     ]
     result = c.hidden("hash")
-    variables.bind(c, result, compound(types.struct((), ()), ()))
+    variables.bind(c, result, compound(types.shape((), ()), ()))
     for n, (key, value) in enumerate(held):
         names = {"hash": variables.read(c, result), "value": variables.read(c, value)}
         if key is None:
             merged = inline.ruby(c, "hash.merge(value)", names)
-        elif (name := keys[n]) is not None and names["hash"].kind == "Struct":
-            pair = compound(types.struct((name,), (names["value"].type,)), [names["value"]])
+        elif (name := keys[n]) is not None and names["hash"].kind == Kind.SHAPE:
+            pair = compound(types.shape((name,), (names["value"].type,)), [names["value"]])
             merged = send(c, names["hash"], "merge", pair)
         else:
             inline.ruby(c, "hash[key] = value", names | {"key": variables.read(c, key)}, void=True)
@@ -170,15 +180,17 @@ def _range(c: Context, node: ast.Range, void: bool) -> Value:
 
 
 def range_value(c: Context, low: Value, high: Value, exclusive: Value) -> Value:
-    if {low.kind, high.kind} & {"Json", "Untyped"}:
+    if {low.kind, high.kind} & {Kind.JSON, Kind.UNTYPED}:
         low, high = c.settle(low), c.settle(high)
-        typed = next((v.type for v in (low, high) if v.kind in ("Date", "Time", "Float")), None)
+        typed = next(
+            (v.type for v in (low, high) if v.kind in (Kind.DATE, Kind.TIME, Kind.FLOAT)), None
+        )
         low, high = (
-            convert(c, v, typed or types.INTEGER) if v.kind in ("Json", "Untyped") else v
+            convert(c, v, typed or types.INTEGER) if v.kind in (Kind.JSON, Kind.UNTYPED) else v
             for v in (low, high)
         )
     kinds = {low.kind, high.kind}
-    if "Boolean" in kinds or ("String" in kinds and not kinds.isdisjoint(types.NUMBERS)):
+    if Kind.BOOLEAN in kinds or (Kind.STRING in kinds and not kinds.isdisjoint(types.NUMBERS)):
         raise c.refuse(
             f"bad value for range: {low.type.class_name} to {high.type.class_name}",
             sqlstate=diagnostics.TYPE_MISMATCH,
@@ -282,10 +294,10 @@ def _let(c: Context, node: rewrites.Let, void: bool) -> Value:
     scope = inline.open_scope(c, c.site(), [node.name], outer.scope, outer.scope.library)
     try:
         variables.pass_to(c, scope.variables[node.name], value)
-        c.frame = outer._replace(scope=scope)
+        c.point.frame = outer._replace(scope=scope)
         return c.lower(node.body, void)
     finally:
-        c.frame = outer
+        c.point.frame = outer
         c.bury(mark)
 
 
@@ -328,7 +340,7 @@ def _assign(c: Context, node: ast.Assign, void: bool) -> Value:
         assignment.assign(c, target, variables.read(c, whole) if whole else value)
         return variables.read(c, whole) if whole else NIL
     variable = assignment.variable_of(c, target)
-    branching = isinstance(node.value, (ast.If, ast.Case, ast.CaseIn)) and value.kind == "Json"
+    branching = isinstance(node.value, (ast.If, ast.Case, ast.CaseIn)) and value.kind == Kind.JSON
     if c.clash and branching and variable.authored and variable.declared is None:
         raise variables.no_common_type(c, f'"{variable.name}"', c.clash)
     assignment.assign(c, target, value)

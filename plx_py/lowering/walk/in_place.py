@@ -10,10 +10,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.values import Value
 from plx_py.syntax import ast, rewrites
 from plx_py.syntax.checks import unwrap
 
+_CHANGES_ELEMENTS: Fact[ast.Call] = Fact()
+"""The call's block changes elements by way of another collection."""
 _SIFTS = {"select": True, "filter": True, "find_all": True, "reject": False}
 _Rewrite = Callable[[ast.Call], ast.Node]
 _ADDS = ("<<", "push", "concat", "add")
@@ -98,7 +101,7 @@ def with_block(c: Context, node: ast.Call, void: bool, plainly: Callable[[], Val
     variable = name and (c.frame.scope.find(name) or c.unit.constants.get(name))
     if not found or not variable:
         return plainly()
-    if ("in place", node) in c.facts.flags:
+    if c.facts.knows(_CHANGES_ELEMENTS, node):
         return c.lower(c.rewritten(node, found[0]), void)
     mark, error = len(c.changes), c.error
     try:
@@ -110,7 +113,7 @@ def with_block(c: Context, node: ast.Call, void: bool, plainly: Callable[[], Val
             holder is root for change in c.changes[mark:] for _, holder, _ in change.holders
         )
         if reached and (c.error is not error or (root in c.env and c.env[root].stale)):
-            c.facts.learn(("in place", node))
+            c.facts.learn(_CHANGES_ELEMENTS, node)
 
 
 def either_receiver(node: ast.Call) -> ast.Node:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import field
 from functools import cache
-from typing import NamedTuple
 
 from plx_py import diagnostics, types
 from plx_py.frozen import frozen
@@ -18,12 +17,15 @@ from plx_py.lowering.state.values import Value, compound, members
 from plx_py.lowering.walk import assignment
 from plx_py.syntax import ast
 from plx_py.syntax.parser import parse
+from plx_py.types import Kind
+from plx_py.types.details import Detail
 
 _DEEPEST_CALL = 64
 LAST_MATCH = "$~"
 
 
-class OwnBlock(NamedTuple):
+@frozen
+class OwnBlock(Detail):
     """What the type of a `&block` parameter holds: the call of the method that was given it."""
 
     method_scope: Scope
@@ -82,7 +84,7 @@ def detached(block: Closure, *, strict: bool) -> Closure:
 
 
 def proc_value(block: Block) -> Value:
-    value = compound(types.make("Proc", static=block), ())
+    value = compound(types.make(Kind.PROC, detail=block), ())
     value.stable = True
     return value
 
@@ -126,14 +128,16 @@ def _enter(
     try:
         names = node.locals if parent else (*node.locals, LAST_MATCH)
         scope = open_scope(c, site, names, parent, parent.library if parent else library)
-        c.frame = frame._replace(scope=scope, method_scope=frame.method_scope if parent else scope)
+        c.point.frame = frame._replace(
+            scope=scope, method_scope=frame.method_scope if parent else scope
+        )
         bind()
         value = c.lower(node.body, void)
         if void:
             c.discard(value)
     finally:
         c.bury(mark)
-        c.frame, c.line = outer, line
+        c.point.frame, c.point.line = outer, line
         c.leave(path)
     return value
 
@@ -217,7 +221,7 @@ def _bind(c: Context, block: Closure, given: Sequence[Value], keywords: bool, di
     has_keywords = any(p.kind == "keyword" for p in params)
     spread = len(args) == 1 and (len(positional) > 1 or (least == 1 and has_keywords))
     if spread and block.strict:
-        spread = not direct and args[0].kind == "Tuple" and least > 1
+        spread = not direct and args[0].kind == Kind.TUPLE and least > 1
     if spread and any(p.kind == "optional" for p in positional):
         args, spread = _known_items(c, args[0]), False
     if spread:
@@ -233,9 +237,9 @@ def _bind(c: Context, block: Closure, given: Sequence[Value], keywords: bool, di
 
 def _known_items(c: Context, value: Value) -> list[Value]:
     """What a block's parameters take from one value, where their number decides on defaults."""
-    if value.kind in ("Tuple", "Row") and not value.type.nil:
+    if value.kind in (Kind.TUPLE, Kind.ROW) and not value.type.nil:
         return members(c, c.settle(value))
-    if value.kind in ("Array", "Tuple", "Json", "Untyped", *types.ROWS):
+    if value.kind in (Kind.ARRAY, Kind.TUPLE, Kind.JSON, Kind.UNTYPED, *types.ROWS):
         raise c.refuse(
             "a block parameter with a default cannot take apart an Array of unknown length",
             hint="Leave out the default, and assign it in the block: name ||= value.",
@@ -269,7 +273,7 @@ def _bind_positional(c: Context, params: list[ast.Param], args: list[Value], spa
 def _bind_named(c: Context, params: Sequence[ast.Param], named: dict[object, Value]) -> None:
     for param in params:
         if param.kind == "block":
-            type = types.make("Proc", static=OwnBlock(c.frame.method_scope))
+            type = types.make(Kind.PROC, detail=OwnBlock(c.frame.method_scope))
             own = compound(type, ()) if c.frame.block else Value(types.NIL, ())
             _bind_one(c, param, own)
         elif param.kind == "keyword" and param.name in named:
@@ -280,7 +284,7 @@ def _bind_named(c: Context, params: Sequence[ast.Param], named: dict[object, Val
             raise c.refuse(f"missing keyword: :{param.name}", sqlstate=diagnostics.UNDEFINED_METHOD)
         elif param.kind == "keyrest":
             keys = tuple(("Symbol", str(name)) for name in named)
-            rest = types.struct(keys, tuple(value.type for value in named.values()))
+            rest = types.shape(keys, tuple(value.type for value in named.values()))
             _bind_one(c, param, compound(rest, list(named.values())))
             named.clear()
     for name in named:

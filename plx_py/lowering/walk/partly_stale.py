@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from plx_py import types
 from plx_py.lowering.control import variables
-from plx_py.lowering.state import flow
+from plx_py.lowering.objects.mutation import PARTLY_STALE
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.flow import Stale, Variable
 from plx_py.lowering.state.sharing import Path, covers
@@ -119,7 +119,7 @@ def receiver(c: Context, node: ast.Call) -> Value | None:
 
 def write(c: Context, node: ast.Assign) -> bool:
     """Lower an assignment under literal keys into a stale variable, if that is what it is."""
-    if flow.PARTLY_STALE not in c.facts.flags or _access(c, node.target) is None:
+    if not c.facts.knows(PARTLY_STALE) or _access(c, node.target) is None:
         return False
     held = variables.hold(c, c.lower(node.value))
     access = _access(c, node.target)

@@ -16,6 +16,7 @@ from plx_py.lowering.state.values import NIL, Value, literal, members
 from plx_py.lowering.walk.dispatch import send
 from plx_py.lowering.walk.expressions import lower_spreading
 from plx_py.syntax import ast, pattern_rewrites, rewrites
+from plx_py.types import Kind
 
 _MISPLACED = {
     "break": "break is only allowed in a loop or a block",
@@ -30,7 +31,7 @@ def statement(c: Context, node: ast.Node | None, void: bool) -> Value:
     if node is None:
         return NIL
     if not c.frame.pinned and not isinstance(node, ast.Seq):
-        c.line = c.unit.line_of(node.start)
+        c.point.line = c.unit.line_of(node.start)
     return c.lower(node, void)
 
 
@@ -90,7 +91,7 @@ def _probe(c: Context, node: ast.Node, *, keep: bool = False) -> tuple[Value | N
     if isinstance(node, ast.Not):
         return None, condition(c, node)
     value = c.lower(node)
-    plain = value.kind == "Boolean" and not value.type.nil
+    plain = value.kind == Kind.BOOLEAN and not value.type.nil
     if keep and not plain:
         value = c.settle(value)
     result = branches.truth(c, value)
@@ -141,12 +142,12 @@ def _short_circuit(c: Context, chain: Sequence[ast.Node], conjunction: bool) -> 
     if len(chain) == 1:
         return c.lower(chain[0])
     left, test = _probe(c, chain[0], keep=True)
-    if left is None or (left.kind == "Boolean" and not conjunction):
+    if left is None or (left.kind == Kind.BOOLEAN and not conjunction):
         decided = literal(not conjunction)
     elif not conjunction:
         decided = left.but(left.type.not_nil)
     else:
-        decided = left if left.kind in ("Boolean", "Json", "Untyped") else NIL
+        decided = left if left.kind in (Kind.BOOLEAN, Kind.JSON, Kind.UNTYPED) else NIL
     rest = partial(_short_circuit, c, chain[1:], conjunction)
     return branches.choose(c, test if conjunction else test.negated(), rest, lambda: decided)
 
@@ -170,7 +171,7 @@ def _case(c: Context, node: ast.Case, void: bool) -> Value:
         pattern = lower_spreading(c, test)
         if not isinstance(test, ast.Splat):
             return accepts(pattern)
-        if pattern.kind == "Tuple":
+        if pattern.kind == Kind.TUPLE:
             return branches.any_of(c, [partial(accepts, item) for item in members(c, pattern)])
         return branches.truth(c, send(c, pattern, "any?", block=_Accepts(subject)))
 
@@ -183,7 +184,7 @@ def _case(c: Context, node: ast.Case, void: bool) -> Value:
             return statement(c, node.otherwise, void)
         when = node.whens[n]
         if not c.frame.pinned:
-            c.line = c.unit.line_of(when.start)
+            c.point.line = c.unit.line_of(when.start)
         test = branches.any_of(c, [partial(matches, test) for test in when.tests])
         body = partial(statement, c, when.body, void)
         return branches.choose(c, test, body, partial(clause, n + 1), void=void)
@@ -211,13 +212,13 @@ def _while(c: Context, node: ast.While, void: bool) -> Value:
     line = c.line
 
     def check(done: Target) -> None:
-        c.line = line if not node.body_first else c.line
-        c.frame = c.frame._replace(on_break=done, on_next=None)
+        c.point.line = line if not node.body_first else c.line
+        c.point.frame = c.frame._replace(on_break=done, on_next=None)
         finished = condition(c, node.test).negated()
         branches.choose(c, finished, lambda: jumps.jump(c, done, NIL), lambda: NIL, void=True)
 
     def body(done: Target, end: Target) -> None:
-        c.frame = c.frame._replace(on_break=done, on_next=end)
+        c.point.frame = c.frame._replace(on_break=done, on_next=end)
         c.discard(statement(c, node.body, True))
 
     def turn(done: Target) -> None:
@@ -240,7 +241,7 @@ def _jump(c: Context, node: ast.Jump, void: bool) -> Value:
     if node.value is None:
         jumps.jump(c, target.bare or target, NIL)
     value = c.lower(node.value, target.void)
-    c.at = c.at if c.frame.scope.library else node.value.start
+    c.point.at = c.point.at if c.frame.scope.library else node.value.start
     jumps.jump(c, target, value)
 
 
