@@ -21,8 +21,8 @@ WARNING = "01000"
 class Diagnostic(Exception):
     """Raised to refuse a body, or collected as a warning.
 
-    `position` counts characters from 0 in the Ruby source. The message is short and
-    lower-case; the hint and the detail are sentences.
+    `position` is as in `sources`: in the body, it counts characters from 0. The message is short
+    and lower-case; the hint and the detail are sentences.
     """
 
     def __init__(

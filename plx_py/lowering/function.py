@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
 from functools import partial
 from importlib import import_module
 
@@ -18,6 +16,7 @@ from plx_py.lowering.state.context import Context, Unit
 from plx_py.lowering.state.flow import Scope, Variable
 from plx_py.lowering.state.values import Value, scalar
 from plx_py.lowering.walk import inline
+from plx_py.sources import Sources
 from plx_py.syntax import rewrites
 from plx_py.syntax.parser import parse
 from plx_py.types import Kind
@@ -41,17 +40,7 @@ def lower_function(
         scope.variables[name] = Variable(name, authored=name != inline.LAST_MATCH)
     parameters = tuple(_parameter(p, n) for n, p in enumerate(signature.parameters, 1))
     own = tuple(scope.variables.get(p.name) or Variable("arg") for p in signature.parameters)
-    line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
-    unit = Unit(
-        source,
-        signature,
-        catalog,
-        database,
-        program,
-        partial(bisect_right, line_starts),
-        parameters,
-        own,
-    )
+    unit = Unit(Sources(source), signature, catalog, database, program, parameters, own)
     try:
         c = _fixpoint(unit, scope)
     except RecursionError:
@@ -113,7 +102,7 @@ def _walk(c: Context) -> None:
     else:
         c.run(unit.program.body)
         results.check_emits(c)
-        c.point.line = unit.line_of(len(unit.source.rstrip()))
+        c.point.line = unit.sources.line_of(len(unit.sources.body.text.rstrip()))
         results.finish(c, None)
 
 
@@ -128,7 +117,9 @@ def _receive(c: Context, parameter: Parameter, var: ir.Var, variable: Variable) 
         variable.storage[type.slots] = (ir.Ref(var),)
     elif variable.storage.get(type.slots) == (ir.Ref(var),):
         del variable.storage[type.slots]
-    mentioned = output or "args" in c.unit.source or parameter.name in c.unit.source
+    mentioned = (
+        output or "args" in c.unit.sources.body.text or parameter.name in c.unit.sources.body.text
+    )
     if parameter.mode in ("out", "table") or not mentioned:
         return
     value: Value = boundary.from_sql(ir.Ref(var), parameter.type)

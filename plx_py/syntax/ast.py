@@ -1,4 +1,5 @@
-"""The Ruby syntax tree. Nodes compare by identity; `start` and `end` count characters."""
+"""The Ruby syntax tree. Nodes compare by identity; `start` and `end` are positions, as in
+`sources`."""
 
 from __future__ import annotations
 

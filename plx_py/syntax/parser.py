@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 
 from plx_py import limits
 from plx_py.diagnostics import LIMIT_EXCEEDED, Diagnostic
+from plx_py.sources import Source
 from plx_py.syntax import ast, checks
 from plx_py.syntax.blocks import rescue_modifier
 from plx_py.syntax.control import Control, negate
@@ -19,6 +20,7 @@ from plx_py.syntax.literals import shell_refusal
 from plx_py.syntax.scanner import syntax_error
 
 _BODY_ENDS = frozenset({"eof", "end", "}", ")", "else", "elsif", "when", "in", "rescue", "ensure"})
+_POSITIONS = frozenset(("start", "end", "at"))
 _CONSTANTS = {"nil": None, "true": True, "false": False}
 _NO_OBJECTS = "Use local methods (def), Hashes and rows."
 _REFUSED = {
@@ -57,6 +59,25 @@ def parse(
         return parser.program()
     except RecursionError:
         raise checks.too_deep(parser.start) from None
+
+
+def parse_part(
+    source: Source, locals: Iterable[str] = (), start: int = 0, end: int | None = None
+) -> ast.Program:
+    """Parse a source other than the body, or the text between two offsets in it."""
+    shift = source.base + start
+    try:
+        program = parse(source.text[start:end], locals)
+    except Diagnostic as error:
+        error.position = shift + (error.position or 0)
+        raise
+    for node in set(ast.descendants(program)):
+        fields = vars(node)
+        for name in fields.keys() & _POSITIONS:
+            fields[name] += shift
+        if isinstance(node, ast.Text):
+            node.anchors = tuple((index, at + shift) for index, at in node.anchors)
+    return program
 
 
 class _Parser(Control):

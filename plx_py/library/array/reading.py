@@ -10,26 +10,18 @@ from plx_py.lowering.objects import arrays
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, boolean, literal, members
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 ARRAY, KERNEL = table("Array"), table("Kernel")
 _EXACT = (Kind.INTEGER, Kind.STRING, Kind.SYMBOL, Kind.BOOLEAN, Kind.DATE)
 """The kinds for which SQL's = is Ruby's ==."""
 _FARTHEST = 2**28
-
-# Sets `first` and `count` to the part of `self` that `range` names; `first` may be outside it.
-SPAN = """
-first = (range.begin || 0).to_i
-last = (range.end || -1).to_i
-first += size if first < 0
-last += size if last < 0
-last -= 1 if range.exclude_end? && !range.end.nil?
-count = [[last, 268_435_456].min - first + 1, 0].max
-"""
 
 
 @KERNEL.python("__kind?", "(Any value, String kinds)")
@@ -161,14 +153,7 @@ def _reverse(c: Context, call: Send) -> Value:
 
 _NEGATIVE = 'raise ArgumentError, "negative array size" if count < 0'
 ARRAY.ruby("[] at slice", "(Float|BigDecimal index)", "self[index.to_i]")
-ARRAY.ruby(
-    "[] slice",
-    "(Integer start, Integer count)",
-    """
-    first = start < 0 ? start + size : start
-    __slice(first, count) unless first < 0 || first > size || count < 0
-    """,
-)
+ARRAY.ruby("[] slice", "(Integer start, Integer count)", RUBY("slice"))
 
 
 @ARRAY.python("[] slice", "(Range range)")
@@ -177,8 +162,7 @@ def _span(c: Context, call: Send) -> Value:
     first = 0 if low.kind == Kind.NIL else low.literal
     last = -1 if high.kind == Kind.NIL else high.literal
     if not (isinstance(first, int) and isinstance(last, int)) or exclusive.literal is None:
-        source = f"{SPAN}; __slice(first, count) unless first < 0 || first > size"
-        return inline.ruby(c, source, {"self": array, "range": call.args[0]})
+        return inline.ruby(c, RUBY("span", "slice_span"), {"self": array, "range": call.args[0]})
     start, end = position(array, literal(first)), position(array, literal(last))
     if exclusive.literal and high.kind != Kind.NIL:
         end = sql("$0 - 1", end)
@@ -194,27 +178,11 @@ ARRAY.ruby("last", "(Integer count)", f"{_NEGATIVE}; __slice([size - count, 0].m
 ARRAY.ruby("drop", "(Integer count)", f"{_NEGATIVE}; __slice(count, size)")
 ARRAY.ruby("from", "(Integer index)", "self[index, size] || []")
 ARRAY.ruby("to", "(Integer index)", "index >= 0 ? take(index + 1) : self[0..index] || []")
-ARRAY.ruby(
-    "fetch",
-    "(Integer index)",
-    """
-    if index >= size || index < -size
-      raise IndexError, "index #{index} outside of array bounds: #{-size}...#{size}"
-    end
-    __at(index < 0 ? index + size : index)
-    """,
-)
+ARRAY.ruby("fetch", "(Integer index)", RUBY("fetch"))
 _FETCH = "index < size && index >= -size ? __at(index < 0 ? index + size : index) : "
 ARRAY.ruby("fetch", "(Integer index, Any default)", _FETCH + "default")
 ARRAY.ruby("fetch", "(Integer index) {}", _FETCH + "yield(index)")
-ARRAY.ruby(
-    "values_at",
-    "(Range range)",
-    f"""{SPAN}
-    raise RangeError, "#{{range.inspect}} out of range" if first < 0
-    (first...first + count).map {{ |i| self[i] }}
-    """,
-)
+ARRAY.ruby("values_at", "(Range range)", RUBY("span", "check_span", "values_at_span"))
 ARRAY.ruby("values_at", "(*Integer indexes)", "indexes.map { |i| self[i] }")
 
 
@@ -271,18 +239,7 @@ def _find_index(c: Context, call: Send) -> Value:
 ARRAY.ruby("index find_index", "() {}", "each_with_index { |x, i| return i if yield x }; nil")
 ARRAY.ruby("rindex", "() {}", "(size - 1).downto(0) { |i| return i if yield __at(i) }; nil")
 ARRAY.ruby("rindex", "(Any item)", "rindex { |x| x == item }")
-ARRAY.ruby(
-    "find detect",
-    "() {}",
-    """
-    if __holds?("Array Tuple Hash Shape Set Row Composite Json")
-      __position(index { |x| yield x }&.succ)
-    else
-      each { |x| return x if yield x }
-      nil
-    end
-    """,
-)
+ARRAY.ruby("find detect", "() {}", RUBY("find"))
 ARRAY.ruby(
     "assoc", "(Any key)", "find { |pair| pair.is_a?(Array) && !pair.empty? && pair[0] == key }"
 )
@@ -292,28 +249,7 @@ ARRAY.ruby(
     "find { |pair| pair.is_a?(Array) && pair.size > 1 && pair[1] == value }",
 )
 ARRAY.ruby("count", "()", "size")
-KERNEL.ruby(
-    "__bisect",
-    "(Integer size, Boolean closed = false) {}",
-    """
-    low, high, found = 0, closed ? size - 1 : size, nil
-    while low < high || (closed && found.nil? && low == size - 1 && low == high)
-      middle = low + (high - low) / 2
-      answer = yield middle
-      if __kind?(answer, "Integer Float BigDecimal")
-        return middle if answer == 0
-        if answer && answer < 0 && low < high then high = middle else low = middle + 1 end
-      elsif !__kind?(answer, "Boolean Nil")
-        __refuse("the block of bsearch must give true, false or a number", "Compare in it.")
-      elsif answer
-        found = high = middle
-      else
-        low = middle + 1
-      end
-    end
-    found
-    """,
-)
+KERNEL.ruby("__bisect", "(Integer size, Boolean closed = false) {}", RUBY("bisect"))
 ARRAY.ruby("bsearch_index", "() {}", "__bisect(size) { |i| yield __at(i) }")
 ARRAY.ruby("bsearch", "() {}", "__position(bsearch_index { |x| yield x }&.succ)")
 
@@ -349,12 +285,7 @@ def _equal(c: Context, call: Send) -> Value:
         source = f"$0 = $1{_bytewise(type.element.kind)}"
         source = f"({source}) IS TRUE" if b.type.nil else source
         return fill(c, source, types.BOOLEAN, convert(c, a, type), convert(c, b, type))
-    source = """
-    return false unless other.is_a?(Array) && size == other.size
-    other.each_with_index { |x, i| return false unless self[i] == x }
-    true
-    """
-    return inline.ruby(c, source, {"self": a, "other": b})
+    return inline.ruby(c, RUBY("equal"), {"self": a, "other": b})
 
 
 def is_uniform(type: types.Type) -> bool:
@@ -374,19 +305,7 @@ def _keeps(united: types.Type, items: tuple[types.Type, ...]) -> bool:
     return all(_keeps(arg, tuple(i.args[n] for i in items)) for n, arg in enumerate(united.args))
 
 
-ARRAY.ruby(
-    "<=>",
-    "(Any other)",
-    """
-    return nil unless other.is_a?(Array)
-    each_with_index do |x, i|
-      return 1 if i >= other.size
-      order = x <=> other[i]
-      return order unless order == 0
-    end
-    size <=> other.size
-    """,
-)
+ARRAY.ruby("<=>", "(Any other)", RUBY("compare"))
 ARRAY.ruby("inspect to_s", "()", '"[#{map { |x| x.inspect }.join(", ")}]"')
 
 
@@ -406,25 +325,12 @@ def _join(c: Context, call: Send) -> Value:
     return inline.ruby(c, source, {"self": array, "separator": separator})
 
 
-KERNEL.ruby(
-    "__joined",
-    "(Any item, String? separator)",
-    """
-    if __kind?(item, "Array Tuple") then item&.join(separator).to_s
-    elsif __kind?(item, "Json") then item.is_a?(Array) ? item.join(separator) : item.to_s
-    else item.to_s
-    end
-    """,
-)
+KERNEL.ruby("__joined", "(Any item, String? separator)", RUBY("joined"))
 ARRAY.ruby(
     "to_sentence",
     '(String words_connector: ", ", String two_words_connector: " and ", '
     'String last_word_connector: ", and ")',
-    """
-    __refuse("to_sentence cannot take nested Arrays", "Flatten them.") if __holds?("Array Tuple")
-    return map { |x| x.to_s }.join(two_words_connector) if size <= 2
-    "#{first(size - 1).join(words_connector)}#{last_word_connector}#{last}"
-    """,
+    RUBY("to_sentence"),
 )
 ARRAY.refuse("to_xml to_formatted_s to_fs to_default_s", "Use join or to_json.")
 ARRAY.refuse("extract_options! inquiry", "Pass a Hash of its own, and test with include?.")

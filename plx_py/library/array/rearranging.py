@@ -5,12 +5,14 @@ from __future__ import annotations
 from plx_py import types
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 ARRAY = table("Array")
 
 
@@ -40,35 +42,14 @@ def _flatten(c: Context, call: Send) -> Value:
     return inline.ruby(c, source, {"self": array})
 
 
-ARRAY.ruby(
-    "transpose",
-    "()",
-    """
-    return [] if empty?
-    width = __at(0).to_a.size
-    each do |row|
-      raise TypeError, "no implicit conversion of nil into Array" if row.nil?
-      raise IndexError, "element size differs (#{row.size} should be #{width})" if row.size != width
-    end
-    width.times.map { |i| map { |row| __kind?(row, "Json") ? row[i] : row.__at(i) } }
-    """,
-)
+ARRAY.ruby("transpose", "()", RUBY("transpose"))
 ARRAY.ruby(
     "rotate",
     "(Integer count = 1)",
     "cut = count % [size, 1].max; __subset(__slice(cut, size) + __slice(0, cut), self)",
 )
 ARRAY.ruby("*", "(String separator)", "join(separator)")
-ARRAY.ruby(
-    "*",
-    "(Integer count)",
-    """
-    raise ArgumentError, "argument must be non-negative" if count < 0
-    out = []
-    count.times { out.concat(self) } unless empty?
-    out
-    """,
-)
+ARRAY.ruby("*", "(Integer count)", RUBY("times"))
 _SHUFFLED = '__sql("Array[Size]", "plruby.ary_rand($0)", size)'
 ARRAY.ruby("shuffle", "()", f"__pick({_SHUFFLED})")
 ARRAY.ruby("sample", "(Integer count)", f"__pick({_SHUFFLED}.first(count))")
@@ -86,31 +67,8 @@ def _product(c: Context, call: Send) -> Value:
     return inline.ruby(c, source if call.block else f"out = []; {source}; out", lists, call.block)
 
 
-# Counts through positions in order, as an odometer does. `{first}` is the least position that may
-# follow those in `chosen`, and `{free}` whether `at` may.
-_CHOICES = """
-items, chosen, at = dup, [], 1
-while count >= 0
-  if chosen.size == count || at > items.size {hopeless}
-    yield items.__pick(chosen){repeats} if chosen.size == count
-    break if chosen.empty?
-    at = chosen.pop + 1
-  elsif {free}
-    chosen << at
-    at = {first}
-  else
-    at += 1
-  end
-end
-self
-"""
-_REPEATS = ".map { |x| x }"  # which notes that an element may be there twice
-for _name, _first, _free, _hopeless, _repeats in (
-    ("combination", "at + 1", "true", "- (count - chosen.size - 1)", ""),
-    ("repeated_combination", "at", "true", "", _REPEATS),
-    ("permutation", "1", "!chosen.include?(at)", "|| count > items.size", ""),
-    ("repeated_permutation", "1", "true", "", _REPEATS),
-):
-    _body = _CHOICES.format(first=_first, free=_free, hopeless=_hopeless, repeats=_repeats)
-    ARRAY.ruby(_name, "(Integer count) {}", _body)
+for _name, _ordered in (("combination", False), ("permutation", True)):
+    for _prefix, _repeats in (("", False), ("repeated_", True)):
+        _body = RUBY("choices", ordered=_ordered, repeats=_repeats)
+        ARRAY.ruby(_prefix + _name, "(Integer count) {}", _body)
 ARRAY.ruby("permutation", "() {}", "permutation(size) { |x| yield x }")

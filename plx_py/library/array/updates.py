@@ -5,16 +5,20 @@ from __future__ import annotations
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.ir.template import sql
-from plx_py.library.array.reading import SPAN, position
+from plx_py.library.array import reading
+from plx_py.library.array.reading import position
 from plx_py.lowering.objects import arrays, mutation
 from plx_py.lowering.objects.mutation import current, mutating
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value
 
+RUBY = RubyFile(__file__)
 ARRAY, NEW = table("Array"), table("Array.")
+_SPAN = reading.RUBY("span", "check_span")
 _NEGATIVE = 'raise ArgumentError, "negative array size" if count < 0'
 
 NEW.ruby("new", "()", "[]")
@@ -119,56 +123,14 @@ def _delete_at(c: Context, call: Send) -> Value:
 ARRAY.ruby("clear", "()", "replace([])")
 ARRAY.ruby("pop", "(Integer count)", "out = last(count); replace(first(size - out.size)); out")
 ARRAY.ruby("shift", "(Integer count)", "out = first(count); replace(drop(count)); out")
-ARRAY.ruby(
-    "__splice",
-    "(Integer start, Integer count, Any items)",
-    """
-    head = __slice(0, start)
-    head << nil while head.size < start
-    replace(head + (items.is_a?(Array) ? items.to_a : [items]) + __slice(start + count, size))
-    """,
-)
-ARRAY.ruby(
-    "[]=",
-    "(Integer start, Integer count, Any items)",
-    """
-    raise IndexError, "negative length (#{count})" if count < 0
-    raise IndexError, "index #{start} too small for array; minimum: -#{size}" if start < -size
-    __splice(start < 0 ? start + size : start, count, items)
-    """,
-)
-ARRAY.ruby(
-    "[]=",
-    "(Range range, Any items)",
-    f"""{SPAN}
-    raise RangeError, "#{{range.inspect}} out of range" if first < 0
-    __splice(first, count, items)
-    """,
-)
-ARRAY.ruby(
-    "insert",
-    "(Integer index, *Any items)",
-    """
-    return self if items.empty?
-    if index < -size - 1
-      raise IndexError, "index #{index} too small for array; minimum: -#{size + 1}"
-    end
-    __splice(index < 0 ? index + size + 1 : index, 0, items)
-    """,
-)
-_CUT = "replace(__slice(0, first) + __slice(first + out.size, size)) if out; out"
-ARRAY.ruby(
-    "slice!",
-    "(Integer start, Integer count)",
-    f"out = self[start, count]; first = start < 0 ? start + size : start; {_CUT}",
-)
-ARRAY.ruby("slice!", "(Range range)", f"{SPAN}; out = self[range]; {_CUT}")
-_DELETE = """
-found = select { |x| x == item }
-replace(reject { |x| x == item }) unless found.empty?
-"""
-ARRAY.ruby("delete", "(Any item)", _DELETE + "found.last")
-ARRAY.ruby("delete", "(Any item) {}", _DELETE + "found.empty? ? yield(item) : found.last")
+ARRAY.ruby("__splice", "(Integer start, Integer count, Any items)", RUBY("splice"))
+ARRAY.ruby("[]=", "(Integer start, Integer count, Any items)", RUBY("store"))
+ARRAY.ruby("[]=", "(Range range, Any items)", _SPAN + RUBY("splice_span"))
+ARRAY.ruby("insert", "(Integer index, *Any items)", RUBY("insert"))
+ARRAY.ruby("slice!", "(Integer start, Integer count)", RUBY("cut_count", "cut"))
+ARRAY.ruby("slice!", "(Range range)", reading.RUBY("span") + RUBY("cut_span", "cut"))
+ARRAY.ruby("delete", "(Any item)", RUBY("delete"))
+ARRAY.ruby("delete", "(Any item) {}", RUBY("delete"))
 
 ARRAY.ruby("fill", "(Any item)", "replace(Array.new(size, item))")
 ARRAY.ruby("fill", "() {}", "replace(Array.new(size) { |i| yield i })")
@@ -176,25 +138,8 @@ ARRAY.ruby("fill", "(Any item, Range range)", "fill(range) { item }")
 ARRAY.ruby(
     "fill", "(Any item, Integer? start, Integer? count = nil)", "fill(start, count) { item }"
 )
-ARRAY.ruby(
-    "fill",
-    "(Integer? start, Integer? count = nil) {}",
-    """
-    first = start || 0
-    first = [first + size, 0].max if first < 0
-    self << nil while count && count >= 0 && size < first
-    (first...(count ? first + count : size)).each { |i| self[i] = yield i }
-    self
-    """,
-)
-ARRAY.ruby(
-    "fill",
-    "(Range range) {}",
-    f"""{SPAN}
-    raise RangeError, "#{{range.inspect}} out of range" if first < 0
-    fill(first, count) {{ |i| yield i }}
-    """,
-)
+ARRAY.ruby("fill", "(Integer? start, Integer? count = nil) {}", RUBY("fill"))
+ARRAY.ruby("fill", "(Range range) {}", _SPAN + RUBY("fill_span"))
 
 ARRAY.ruby("sort!", "() {}", "replace(sort { |a, b| yield a, b })")
 ARRAY.ruby("sort_by!", "() {}", "replace(sort_by { |x| yield x })")

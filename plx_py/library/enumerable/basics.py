@@ -9,6 +9,7 @@ from plx_py.ir import build
 from plx_py.lowering.state.blocks import Native
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.ruby_code import Code, RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, members
 from plx_py.lowering.walk import inline
@@ -16,6 +17,7 @@ from plx_py.lowering.walk.dispatch import dispatch, fill, send
 from plx_py.types import Kind
 from plx_py.types.details import Erased
 
+RUBY = RubyFile(__file__)
 ENUMERABLE, ARRAY, KERNEL = table("Enumerable"), table("Array"), table("Kernel")
 
 
@@ -24,7 +26,7 @@ def _through_array(c: Context, call: Send) -> Value:
     return dispatch(c, replace(call, receiver=items, keywords=False))
 
 
-def listed(names: str, signature: str, body: str) -> None:
+def listed(names: str, signature: str, body: Code | str) -> None:
     """A method of Array that any other Enumerable has by way of `to_a`."""
     ARRAY.ruby(names, signature, body)
     ENUMERABLE.python(names, signature)(_through_array)
@@ -59,17 +61,7 @@ def _selects(names: str, signature: str, step: str, start: str = "nil") -> None:
 _selects("to_a entries", "()", "out << x")
 _gathers("map collect", "() {}", "out << yield(x)")
 _gathers("filter_map", "() {}", "y = yield x; out << y if y")
-_gathers(
-    "flat_map collect_concat",
-    "() {}",
-    """
-    y = yield x
-    if !y.is_a?(Array) then out << y
-    elsif __kind?(y, "Json") then out.concat(y.to_a)
-    else out.concat(y)
-    end
-    """,
-)
+ENUMERABLE.ruby("flat_map collect_concat", "() {}", RUBY("flat_map"))
 _selects("select filter find_all", "() {}", "out << x if yield x")
 _selects("reject", "() {}", "out << x unless yield x")
 _selects("compact", "()", "out << x unless x.nil?")
@@ -100,37 +92,12 @@ ENUMERABLE.ruby("find detect", "() {}", "each { |x| return x if yield x }; nil")
 ENUMERABLE.ruby("find_index", "() {}", "i = 0; each { |x| return i if yield x; i += 1 }; nil")
 ENUMERABLE.ruby("find_index", "(Any item)", "find_index { |x| x == item }")
 ENUMERABLE.ruby("first", "()", "each { |x| return x }; nil")
-ENUMERABLE.ruby(
-    "first take",
-    "(Integer count)",
-    """
-    raise ArgumentError, "attempt to take negative size" if count < 0
-    out = []
-    each { |x| out << x; break if out.size >= count } if count > 0
-    __subset(out, self)
-    """,
-)
+ENUMERABLE.ruby("first take", "(Integer count)", RUBY("first"))
 ENUMERABLE.python("drop", "(Integer count)")(_through_array)
 ENUMERABLE.ruby("include? member?", "(Any item)", "any? { |x| x == item }")
 ENUMERABLE.ruby("exclude?", "(Any item)", "!include?(item)")
-ENUMERABLE.ruby(
-    "partition",
-    "() {}",
-    """
-    yes, no = [], []
-    each { |x| if yield x then yes << x else no << x end }
-    [__subset(yes, self), __subset(no, self)]
-    """,
-)
-listed(
-    "sole",
-    "()",
-    """
-    raise "no item found" if empty?
-    raise "multiple items found" if size > 1
-    __at(0)
-    """,
-)
+ENUMERABLE.ruby("partition", "() {}", RUBY("partition"))
+listed("sole", "()", RUBY("sole"))
 
 _QUANTIFIERS = {
     "any?": "each {{ |x| return true if {} }}; false",
@@ -148,23 +115,8 @@ ENUMERABLE.ruby("count", "()", "n = 0; each { n += 1 }; n")
 ENUMERABLE.ruby("count", "() {}", "n = 0; each { |x| n += 1 if yield x }; n")
 ENUMERABLE.ruby("count", "(Any item)", "n = 0; each { |x| n += 1 if x == item }; n")
 
-# Floats are added last and all at once, since Ruby makes up for what each addition rounds away.
-_SUM = """
-__refuse("sum cannot start at nil", "Leave it out, or start at 0.") if __kind?(start, "Nil")
-total = start
-floats = []
-each do |x|
-  term = {}
-  if !__kind?(start, "Integer Float") then total += term
-  elsif __kind?(term, "Float Json") then floats << term
-  elsif __kind?(term, "Untyped") && term.__class == "Float" then floats << term.__as("Float")
-  else total += term
-  end
-end
-__add_floats(total, floats)
-"""
-ENUMERABLE.ruby("sum", "(Any start = 0)", _SUM.format("x"))
-ENUMERABLE.ruby("sum", "(Any start = 0) {}", _SUM.format("yield x"))
+ENUMERABLE.ruby("sum", "(Any start = 0)", RUBY("sum"))
+ENUMERABLE.ruby("sum", "(Any start = 0) {}", RUBY("sum"))
 
 
 @KERNEL.python("__add_floats", "(Any total, Array terms)")
@@ -195,15 +147,7 @@ def _add_floats(c: Context, call: Send) -> Value:
 ENUMERABLE.ruby(
     "inject reduce", "(Any start) {}", "acc = start; each { |x| acc = yield acc, x }; acc"
 )
-ENUMERABLE.ruby(
-    "inject reduce",
-    "() {}",
-    """
-    acc, started = nil, false
-    each { |x| if started then acc = yield acc, x else acc = x end; started = true }
-    acc
-    """,
-)
+ENUMERABLE.ruby("inject reduce", "() {}", RUBY("inject"))
 
 
 @ENUMERABLE.python("inject reduce", "(Symbol|String name)")
@@ -223,66 +167,13 @@ def _inject_by_name(c: Context, call: Send) -> Value:
     return send(c, call.receiver, "inject", *start, block=block)
 
 
-_SLICE_SIZE = 'raise ArgumentError, "invalid slice size" if count <= 0'
-ENUMERABLE.ruby(
-    "each_slice",
-    "(Integer count) {}",
-    f"""{_SLICE_SIZE}
-    group = []
-    each {{ |x| group << x; if group.size == count then yield group; group = [] end }}
-    yield group unless group.empty?
-    self
-    """,
-)
-ARRAY.ruby(
-    "each_slice",
-    "(Integer count) {}",
-    f"""{_SLICE_SIZE}
-    i = 0
-    while i < size
-      group = []
-      while i < size && group.size < count
-        group << __at(i)
-        i += 1
-      end
-      yield __subset(group, self)
-    end
-    self
-    """,
-)
-ENUMERABLE.ruby(
-    "each_cons",
-    "(Integer count) {}",
-    """
-    raise ArgumentError, "invalid size" if count <= 0
-    window = []
-    each do |x|
-      window.shift if window.size == count
-      window << x
-      yield window.dup if window.size == count
-    end
-    self
-    """,
-)
-ENUMERABLE.ruby(
-    "cycle",
-    "(Integer? count = nil) {}",
-    """
-    items, done = to_a, 0
-    until items.empty? || (count && done >= count)
-      items.each { |x| yield x }
-      done += 1
-    end
-    """,
-)
+ENUMERABLE.ruby("each_slice", "(Integer count) {}", RUBY("each_slice"))
+ARRAY.ruby("each_slice", "(Integer count) {}", RUBY("each_slice_of_array"))
+ENUMERABLE.ruby("each_cons", "(Integer count) {}", RUBY("each_cons"))
+ENUMERABLE.ruby("cycle", "(Integer? count = nil) {}", RUBY("cycle"))
 _PAIRS = "out = Hash.new; each {{ |x| __put_pair(out, {}) }}; {}"
 ENUMERABLE.ruby("to_h", "()", _PAIRS.format("x", "__subset(out, self)"))
 ENUMERABLE.ruby("to_h", "() {}", _PAIRS.format("yield(x)", "out"))
-_ANY_PAIR = """
-raise TypeError, "wrong element type (expected array)" unless pair.is_a?(Array)
-raise ArgumentError, "element has wrong array length (expected 2)" if pair.size != 2
-out[pair.fetch(0)] = pair.fetch(1)
-"""
 
 
 @KERNEL.python("__put_pair", "(Hash out, Any pair)")
@@ -290,7 +181,7 @@ def _put_pair(c: Context, call: Send) -> Value:
     out, pair = call.args
     if pair.kind == Kind.TUPLE and not pair.type.nil and len(pair.type.args) == 2:
         return send(c, out, "[]=", *members(c, pair), void=True)
-    return inline.ruby(c, _ANY_PAIR, {"out": out, "pair": pair}, void=True)
+    return inline.ruby(c, RUBY("put_pair"), {"out": out, "pair": pair}, void=True)
 
 
 ENUMERABLE.ruby(

@@ -8,11 +8,13 @@ from plx_py.ir.template import sql, subquery
 from plx_py.library.enumerable.basics import listed
 from plx_py.lowering.objects import arrays
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import inline
 from plx_py.types import Kind, Mixed, Type
 
+RUBY = RubyFile(__file__)
 ARRAY, KERNEL = table("Array"), table("Kernel")
 _POSITIONS = types.array(types.SIZE)
 _ORDERED = (*types.NUMBERS, Kind.STRING, Kind.SYMBOL, Kind.DATE, Kind.TIME, Kind.ENUM)
@@ -21,72 +23,10 @@ _FAILED = "comparison of two elements failed, as one is nil or NaN"
 KERNEL.ruby(
     "__sign", "(Any order)", 'order or raise ArgumentError, "comparison of two elements failed"'
 )
-# A merge sort of positions, from the bottom up.
-ARRAY.ruby(
-    "__order_by",
-    "() {}",
-    """
-    count = size
-    order = []
-    1.upto(count) { |n| order << n }
-    width = 1
-    while width < count
-      merged = []
-      right = 0
-      while right < count
-        left = right
-        right = middle = [left + width, count].min
-        stop = [middle + width, count].min
-        while left < middle || right < stop
-          if right == stop || (left < middle &&
-              __sign(yield(__at(order.__at(left) - 1), __at(order.__at(right) - 1))) <= 0)
-            merged << order.__at(left)
-            left += 1
-          else
-            merged << order.__at(right)
-            right += 1
-          end
-        end
-      end
-      order = merged
-      width *= 2
-    end
-    order
-    """,
-)
-ARRAY.ruby(
-    "__ranks_by",
-    "() {}",
-    """
-    ranks, rank, before = Array.new(size, 0), 0, nil
-    __order_by { |a, b| yield a, b }.each do |n|
-      rank += 1 if before && yield(__at(before - 1), __at(n - 1)) != 0
-      ranks.__set(n - 1, rank)
-      before = n
-    end
-    ranks
-    """,
-)
-# Of ranks. Ruby sorts the ones that it keeps, and reverses them for the greatest.
-ARRAY.ruby(
-    "__top",
-    "(Integer sign, Integer count)",
-    """
-    lowest = sign > 0 ? map { |rank| -rank } : self
-    kept = __sql("Array[Size]", "plruby.ary_lowest($0::int[], $1)", lowest, count)
-    kept = kept.__pick(__pick(kept).__order)
-    sign > 0 ? kept.reverse : kept
-    """,
-)
-ARRAY.ruby(
-    "__best_by",
-    "(Integer sign) {}",
-    """
-    best = 1
-    1.upto(size - 1) { |i| best = i + 1 if __sign(yield(__at(i), __at(best - 1))) * sign > 0 }
-    best
-    """,
-)
+ARRAY.ruby("__order_by", "() {}", RUBY("order_by"))
+ARRAY.ruby("__ranks_by", "() {}", RUBY("ranks_by"))
+ARRAY.ruby("__top", "(Integer sign, Integer count)", RUBY("top"))
+ARRAY.ruby("__best_by", "(Integer sign) {}", RUBY("best_by"))
 
 
 def _sort_columns(type: Type) -> list[Type] | None:
@@ -178,25 +118,13 @@ def _best(c: Context, call: Send) -> Value:
     return Value(types.SIZE, (ir.Call("plruby", "ary_extreme", args, type=ir.INTEGER),))
 
 
-# The loop over Integers has a shape that the optimiser makes an aggregate of.
-_EXTREME = """
-return __position(__best({1})) unless __holds?("Integer")
-best = __sql("Integer?", "NULL::int8")
-missing = false
-each do |x|
-  if x.nil? then missing = true else best = __sql("Integer", "{0}($0, $1::int8)", best, x) end
-end
-raise ArgumentError, "comparison with nil failed" if missing && best
-best
-"""
 _BY = "map { |x| yield x }"
 _COMPARED = "{ |a, b| yield a, b }"
 listed("sort", "()", "__sorted")
 listed("sort", "() {}", f"__pick(__order_by {_COMPARED})")
 listed("sort_by", "() {}", f"__pick({_BY}.__order)")
 for _name, _sign in (("min", -1), ("max", 1)):
-    _plain = _EXTREME.format("GREATEST" if _sign > 0 else "LEAST", _sign)
-    listed(_name, "()", _plain)
+    listed(_name, "()", RUBY("extreme", sign=_sign))
     listed(_name, "() {}", f"__position(__best_by({_sign}) {_COMPARED})")
     listed(f"{_name}_by", "() {}", f"__position({_BY}.__best({_sign}))")
     _top = f"__top({_sign}, count)"

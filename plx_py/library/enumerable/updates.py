@@ -9,6 +9,7 @@ from plx_py.lowering.objects import retyping
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.flow import Variable
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value
 from plx_py.lowering.walk import inline
@@ -16,6 +17,7 @@ from plx_py.lowering.walk.dispatch import dispatch, send
 from plx_py.syntax import ast
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 _MAPPINGS = {
     "map!": "each_with_index { |x, i| __set(i, yield(x)) }; self",
     "collect!": "map! { |x| yield x }",
@@ -55,18 +57,6 @@ def _map_in_place(c: Context, call: Send) -> Value:
     return retyping.retype(c, variable, dispatch(c, replace(call, name=call.name[:-1], void=False)))
 
 
-# Ruby moves the entries one by one, which shows where a new key is also an old one.
-_REKEY = """
-moved = Set.new
-to_a.each_with_index do |(key, value), i|
-  delete(key) unless moved.include?(key)
-  self[fresh.__at(i)] = value
-  moved << fresh.__at(i)
-end
-self
-"""
-
-
 def _renamed(c: Context, call: Send, variable: Variable | None, content: Value) -> Value:
     if variable is None or _has_default(call.receiver):
         raise c.refuse(
@@ -85,7 +75,7 @@ def _transform_keys(c: Context, call: Send) -> Value:
     fresh = inline.ruby(c, "__unbroken; keys.map { |k| yield k }", {"self": held}, call.block)
     names = {"self": held, "fresh": c.settle(fresh)}
     if fresh.kind != Kind.ARRAY or kind in (fresh.type.element.kind, Kind.NEVER, Kind.JSON):
-        return inline.ruby(c, _REKEY, names)
+        return inline.ruby(c, RUBY("rekey"), names)
     source = "items = values; fresh.each_with_index.to_h { |key, i| [key, items.__at(i)] }"
     return _renamed(c, call, variable, inline.ruby(c, source, names))
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from plx_py.lowering.objects import mutation
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import table
 
+RUBY = RubyFile(__file__)
 HASH, NEW = table("Hash").ranked(1), table("Hash.")
 
 NEW.ruby("[]", "(Array|Hash pairs)", "pairs.to_a.to_h")
@@ -60,14 +62,7 @@ HASH.ruby(
 
 HASH.ruby("merge! update", "(Hash other)", "other.each { |k, v| self[k] = v }; self")
 HASH.ruby("merge! update", "(*Hash others)", "others.each { |other| merge!(other) }; self")
-HASH.ruby(
-    "merge! update",
-    "(*Hash others) {}",
-    """
-    others.each { |other| other.each { |k, v| self[k] = key?(k) ? yield(k, fetch(k), v) : v } }
-    self
-    """,
-)
+HASH.ruby("merge! update", "(*Hash others) {}", RUBY("merge!"))
 HASH.ruby("merge", "(Hash other)", "out = dup; other.each { |k, v| out[k] = v }; out")
 HASH.ruby("merge", "(*Hash others)", "out = dup; others.each { |other| out.merge!(other) }; out")
 HASH.ruby(
@@ -92,39 +87,12 @@ HASH.ruby(
     "reverse_merge! reverse_update with_defaults!", "(Hash other)", "replace(reverse_merge(other))"
 )
 HASH.ruby("deep_merge!", "(Hash other)", "__refill(deep_merge(other))")
-HASH.ruby(
-    "assert_valid_keys",
-    "(*Any names)",
-    """
-    valid = names.flatten
-    each_key do |k|
-      next if valid.include?(k)
-      raise ArgumentError,
-        "Unknown key: #{k.inspect}. Valid keys are: #{valid.map(&:inspect).join(", ")}"
-    end
-    """,
-)
+HASH.ruby("assert_valid_keys", "(*Any names)", RUBY("assert_valid_keys"))
 
 _SYMBOL = '{ |k| __kind?(k, "String Symbol Enum") ? k&.to_sym : __symbolized(k) }'
-table("Kernel").ruby(
-    "__symbolized",
-    "(Any key)",
-    """
-    __refuse("cannot symbolize keys of any class", "Use transform_keys.") if __kind?(key, "Json")
-    key
-    """,
-)
+table("Kernel").ruby("__symbolized", "(Any key)", RUBY("symbolized"))
 for _table in (HASH, table("Shape")):
-    _table.ruby(
-        "reverse_merge with_defaults",
-        "(Shape|Hash|Json other)",
-        """
-        if __kind?(other, "Json") && !all? { |key, _| key.is_a?(String) || key.is_a?(Symbol) }
-          raise TypeError, "a key that is merged into JSON must be a String or a Symbol"
-        end
-        other.merge(self)
-        """,
-    )
+    _table.ruby("reverse_merge with_defaults", "(Shape|Hash|Json other)", RUBY("reverse_merge"))
     _table.ruby(
         "deep_merge",
         "(Shape|Hash other)",
@@ -140,30 +108,8 @@ for _table in (HASH, table("Shape")):
     _table.ruby("deep_symbolize_keys", "()", f"deep_transform_keys {_SYMBOL}")
 HASH.ruby("stringify_keys", "()", "transform_keys { |k| k.to_s }")
 HASH.ruby("symbolize_keys to_options", "()", f"transform_keys {_SYMBOL}")
-table("Kernel").ruby(
-    "__deep",
-    "(Any item) {}",
-    """
-    if __kind?(item, "Json")
-      __refuse("deep_transform_values cannot go into JSON", "Call transform_values on each level.")
-    elsif item.is_a?(Hash) then item.deep_transform_values { |v| yield v }
-    elsif item.is_a?(Array) then item.map { |x| __deep(x) { |v| yield v } }
-    else yield item
-    end
-    """,
-)
-table("Kernel").ruby(
-    "__deep_keys",
-    "(Any item) {}",
-    """
-    if __kind?(item, "Json")
-      __refuse("cannot rename the keys of JSON in a Hash", "Call it on the JSON itself.")
-    elsif item.is_a?(Hash) then item.deep_transform_keys { |k| yield k }
-    elsif item.is_a?(Array) then item.map { |x| __deep_keys(x) { |k| yield k } }
-    else item
-    end
-    """,
-)
+table("Kernel").ruby("__deep", "(Any item) {}", RUBY("deep"))
+table("Kernel").ruby("__deep_keys", "(Any item) {}", RUBY("deep_keys"))
 
 HASH.refuse("with_indifferent_access", "Use stringify_keys, and String keys.")
 HASH.refuse("compare_by_identity compare_by_identity? rehash", "Keys are compared by value.")

@@ -17,11 +17,13 @@ from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Note
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Place, Step, Value, affects, boolean, descend, literal
 from plx_py.lowering.walk import inline
 from plx_py.types import Kind, Type
 
+RUBY = RubyFile(__file__)
 _CHANGED_CLASS: Note[Hashable, bool] = Note()
 """The keys under which the code so far has stored what JSON gives back as another class."""
 JSON = table("Json")
@@ -120,16 +122,7 @@ def _dig_further(c: Context, call: Send) -> Value:
     return descend(c, call.receiver, replace(_step(c, call.args[0]), digs=True))
 
 
-JSON.ruby(
-    "dig",
-    "(*Any keys)",
-    """
-    raise ArgumentError, "wrong number of arguments (given 0, expected 1+)" if keys.empty?
-    __container("dig")
-    keys.reduce(self) { |node, key| node.__dig(key) }
-    """,
-    nil=True,
-)
+JSON.ruby("dig", "(*Any keys)", RUBY("dig"), nil=True)
 
 
 @JSON.python("__fetchable?", f"({KEY} key)", nil=True)
@@ -244,24 +237,7 @@ def _item(c: Context, call: Send) -> Value:
 for _end in ("first", "last"):
     _key = f"""__sql("Json?", "plruby.json_end_key($0, '{_end}')", self)"""
     JSON.ruby(_end, "()", f"__item({_key})", nil=True)
-JSON.ruby(
-    "find detect",
-    "() {}",
-    """
-    at = find_index { |item| yield item }
-    __item(at && (is_a?(Hash) ? __as_json(keys[at]) : __as_json(at)))
-    """,
-    nil=True,
-)
-
-_EACH_LIVE = """
-names = __sql("Json", "plruby.json_container($0, 'each')", self).is_a?(Hash) ? keys : nil
-i = -1
-while (i += 1) < (names ? names.size : size)
-  yield __item(names ? __as_json(names[i]) : __as_json(i)) if !names || key?(names[i])
-end
-self
-"""
+JSON.ruby("find detect", "() {}", RUBY("find"), nil=True)
 
 
 @JSON.python("each each_pair", "() {}", nil=True)
@@ -271,7 +247,7 @@ def _each(c: Context, call: Send) -> Value:
     if call.name == "each_pair":
         c.cheap(as_class(receiver, "object", call.name), ir.JSONB)
     if c.facts.knows(arrays.CHANGED_WHILE_WALKED, site):
-        return inline.ruby(c, _EACH_LIVE, {"self": receiver}, call.block, void=call.void)
+        return inline.ruby(c, RUBY("each_live"), {"self": receiver}, call.block, void=call.void)
     if not call.void:
         receiver = c.snapshot(receiver)
     items = helper("json_list", ir.JSONB, receiver.expr, build.text(call.name))

@@ -10,12 +10,14 @@ from plx_py.library.json.conversions import ITEMS, PAIRS, helper, jsonb
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import cannot_convert, convert
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.sharing import ANY
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, boolean, scalar
 from plx_py.lowering.walk import inline
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 JSON = table("Json")
 _KEYS = types.array(types.STRING.or_nil)
 CLASS_TESTS = {
@@ -52,15 +54,7 @@ JSON.ruby("exclude?", "(Any item)", "!include?(item)", nil=True)
 
 JSON.sql("__comparable", "() -> Json", "plruby.json_operand($0, '<=>')", nil=True)
 JSON.ruby("between?", "(Any low, Any high)", "__comparable >= low && self <= high", nil=True)
-JSON.ruby(
-    "clamp",
-    "(Any low, Any high)",
-    """
-    raise ArgumentError, "min argument must be smaller than max argument" if low > high
-    __comparable < low ? low : self > high ? high : self
-    """,
-    nil=True,
-)
+JSON.ruby("clamp", "(Any low, Any high)", RUBY("clamp"), nil=True)
 
 
 @JSON.python("to_s to_i to_f", "()", nil=True, lazy=True)
@@ -234,63 +228,19 @@ def _same_keys(c: Context, call: Send) -> Value:
 
 
 JSON.ruby("stringify_keys! symbolize_keys! deep_symbolize_keys!", "()", "to_hash", nil=True)
-JSON.ruby(
-    "to_h",
-    "()",
-    """
-    return self if is_a?(Hash)
-    pairs = to_h { |pair| pair }
-    __as_json(pairs.transform_keys { |key| __sql("String", "plruby.json_key($0)", key) })
-    """,
-    nil=True,
-)
-JSON.ruby(
-    "to_h",
-    "() {}",
-    """
-    h = {}
-    each do |item|
-      pair = yield(__arity > 1 || !is_a?(Hash) ? item : item[0])
-      raise TypeError, "wrong element type (expected array)" unless pair.is_a?(Array)
-      raise ArgumentError, "element has wrong array length" unless pair.size == 2
-      h[pair[0]] = pair[1]
-    end unless nil?
-    h
-    """,
-    nil=True,
-)
+JSON.ruby("to_h", "()", RUBY("to_h"), nil=True)
+JSON.ruby("to_h", "() {}", RUBY("to_h_with_block"), nil=True)
 JSON.ruby(
     "transform_values",
     "() {}",
     "h = {}; items = values; keys.each_with_index { |key, i| h[key] = yield items[i] }; h",
     nil=True,
 )
-JSON.ruby(
-    "deep_transform_keys",
-    "() {}",
-    """
-    names = {}
-    __sql("Array[String]", "plruby.json_deep_keys($0)", to_hash).each do |key|
-      names[key] = yield(key).to_s
-    end
-    __sql("Json", "plruby.json_deep_rename($0, $1)", self, __as_json(names))
-    """,
-    nil=True,
-)
+JSON.ruby("deep_transform_keys", "() {}", RUBY("deep_transform_keys"), nil=True)
 JSON.ruby("deep_transform_keys!", "() {}", "__replace(deep_transform_keys { yield _1 })", nil=True)
 
 
-JSON.ruby(
-    "deep_transform_values",
-    "() {}",
-    """
-    pieces = __sql("Array[String]", "plruby.json_tokens($0)", to_hash).map.with_index do |piece, i|
-      i.even? || piece.end_with?(":") ? piece : __as_json(yield(JSON.parse(piece))).to_json
-    end
-    JSON.parse(pieces.join)
-    """,
-    nil=True,
-)
+JSON.ruby("deep_transform_values", "() {}", RUBY("deep_transform_values"), nil=True)
 JSON.ruby(
     "deep_transform_values!", "() {}", "__replace(deep_transform_values { yield _1 })", nil=True
 )

@@ -53,7 +53,7 @@ KERNEL.ruby("Array", "(Any value)", "items = []; items << value unless value.nil
 
 def refuse_stop_iteration(c: Context, call: Send) -> None:
     """Rescuing it would undo the loop's changes to the database."""
-    if re.search(r"(raise|fail)\W+StopIteration", c.unit.source):
+    if re.search(r"(raise|fail)\W+StopIteration", c.unit.sources.body.text):
         raise c.refuse(
             f"{call.name} cannot be ended by raising StopIteration", hint="Use break or take_while."
         )

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from plx_py import ir, types
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, constant, table
 from plx_py.lowering.state.values import Value, scalar
 from plx_py.lowering.walk.dispatch import send
 
+RUBY = RubyFile(__file__)
 DECIMAL = table("BigDecimal")
 
 DECIMAL.sql("to_i to_int", "() -> Integer", "plruby.dec_to_i($0)")
@@ -26,34 +28,15 @@ def _to_plain(c: Context, call: Send) -> Value:
 DECIMAL.sql("fix", "() -> BigDecimal", "trunc($0)")
 DECIMAL.sql("frac", "() -> BigDecimal", "$0 - trunc($0)")
 DECIMAL.sql("scale", "() -> Size", "COALESCE(min_scale($0), 0)")
-DECIMAL.ruby(
-    "exponent",
-    "()",
-    """
-    self.zero? || !self.finite? ? 0 : __sql("Integer", "plruby.dec_magnitude($0) + 1::int8", self)
-    """,
-)
-DECIMAL.ruby(
-    "n_significant_digits",
-    "()",
-    """
-    self.finite? ? __sql("Size", "length(btrim(translate($0::text, '-.', ''), '0'))", self) : 0
-    """,
-)
+DECIMAL.ruby("exponent", "()", RUBY("exponent"))
+DECIMAL.ruby("n_significant_digits", "()", RUBY("significant_digits"))
 DECIMAL.ruby(
     "sign",
     "()",
     "self.nan? ? 0 : self.zero? ? 1 : (self.finite? ? 2 : 3) * (self.negative? ? -1 : 1)",
 )
 DECIMAL.ruby("power", "(Number exponent)", "self ** exponent")
-DECIMAL.ruby(
-    "__significant",
-    "(Integer digits)",
-    """
-    raise ArgumentError, "negative precision" if digits < 0
-    digits == 0 ? self : self.round(digits - self.exponent, :half_up)
-    """,
-)
+DECIMAL.ruby("__significant", "(Integer digits)", RUBY("significant"))
 for _name, _operator in (("add", "+"), ("sub", "-"), ("mult", "*")):
     DECIMAL.ruby(
         _name,
@@ -67,15 +50,7 @@ DECIMAL.ruby(
     "(Integer|BigDecimal other, Integer digits)",
     f"({_SPARE.format('digits + 20 + other.to_d.exponent.abs')} / other).__significant(digits)",
 )
-DECIMAL.ruby(
-    "sqrt",
-    "(Integer digits)",
-    f"""
-    raise ArgumentError, "negative precision" if digits < 0
-    raise FloatDomainError, "sqrt of negative value" if self < 0
-    __sql("BigDecimal", "trim_scale(sqrt($0))", {_SPARE.format("digits + 16")})
-    """,
-)
+DECIMAL.ruby("sqrt", "(Integer digits)", RUBY("sqrt"))
 DECIMAL.refuse(
     "split precs precision precision_scale", "Use exponent, scale or n_significant_digits."
 )

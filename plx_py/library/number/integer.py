@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import inline
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 INTEGER = table("Integer")
 _NIL_OPERAND = ("TypeError", "nil can't be coerced into Integer")
 
@@ -20,27 +22,14 @@ INTEGER.sql("to_f", "() -> Float", "$0::float8")
 INTEGER.sql("to_d", "() -> BigDecimal", "$0::numeric")
 INTEGER.sql("to_s", "(Integer base) -> String", "plruby.int_to_s($0, $1)")
 INTEGER.sql("digits", "(Integer base = 10) -> Array[Integer]", "plruby.int_digits($0, $1)")
-INTEGER.ruby(
-    "chr",
-    "()",
-    """
-    raise RangeError, "#{self} out of char range" if self < 0 || self > 255
-    raise RangeError, "text cannot hold the byte #{self}" if self == 0 || self > 127
-    __sql("String", "chr($0::int)", self)
-    """,
-)
+INTEGER.ruby("chr", "()", RUBY("chr"))
 
 
 @INTEGER.python("chr", "(String|Encoding encoding)")
 def _character(c: Context, call: Send) -> Value:
     if call.args[0].kind == Kind.STRING and str(call.args[0].literal).upper() != "UTF-8":
         raise c.refuse("chr takes no encoding but UTF-8", hint="Write chr(Encoding::UTF_8).")
-    source = """
-    raise RangeError, "#{self} out of char range" if self < 1 || self > 0x10FFFF
-    raise RangeError, "invalid codepoint in UTF-8" if self.between?(0xD800, 0xDFFF)
-    __sql("String", "chr($0::int)", self)
-    """
-    return inline.ruby(c, source, {"self": call.receiver})
+    return inline.ruby(c, RUBY("character"), {"self": call.receiver})
 
 
 INTEGER.sql("abs magnitude", "() -> Natural", "abs($0::bigint)")

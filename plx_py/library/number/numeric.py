@@ -8,11 +8,13 @@ from decimal import Decimal
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal, members, scalar
 from plx_py.lowering.walk import inline
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 NUMERIC = table("Numeric")
 KERNEL = table("Kernel")
 RANDOM = table("Random.")
@@ -42,74 +44,25 @@ NUMERIC.ruby("fdiv", "(Number other)", "self.to_f / other")
 NUMERIC.ruby("quo", "(Number other)", "self / other")
 
 
-def _by_kind(name: str, integer: str, floating: str, decimal: str) -> None:
-    """A method on two numbers, whose Ruby depends on the wider of their classes."""
-
-    @NUMERIC.python(name, "(Number other)")
-    def lower(c: Context, call: Send) -> Value:
-        kinds = (call.receiver.kind, call.args[0].kind)
-        source = integer
-        if Kind.DECIMAL in kinds:
-            source = f"a = self.to_d; b = other.to_d; {decimal}"
-        elif Kind.FLOAT in kinds:
-            source = f"a = self.to_f; b = other.to_f; {floating}"
-        return inline.ruby(c, source, {"self": call.receiver, "other": call.args[0]})
+_OF_INTEGERS = {
+    "div": "self / other",
+    "divmod": "[self / other, self % other]",
+    "remainder": "self.remainder(other)",
+}
 
 
-_DECIMAL_QUOTIENT = '__sql("BigDecimal", "plruby.dec_div($0, $1)", a, b)'
-_by_kind(
-    "div",
-    "self / other",
-    'raise ZeroDivisionError, "divided by 0" if b == 0; (a / b).floor',
-    f"{_DECIMAL_QUOTIENT}.to_i",
-)
-_by_kind(
-    "divmod",
-    "[self / other, self % other]",
-    '[__sql("Integer", "plruby.flo_quotient($0, $1)", a, b), a % b]',
-    f"[{_DECIMAL_QUOTIENT}, a % b]",
-)
-_by_kind(
-    "remainder",
-    "self.remainder(other)",
-    """
-    rest = a % b
-    crossed = rest != 0 && (a < 0 && b > 0 || a > 0 && b < 0)
-    crossed ? (b.finite? ? rest - b : a) : rest
-    """,
-    """__sql("BigDecimal", "$0 % $1", a, b)""",
-)
+@NUMERIC.python("div divmod remainder", "(Number other)")
+def _divide(c: Context, call: Send) -> Value:
+    """The Ruby depends on the wider of the two classes."""
+    kinds = (call.receiver.kind, call.args[0].kind)
+    wider = "decimal" if Kind.DECIMAL in kinds else "float" if Kind.FLOAT in kinds else None
+    source = RUBY(f"{wider}s", f"{wider}_{call.name}") if wider else _OF_INTEGERS[call.name]
+    return inline.ruby(c, source, {"self": call.receiver, "other": call.args[0]})
+
 
 for _power, _unit in enumerate(("", "kilo", "mega", "giga", "tera", "peta", "exa")):
     NUMERIC.ruby(f"{_unit}byte {_unit}bytes", "()", f"self * {1024**_power}")
 NUMERIC.ruby("in_milliseconds", "()", "self * 1000")
-
-
-_NO_NIL_DIGITS = 'raise TypeError, "precision is nil" if digits.nil? && !__kind?(digits, "Nil")'
-
-
-def _strict(name: str, parse: str, number: str, extra: str = "") -> None:
-    """Integer(), Float() or BigDecimal(). Text goes through `parse`, which may give nil."""
-    KERNEL.ruby(
-        name,
-        f"(Any value{extra}, Boolean exception: true)",
-        f"""
-        {_NO_NIL_DIGITS if "digits" in extra else ""}
-        if value.nil?
-          raise TypeError, "can't convert nil into {name}" if exception
-        elsif value.__numeric?
-          {number}
-        elsif value.__textual?
-          parsed = __sql("{name}?", "{parse}", value.to_s{", base" if "$1" in parse else ""})
-          if exception && parsed.nil?
-            raise ArgumentError, "invalid value for {name}(): #{{value.to_s.inspect}}"
-          end
-          parsed
-        elsif exception
-          raise TypeError, "can't convert #{{value.inspect}} into {name}"
-        end
-        """,
-    )
 
 
 @table("Object").python("__numeric?", "()")
@@ -138,35 +91,13 @@ def _decimal_literal(c: Context, call: Send) -> Value:
     return inline.ruby(c, "BigDecimal(value, 0)", {"value": call.args[0]})
 
 
-_strict(
-    "Integer",
-    "plruby.int_parse($0, $1)",
-    """
-    raise ArgumentError, "base specified for non string value" if base != 0
-    value.to_i
-    """,
-    ", Integer base = 0",
-)
-_strict("Float", "plruby.flo_parse($0)", "value.to_f")
-_strict(
-    "BigDecimal",
-    "plruby.dec_parse($0, true)",
-    """
-    raise ArgumentError, "negative precision" if digits && digits < 0
-    if value.is_a?(Float)
-      raise ArgumentError, "can't omit precision for a Float." if digits.nil?
-      raise ArgumentError, "precision too large." if digits > 16
-      if digits == 0
-        value.to_d
-      else
-        __sql("BigDecimal", "plruby.flo_to_digits($0, $1)", value.to_f, digits)
-      end
-    else
-      value.to_d
-    end
-    """,
-    ", Integer digits = nil",
-)
+for _name, _more in (
+    ("Integer", "Integer base = 0, "),
+    ("Float", ""),
+    ("BigDecimal", "Integer digits = nil, "),
+):
+    _body = RUBY(f"strict_{_name.lower()}")
+    KERNEL.ruby(_name, f"(Any value, {_more}Boolean exception: true)", _body)
 table("String").sql("to_d", "() -> BigDecimal", "plruby.dec_parse($0, false)")
 table("Nil").sql("to_d", "() -> BigDecimal", "0.0")
 
@@ -178,9 +109,9 @@ KERNEL.ruby("rand", "(Integer limit)", "Random.rand(limit.abs)")
 RANDOM.ruby(
     "rand",
     "(Integer limit)",
-    f'{_BAD_LIMIT}\n__sql("Natural", "plruby.int_random(0, $0)", limit - 1)',
+    f'{_BAD_LIMIT}; __sql("Natural", "plruby.int_random(0, $0)", limit - 1)',
 )
-RANDOM.ruby("rand", "(Float limit)", f"{_BAD_LIMIT}\nrand * limit")
+RANDOM.ruby("rand", "(Float limit)", f"{_BAD_LIMIT}; rand * limit")
 RANDOM.ruby("rand", "(Range range)", 'rand(range) || raise(ArgumentError, "invalid argument")')
 RANDOM.refuse("new srand seed", "Seed the connection's generator with the SQL setseed(0.5).")
 KERNEL.refuse("srand", RANDOM.refusals["srand"])

@@ -9,12 +9,14 @@ from typing import Any
 from plx_py import ir
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, macro, table
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import dispatch, send
 from plx_py.types import Kind, Type
 
+RUBY = RubyFile(__file__)
 KERNEL, QUERY, RECORDS = table("Kernel"), table("Query"), table("Records", "Enumerable")
 _MACROS = {
     "query": "commands.query",
@@ -61,19 +63,8 @@ RECORDS.ruby("[] at", "(Integer i)", "n = i < 0 ? i + size : i; __at(n + 1) if n
 RECORDS.ruby("to_json", "()", "map { |row| row.to_h }.to_json")
 
 
-_BEST = """
-return nil if empty?
-best = __at(1)
-key = yield best
-2.upto(size) do |n|
-  row = __at(n)
-  other = yield row
-  best, key = row, other if other {} key
-end
-best
-"""
-RECORDS.ruby("min_by", "() {}", _BEST.format("<"))
-RECORDS.ruby("max_by", "() {}", _BEST.format(">"))
+RECORDS.ruby("min_by", "() {}", RUBY("best_by", least=True))
+RECORDS.ruby("max_by", "() {}", RUBY("best_by", least=False))
 
 
 @RECORDS.python("to_a", "()")

@@ -7,42 +7,16 @@ import math
 from plx_py import diagnostics, ir, types
 from plx_py.lowering.control import loops
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, is_nil, literal, members
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import not_nil
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 INTEGER, NUMERIC, RANGE = table("Integer"), table("Numeric"), table("Range")
 _NIL_LIMIT = ("ArgumentError", "comparison of Integer with nil failed")
-
-# As Ruby steps Floats: the count is fixed first, with an allowance for rounding, and each value is
-# computed from the start, so that errors do not add up.
-_FLOAT_STEPS = """
-first, last, by = first.to_f, last.to_f, by.to_f
-count = __sql("Float", "plruby.flo_steps($0, $1, $2, $3)", first, last, by, exclusive)
-i = 0
-while i < count
-  value = by.infinite? ? first : i * by + first
-  value = last if !exclusive && (by >= 0 ? last < value : value < last)
-  yield value
-  i += 1
-end
-"""
-_OTHER_STEPS = """
-value = first
-while last.nil? || (by > 0 ? value < last : value > last) || (!exclusive && value == last)
-  yield value
-  value += by
-end
-"""
-_SUCCESSORS = """
-value = first
-while last.nil? || value < last || (!exclusive && value == last)
-  yield value
-  value = value.succ
-end
-"""
 
 
 def _count(
@@ -102,9 +76,9 @@ def _steps(c: Context, call: Send, first: Value, last: Value, by: Value, exclusi
         endless = "last || (by < 0 ? -Float::INFINITY : Float::INFINITY)"
         if last.type.nil:
             names["last"] = inline.ruby(c, endless, {"last": last, "by": by})
-        inline.ruby(c, _FLOAT_STEPS, names, call.block, void=True)
+        inline.ruby(c, RUBY("float_steps"), names, call.block, void=True)
     else:
-        inline.ruby(c, _OTHER_STEPS, names, call.block, void=True)
+        inline.ruby(c, RUBY("other_steps"), names, call.block, void=True)
 
 
 def _count_to(
@@ -155,7 +129,7 @@ def _each(c: Context, call: Send) -> Value:
             c, "first.upto(last, exclusive) { |text| yield text }", names, call.block, void=True
         )
     elif first.kind in (Kind.INTEGER, Kind.DATE):
-        inline.ruby(c, _SUCCESSORS, names, call.block, void=True)
+        inline.ruby(c, RUBY("successors"), names, call.block, void=True)
     else:
         raise c.refuse(
             f"can't iterate from {first.type.class_name}",
@@ -178,10 +152,5 @@ def _range_step(c: Context, call: Send) -> Value:
     if first.kind in types.NUMBERS:
         _steps(c, call, first, last, by, exclusive)
     else:
-        source = """
-        raise ArgumentError, "step must be positive" unless by > 0
-        i = 0
-        each { |item| yield item if i % by == 0; i += 1 }
-        """
-        inline.ruby(c, source, {"self": receiver, "by": by}, call.block, void=True)
+        inline.ruby(c, RUBY("every_nth"), {"self": receiver, "by": by}, call.block, void=True)
     return receiver

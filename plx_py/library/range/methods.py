@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from plx_py import types
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import Code, RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, members
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.expressions import range_value
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 RANGE = table("Range")
 _PARTS = {"begin": 0, "end": 1, "exclude_end?": 2}
 _FAMILIES = (
@@ -38,7 +40,7 @@ def _new(c: Context, call: Send) -> Value:
     return range_value(c, *call.args)
 
 
-def _method(names: str, signature: str, body: str) -> None:
+def _method(names: str, signature: str, body: Code | str) -> None:
     """Ruby that has the ends as `low` and `high`, and `exclusive`."""
 
     def lower(c: Context, call: Send) -> Value:
@@ -51,21 +53,8 @@ def _method(names: str, signature: str, body: str) -> None:
 
 _COVERS = "(low.nil? || other >= low) && (high.nil? || (exclusive ? other < high : other <= high))"
 _EMPTY = "(!low.nil? && !high.nil? && (exclusive ? low >= high : low > high))"
-_INTEGERS = '__kind?(low, "Integer") && __kind?(high, "Integer")'
 
-_method(
-    "cover? include? member? ===",
-    "(Range other)",
-    """
-    return false if other.__empty?
-    return false if low && (other.begin.nil? || other.begin < low)
-    return true if high.nil?
-    return false if other.end.nil?
-    return other.end <= high if other.exclude_end? == exclusive
-    return other.end < high if exclusive
-    other.end <= high || (__kind?(other.end, "Integer Date") && other.end - 1 <= high)
-    """,
-)
+_method("cover? include? member? ===", "(Range other)", RUBY("cover_range"))
 _method("__empty?", "()", _EMPTY)
 
 
@@ -94,24 +83,8 @@ _method(
     "&& exclusive == other.exclude_end?",
 )
 _method("to_s", "()", '"#{low}#{exclusive ? "..." : ".."}#{high}"')
-_method(
-    "inspect",
-    "()",
-    """
-    both = low.nil? && high.nil?
-    "#{low.inspect if both || low}#{exclusive ? "..." : ".."}#{high.inspect if both || high}"
-    """,
-)
-_method(
-    "to_a entries",
-    "()",
-    """
-    raise RangeError, "cannot convert endless range to an array" if high.nil?
-    out = []
-    each { |x| out << x }
-    out
-    """,
-)
+_method("inspect", "()", RUBY("inspect"))
+_method("to_a entries", "()", RUBY("to_a"))
 _method(
     "first",
     "()",
@@ -123,63 +96,16 @@ _method(
     'raise RangeError, "cannot get the last element of endless range" if high.nil?; high',
 )
 RANGE.ruby("last", "(Integer count)", "to_a.last(count)")
-_ENDLESS = 'raise FloatDomainError, "Infinity" if low.nil? || high.nil?'
-_SIZE = f"{_ENDLESS}; [exclusive ? high - low : high - low + 1, 0].max"
-_method(
-    "size",
-    "()",
-    f"""
-    if {_INTEGERS} then {_SIZE}
-    elsif __kind?(low, "Integer Float BigDecimal Nil")
-      __refuse("size needs a Range with two Integer ends", "Subtract its begin from its end.")
-    end
-    """,
-)
-_method("count", "()", f"if {_INTEGERS} then {_SIZE} else {_ENDLESS}; count {{ true }} end")
-_method(
-    "sum",
-    "()",
-    f"""
-    return sum(0) unless {_INTEGERS}
-    n = size
-    n.even? ? n / 2 * (low + low + n - 1) : n * (low + (n - 1) / 2)
-    """,
-)
-_method(
-    "min",
-    "()",
-    f"""
-    raise RangeError, "cannot get the minimum of beginless range" if low.nil?
-    low unless {_EMPTY}
-    """,
-)
-_method(
-    "max",
-    "()",
-    f"""
-    raise RangeError, "cannot get the maximum of endless range" if high.nil?
-    return (high unless {_EMPTY}) unless exclusive
-    return to_a.max unless __kind?(high, "Integer Float BigDecimal")
-    return nil if low && low > high
-    raise TypeError, "cannot exclude non Integer end value" unless {_INTEGERS} && low
-    high - 1 unless {_EMPTY}
-    """,
-)
+_method("size", "()", RUBY("size"))
+_method("count", "()", RUBY("count"))
+_method("sum", "()", RUBY("sum"))
+_method("min", "()", RUBY("min"))
+_method("max", "()", RUBY("max"))
 RANGE.ruby("minmax", "()", "[min, max]")
 RANGE.ruby(
     "overlaps?",
     "(Range other)",
     "cover?(other.begin) || other.cover?(self.begin)",
 )
-RANGE.ruby(
-    "bsearch",
-    "() {}",
-    """
-    unless __kind?(self.begin, "Integer") && __kind?(self.end, "Integer")
-      __refuse("bsearch needs a Range with two Integer ends", "Halve the interval in a loop.")
-    end
-    first = self.begin
-    __bisect(size, true) { |i| yield first + i }&.+(first) if size > 0
-    """,
-)
+RANGE.ruby("bsearch", "() {}", RUBY("bsearch"))
 RANGE.refuse("to_formatted_s to_fs", "Format its begin and its end.")

@@ -20,11 +20,13 @@ from plx_py.library.regexp.patterns import searching
 from plx_py.lowering.control import branches
 from plx_py.lowering.objects import mutation
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, scalar, tuple_of
 from plx_py.lowering.walk import dispatch, inline
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 STRING = table("String").ranked(-1)
 SYMBOL = table("Symbol").ranked(-1)
 _GROUP = "Integer|String|Symbol group = 0"
@@ -109,14 +111,9 @@ def _splice(c: Context, call: Send) -> Value:
     return text
 
 
-_SPLICE_GROUP = """
-match = match(pattern)
-raise IndexError, "regexp not matched" unless match
-start = match.begin(group)
-raise IndexError, "regexp group #{group} not matched" unless start
-self[start, match[group].size] = text
-"""
-STRING.ruby("[]=", "(Regexp pattern, Integer|String|Symbol group, String text)", _SPLICE_GROUP)
+STRING.ruby(
+    "[]=", "(Regexp pattern, Integer|String|Symbol group, String text)", RUBY("splice_group")
+)
 STRING.ruby(
     "slice!",
     "(Regexp pattern, Integer|String|Symbol group)",

@@ -7,9 +7,11 @@ from plx_py.library.hash import access as hashes
 from plx_py.lowering.objects import hash_storage as storage
 from plx_py.lowering.objects import mutation
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value
 
+RUBY = RubyFile(__file__)
 SET, NEW, ENUMERABLE = table("Set"), table("Set."), table("Enumerable")
 _MANY = "Set|Array|Tuple|Range|Hash|Enumerator|Json other"
 
@@ -68,14 +70,7 @@ SET.ruby("map! collect!", "() {}", "__replace(to_set { |x| yield x })")
 SET.ruby("| + union", f"({_MANY})", "(to_a + other.to_a).to_set")
 SET.ruby("- difference", f"({_MANY})", "(to_a - other.to_a).__as_set")
 # Ruby walks the argument, unless that is a Set and the larger of the two.
-SET.ruby(
-    "& intersection",
-    f"({_MANY})",
-    """
-    return select { |x| other.include?(x) }.__as_set if other.is_a?(Set) && other.size > size
-    other.to_a.select { |x| include?(x) }.to_set
-    """,
-)
+SET.ruby("& intersection", f"({_MANY})", RUBY("intersection"))
 SET.ruby("^", f"({_MANY})", "((other.to_a - to_a) + (to_a - other.to_a)).to_set")
 SET.ruby("subset? <=", "(Set other)", "all? { |x| other.include?(x) }")
 SET.ruby("proper_subset? <", "(Set other)", "size < other.size && subset?(other)")
@@ -85,14 +80,7 @@ _LISTED = "(Set|Array|Tuple|Range other)"
 SET.ruby("intersect?", _LISTED, "other.any? { |x| include?(x) }")
 SET.ruby("disjoint?", _LISTED, "!intersect?(other)")
 SET.ruby("== eql?", "(Any other)", "other.is_a?(Set) && size == other.size && subset?(other)")
-SET.ruby(
-    "<=>",
-    "(Any other)",
-    """
-    return nil unless other.is_a?(Set)
-    size <=> other.size if size < other.size ? subset?(other) : superset?(other)
-    """,
-)
+SET.ruby("<=>", "(Any other)", RUBY("compare"))
 SET.ruby("join", "(String? separator = nil)", "to_a.join(separator)")
 SET.ruby("inspect to_s", "()", '"#<Set: {#{map { |x| x.inspect }.join(", ")}}>"')
 SET.ruby("classify", "() {}", "group_by { |x| yield x }.transform_values { |xs| xs.__as_set }")

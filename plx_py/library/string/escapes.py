@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import table
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 CGI = table("CGI.")
 ERB = table("ERB::Util.")
 URI = table("URI.")
@@ -24,22 +26,7 @@ URI.ruby(
     """__sql("String", "plruby.str_percent_encode($0, '*-._', '+')", value.to_s)""",
 )
 URI.sql("decode_www_form_component", _TEXT, "plruby.str_percent_decode($0, TRUE)")
-URI.ruby(
-    "encode_www_form",
-    "(Hash|Array pairs)",
-    """
-    pairs.map do |key, value|
-      name = URI.encode_www_form_component(key)
-      if value.nil?
-        name
-      elsif value.is_a?(Array)
-        value.map { |x| x.nil? ? "" : "#{name}=#{URI.encode_www_form_component(x)}" }.join("&")
-      else
-        "#{name}=#{URI.encode_www_form_component(value)}"
-      end
-    end.join("&")
-    """,
-)
+URI.ruby("encode_www_form", "(Hash|Array pairs)", RUBY("encode_www_form"))
 
 _KEY = "(String|Symbol key)"
 table("Object").ruby("to_param", "()", "to_s")
@@ -54,30 +41,6 @@ for _kind in (Kind.ARRAY, Kind.TUPLE):
         'empty? ? nil.to_query("#{key}[]") : map { _1.to_query("#{key}[]") }.join("&")',
     )
 for _kind in (Kind.HASH, Kind.SHAPE):
-    table(_kind).ruby(
-        "to_query to_param",
-        "(String|Symbol namespace = nil)",
-        """
-        pairs = []
-        each do |key, value|
-          unless key.is_a?(String) || key.is_a?(Symbol) || key.is_a?(Integer)
-            raise TypeError, "a key of a query must be a String, a Symbol or an Integer"
-          end
-          next if (value.is_a?(Hash) || value.is_a?(Array)) && value.empty?
-          pairs << value.to_query(namespace ? "#{namespace}[#{key}]" : key.to_s)
-        end
-        (namespace.to_s.include?("[]") ? pairs : pairs.sort).join("&")
-        """,
-    )
+    table(_kind).ruby("to_query to_param", "(String|Symbol namespace = nil)", RUBY("to_query"))
 table("Json").sql("to_query", "(String|Symbol key = nil) -> String", "plruby.str_to_query($0, $1)")
-table("Json").ruby(
-    "to_param",
-    "()",
-    """
-    return to_query if is_a?(Hash)
-    return is_a?(Numeric) ? to_s : self unless is_a?(Array)
-    nested = any? { |item| item.is_a?(Array) || item.is_a?(Hash) }
-    raise NotImplementedError, "to_param takes no nested JSON; use to_query" if nested
-    join("/")
-    """,
-)
+table("Json").ruby("to_param", "()", RUBY("to_param"))

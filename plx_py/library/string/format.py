@@ -9,22 +9,23 @@ from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.lowering.state.blocks import Native
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import Code, RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal, members, scalar, symbol
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill, send
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 _NAME = r"<[^>]*>"
 _DIRECTIVE = rf"""(?xs)%(?P<flags>(?:[-+0\#\ ]|[1-9][0-9]*\$|{_NAME})*)
     (?P<width>[0-9]{{1,6}}|\*)?(?:\.(?P<places>\*|[0-9]{{0,4}}))?(?P<name>{_NAME})?
     (?P<letter>\{{[^}}]*\}}|.?)"""
 _KINDS = {Kind.INTEGER: "i", Kind.FLOAT: "f", Kind.DECIMAL: "d", Kind.STRING: "s", Kind.NIL: "n"}
-_AS_TEXT = {
+_AS_TEXT: dict[str, Code | str] = {
     "s": "value.to_s",
     "p": "value.inspect",
-    "c": """value.is_a?(String) ? __sql("String", "left($0, 1)", value.to_s)
-        : __sql("String", "chr($0::int)", Integer(value))""".replace("\n", ""),
+    "c": RUBY("character"),
 }
 
 
@@ -76,7 +77,7 @@ def _malformed(c: Context, problem: str) -> diagnostics.Diagnostic:
     )
 
 
-def _ruby(c: Context, source: str, value: Value) -> Value:
+def _ruby(c: Context, source: Code | str, value: Value) -> Value:
     return inline.ruby(c, source, {"value": value})
 
 
@@ -161,8 +162,7 @@ def _format(c: Context, pattern: Value, listed: list[Value], array: Value | None
     if isinstance(pattern.literal, str):
         return _format_literal(c, pattern.literal, _Arguments(c, listed, array))
     if array is not None:
-        source = """__sql("String", "plruby.fmt_text($0, $1, $2)",
-            pattern, items.map { |item| item.to_s }, items.map { |item| yield item }.join)"""
+        source = RUBY("directives")
         letter = Native(lambda item: _kind_letter(c, item))
         return inline.ruby(c, source, {"pattern": pattern, "items": array}, letter)
     texts = tuple(c.settle(send(c, value, "to_s")).expr for value in listed)

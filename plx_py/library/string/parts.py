@@ -6,11 +6,13 @@ from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, members, scalar, tuple_of
 from plx_py.lowering.walk import dispatch
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 STRING = table("String")
 SYMBOL = table("Symbol")
 
@@ -110,12 +112,4 @@ for _name, _item in _PIECES.items():
     STRING.sql(f"{_name}s", f"() -> Array[{_item}]", f"plruby.str_{_name}s($0)")
     STRING.ruby(f"each_{_name} {_name}s", "() {}", f"self.{_name}s.each {{ |x| yield x }}; self")
 
-STRING.ruby(
-    "upto",
-    "(String last, Boolean exclusive = false) {}",
-    """
-    items = __sql("Array[String]", "plruby.str_upto($0, $1, $2)", self, last, exclusive)
-    items.each { |item| yield item }
-    self
-    """,
-)
+STRING.ruby("upto", "(String last, Boolean exclusive = false) {}", RUBY("upto"))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import table
 
+RUBY = RubyFile(__file__)
 STRING = table("String")
 
 STRING.sql("blank?", "() -> Boolean", "plruby.str_blank($0)", nil=True)
@@ -31,12 +33,7 @@ STRING.ruby(
 _CUT = 'String omission: "...", String separator: nil'
 STRING.sql("truncate", f"(Integer length, {_CUT}) -> String", "plruby.str_truncate($0, $1, $2, $3)")
 STRING.ruby(
-    "truncate",
-    '(Integer width, String omission: "...", Regexp separator: nil)',
-    """
-    room = width - omission.size
-    size > width ? "#{self[0, rindex(separator, room) || room]}#{omission}" : dup
-    """,
+    "truncate", '(Integer width, String omission: "...", Regexp separator: nil)', RUBY("truncate")
 )
 STRING.sql(
     "truncate_words",
@@ -63,16 +60,7 @@ STRING.sql(
     "titleize titlecase", "(Boolean keep_id_suffix: false) -> String", "plruby.str_titleize($0, $1)"
 )
 STRING.sql("camelize camelcase", "() -> String", "plruby.str_camelize($0, TRUE)")
-STRING.ruby(
-    "camelize camelcase",
-    "(Symbol first)",
-    """
-    unless first == :upper || first == :lower
-      raise ArgumentError, "Invalid option, use either :upper or :lower."
-    end
-    __sql("String", "plruby.str_camelize($0, $1)", self, first == :upper)
-    """,
-)
+STRING.ruby("camelize camelcase", "(Symbol first)", RUBY("camelize"))
 STRING.ruby("pluralize", "(Number? count)", "count == 1 ? dup : pluralize")
 STRING.sql("dasherize", "() -> String", "replace($0 COLLATE \"C\", '_', '-')")
 STRING.sql("upcase_first", "() -> String", "plruby.str_upcase(left($0, 1)) || substr($0, 2)")
@@ -85,17 +73,7 @@ STRING.ruby(
     "foreign_key", "(Boolean separate = true)", 'demodulize.underscore + (separate ? "_id" : "id")'
 )
 
-STRING.ruby(
-    "truncate_bytes",
-    '(Integer limit, String? omission: "…")',
-    """
-    return dup if bytesize <= limit
-    ending = omission.to_s
-    raise ArgumentError, "the omission is longer than #{limit} bytes" if ending.bytesize > limit
-    room = limit - ending.bytesize
-    grapheme_clusters.take_while { (room -= _1.bytesize) >= 0 }.join + ending
-    """,
-)
+STRING.ruby("truncate_bytes", '(Integer limit, String? omission: "…")', RUBY("truncate_bytes"))
 
 INFLECTOR = table("ActiveSupport::Inflector.")
 INFLECTOR.sql("transliterate", "(String text) -> String", "plruby.str_transliterate($0, TRUE)")

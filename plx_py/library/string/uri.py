@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from plx_py import ir, types
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import dispatch
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 URI = table("URI")
 _TYPE = types.make(Kind.URI, f"{ir.TEXT}[]")
 _SCHEMES = {"URI::HTTP": "{http,https}", "URI::HTTPS": "{https}", "URI::FTP": "{ftp}"}
@@ -42,14 +44,7 @@ URI.sql("hostname", "() -> String?", "btrim($0[4], '[]')")
 URI.sql("absolute? absolute", "() -> Boolean", "$0[1] IS NOT NULL")
 URI.sql("relative?", "() -> Boolean", "$0[1] IS NULL")
 URI.sql("to_s", "() -> String", "plruby.str_from_uri($0)")
-URI.ruby(
-    "request_uri",
-    "()",
-    """
-    raise NoMethodError, "undefined method `request_uri' for #{self}" unless is_a?(URI::HTTP)
-    "#{path.empty? ? "/" : path}#{"?#{self.query}" if self.query}" if path
-    """,
-)
+URI.ruby("request_uri", "()", RUBY("request_uri"))
 
 
 @URI.python("__is_a?", "(Class type)")
@@ -72,16 +67,4 @@ URI.refuse(
     "Build the new text from its parts.",
 )
 table("URI.").refuse("join", "Build the text from the parts of URI.parse.")
-table("URI.").ruby(
-    "decode_www_form",
-    "(String text)",
-    """
-    unless text.ascii_only?
-      raise ArgumentError, "the input of URI.decode_www_form must be ASCII only string"
-    end
-    text.lines("&", chomp: true).map do |pair|
-      key, _, value = pair.partition("=")
-      [CGI.unescape(key.tr("+", " ")), CGI.unescape(value.tr("+", " "))]
-    end
-    """,
-)
+table("URI.").ruby("decode_www_form", "(String text)", RUBY("decode_www_form"))

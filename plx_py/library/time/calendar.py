@@ -9,12 +9,14 @@ from __future__ import annotations
 from plx_py import diagnostics
 from plx_py.library.time.views import CALENDAR, DATE, wall
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import Code, RubyFile
 from plx_py.lowering.state.tables import Send, Table, named_type
 from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill, not_nil
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 
 
@@ -26,7 +28,7 @@ def on_wall(owner: Table, names: str, result: str, template: str) -> None:
         return fill(c, template, named_type(result), wall(c, call.receiver))
 
 
-def define_change(owner: Table, fields: tuple[str, ...], body: str) -> None:
+def define_change(owner: Table, fields: tuple[str, ...], body: Code | str) -> None:
     """`change`, whose body sees nil for a field that is left out. One given as nil raises."""
 
     owner.ruby(
@@ -116,14 +118,11 @@ CALENDAR.ruby("end_of_week at_end_of_week", _START, f"self.__last({_OPENING} + 6
 CALENDAR.ruby("all_week", _START, "self.beginning_of_week(start)..self.end_of_week(start)")
 CALENDAR.ruby("monday", "()", "self.beginning_of_week")
 CALENDAR.ruby("sunday", "()", "self.end_of_week")
-for _aliases, _days in (("next_week", "+ 7"), ("prev_week last_week", "- 7")):
+for _aliases, _later in (("next_week", True), ("prev_week last_week", False)):
     CALENDAR.ruby(
         _aliases,
         "(Symbol name = :monday, Boolean same_time: false)",
-        f"""
-        date = self.to_date.beginning_of_week {_days} + (self.__weekday(name) + 6) % 7
-        same_time ? self.__on(date) : self.__first(date)
-        """,
+        RUBY("other_week", later=_later),
     )
 CALENDAR.ruby("next_occurring", "(Symbol name)", "self.next_day(7 - self.days_to_week_start(name))")
 CALENDAR.ruby(

@@ -6,11 +6,13 @@ from plx_py import types
 from plx_py.library.time.calendar import define_change, on_wall
 from plx_py.library.time.views import CLOCK, at_wall, instant, wall, zone_of
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill
 
+RUBY = RubyFile(__file__)
 for _name, _field in (("hour", "hour"), ("min", "minute"), ("sec", "second")):
     on_wall(CLOCK, _name, "Natural", f"plruby.time_part('{_field}', $0)")
 on_wall(CLOCK, "usec tv_usec", "Natural", "plruby.time_part('microseconds', $0) % 1000000")
@@ -30,14 +32,7 @@ table("ZonedTime").ruby(
 )
 CLOCK.ruby("seconds_until_end_of_day", "()", "self.end_of_day.to_i - self.to_i")
 for _name in ("round", "floor", "ceil"):
-    CLOCK.ruby(
-        _name,
-        "(Integer digits = 0)",
-        f"""
-        raise ArgumentError, "negative ndigits given" if digits < 0
-        self + (self.usec.{_name}(digits - 6) - self.usec).to_d / 1000000
-        """,
-    )
+    CLOCK.ruby(_name, "(Integer digits = 0)", RUBY("round", mode=_name))
 
 
 def _to_wall(names: str, signature: str, template: str) -> None:
@@ -66,18 +61,7 @@ _to_wall(
     "date_trunc('day', $0) + '12 hours'::interval",
 )
 
-define_change(
-    CLOCK,
-    ("year", "month", "day", "hour", "min", "sec", "usec"),
-    """
-    minute = min || (hour ? 0 : self.min)
-    second = sec || (hour || min ? 0 : self.sec)
-    micro = usec || (hour || min || sec ? 0 : self.usec)
-    raise ArgumentError, "argument out of range" if micro < 0 || micro > 999999
-    self.__at_wall(Time.__civil(year || self.year, month || self.month, day || self.day,
-      hour || self.hour, minute, second + micro.to_d / 1000000))
-    """,
-)
+define_change(CLOCK, ("year", "month", "day", "hour", "min", "sec", "usec"), RUBY("change"))
 
 
 @CLOCK.python(

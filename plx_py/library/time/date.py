@@ -8,9 +8,11 @@ from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.library.time.calendar import WEEKDAYS, define_change, on_wall
 from plx_py.library.time.views import DATE
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import constant, table
 from plx_py.lowering.state.values import scalar
 
+RUBY = RubyFile(__file__)
 CLASS = table("Date.")
 
 DATE.ruby("__on __first __last", "(Date date)", "date")
@@ -31,28 +33,14 @@ define_change(
 DATE.ruby(
     "advance",
     "(Integer years: 0, Integer months: 0, Integer weeks: 0, Integer days: 0)",
-    """
-    date = self
-    date >>= years * 12 if years != 0
-    date >>= months if months != 0
-    date + (weeks * 7 + days)
-    """,
+    RUBY("advance"),
 )
 
 _MIDNIGHT = "beginning_of_day midnight at_midnight at_beginning_of_day in_time_zone"
 DATE.sql(_MIDNIGHT, "() -> Time", "plruby.time_from_wall($0, NULL, NULL)")
 DATE.ruby("in_time_zone", "(String|TimeZone? zone)", "Time.__zone(zone).__at_wall(self.__wall)")
 DATE.sql("to_time", "() -> Time", "$0::timestamptz")
-DATE.ruby(
-    "to_time",
-    "(Symbol form)",
-    """
-    if form == :utc then self.__instant.utc
-    elsif form == :local then self.to_time
-    else __refuse("to_time takes :local or :utc", "For another zone, use in_time_zone.")
-    end
-    """,
-)
+DATE.ruby("to_time", "(Symbol form)", RUBY("to_time"))
 DATE.ruby("middle_of_day midday noon at_midday at_noon at_middle_of_day", "()", "self.to_time.noon")
 DATE.ruby("end_of_day at_end_of_day", "()", "self.to_time.end_of_day")
 DATE.ruby("since in", "(Number|Duration span)", "self.midnight + span")
@@ -85,29 +73,12 @@ CLASS.ruby(
     '!__sql("Date?", "plruby.date_civil($0, $1, $2)", year, month, day).nil?',
 )
 CLASS.sql("leap? gregorian_leap?", "(Integer year) -> Boolean", "plruby.date_leap($0)")
-_GREGORIAN = """
-    raise NotImplementedError, "Ruby's calendar is Julian before 1583" if date.year < 1583
-    date
-"""
-CLASS.ruby("jd", "(Integer day)", f"date = Date.new(1970) + (day - 2440588){_GREGORIAN}")
-CLASS.ruby(
-    "ordinal",
-    "(Integer year, Integer day = 1)",
-    """
-    date = day < 0 ? Date.new(year + 1) + day : Date.new(year) + (day - 1)
-    raise Date::Error, "invalid date" if date.year != year
-    """
-    + _GREGORIAN,
-)
+CLASS.ruby("jd", "(Integer day)", RUBY("jd", "gregorian"))
+CLASS.ruby("ordinal", "(Integer year, Integer day = 1)", RUBY("ordinal", "gregorian"))
 CLASS.ruby(
     "commercial",
     "(Integer year, Integer week = 1, Integer day = 1)",
-    """
-    opening = Date.new(week < 0 ? year + 1 : year, 1, 4).beginning_of_week
-    date = opening + ((week < 0 ? week : week - 1) * 7 + (day < 0 ? day + 7 : day - 1))
-    raise Date::Error, "invalid date" if date.cwyear != year || day == 0 || day.abs > 7
-    """
-    + _GREGORIAN,
+    RUBY("commercial", "gregorian"),
 )
 CLASS.refuse("valid_ordinal? valid_commercial? valid_jd?", "Build the date and rescue Date::Error.")
 CLASS.refuse("beginning_of_week beginning_of_week=", "Name the day: beginning_of_week(:sunday).")

@@ -17,12 +17,14 @@ from plx_py.library.time.views import (
     zone_of,
 )
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 _PADDED = {"m": "MM", "d": "DD", "j": "DDD", "H": "HH24", "I": "HH12", "M": "MI", "S": "SS"}
 _TO_CHAR = {f"%{letter}": code for letter, code in _PADDED.items()}
 _TO_CHAR |= {f"%-{letter}": f"FM{code}" for letter, code in _PADDED.items()}
@@ -117,14 +119,7 @@ DATE.sql("iso8601 xmlschema", "() -> String", "plruby.date_iso8601($0)")
 DATE.ruby("rfc3339", "()", 'self.strftime("%FT00:00:00+00:00")')
 DATE.ruby("rfc2822 rfc822", "()", 'self.strftime("%a, %-d %b %Y 00:00:00 +0000")')
 DATE.ruby("httpdate", "()", 'self.strftime("%a, %d %b %Y 00:00:00 GMT")')
-CLOCK.ruby(
-    "iso8601 xmlschema rfc3339",
-    "(Integer digits = 0)",
-    """
-    raise ArgumentError, "negative number of digits" if digits < 0
-    __sql("String", "plruby.time_iso8601($0, $1, $2)", self.__instant, self.__zone, digits)
-    """,
-)
+CLOCK.ruby("iso8601 xmlschema rfc3339", "(Integer digits = 0)", RUBY("iso8601"))
 CLOCK.ruby(
     "rfc2822 rfc822",
     "()",

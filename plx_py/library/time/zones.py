@@ -6,12 +6,14 @@ from plx_py import types
 from plx_py.library.time.views import CLOCK, TIMES, UTC, ZONE, at_wall, in_zone, now, zone_of
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, compound
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill, send
 from plx_py.types import Kind
 
+RUBY = RubyFile(__file__)
 CLASS = table("Time.")
 DATE_CLASS = table("Date.")
 TIME_ZONE = table("TimeZone")
@@ -122,19 +124,7 @@ def _at(c: Context, call: Send) -> Value:
 
 
 CLASS.ruby("at", f"({TIMES} time)", "time.__instant")
-CLASS.ruby(
-    "at",
-    "(Integer seconds, Integer part, Symbol unit = :usec)",
-    """
-    per_second = case unit
-      when :millisecond then 1000
-      when :usec, :microsecond then 1000000
-      when :nsec, :nanosecond then 1000000000
-      else raise ArgumentError, "unexpected unit: #{unit}"
-      end
-    Time.at(seconds + part.to_d / per_second)
-    """,
-)
+CLASS.ruby("at", "(Integer seconds, Integer part, Symbol unit = :usec)", RUBY("at"))
 CLASS.ruby(
     "days_in_month",
     "(Integer month, Integer year = Date.today.year)",
@@ -173,24 +163,18 @@ _FIELDS = '__sql("Array[BigDecimal?]?", "plruby.time_{}", {})'
 _TEXT = "(String text)"
 _PARSE = _FIELDS.format("parse_fields($0)", "text")
 _ISO_DATE = _FIELDS.format("iso8601_fields($0, false)", "text")
-_ISO_TIME = _FIELDS.format("iso8601_fields($0, true)", "text")
 _STRPTIME = _FIELDS.format("strptime_fields($0, $1)", "text, pattern")
 _DATE = '__sql("Date", "plruby.date_from_fields($0)", {})'
-_TIME = """
-    fields = {}
-    time = __sql("Time", "plruby.time_from_fields($0, NULL, false)", fields)
-    time.__in_zone(__sql("Symbol?", "plruby.time_zone_of_fields($0)", fields))
-"""
-_IN_ZONE = """
-    __sql("Time", "plruby.time_from_fields($0, $1, true)", {}, self.__zone).in_time_zone(self)
-"""
+_IN_ZONE = (
+    '__sql("Time", "plruby.time_from_fields($0, $1, true)", {}, self.__zone).in_time_zone(self)'
+)
 
 DATE_CLASS.ruby("parse", _TEXT, _DATE.format(_PARSE))
 DATE_CLASS.ruby("iso8601 xmlschema", _TEXT, _DATE.format(_ISO_DATE))
 DATE_CLASS.ruby("strptime", '(String text, String pattern = "%F")', _DATE.format(_STRPTIME))
-CLASS.ruby("parse", _TEXT, _TIME.format(_PARSE))
-CLASS.ruby("iso8601 xmlschema", _TEXT, _TIME.format(_ISO_TIME))
-CLASS.ruby("strptime", "(String text, String pattern)", _TIME.format(_STRPTIME))
+CLASS.ruby("parse", _TEXT, RUBY("parse_fields", "time_of_fields"))
+CLASS.ruby("iso8601 xmlschema", _TEXT, RUBY("iso8601_fields", "time_of_fields"))
+CLASS.ruby("strptime", "(String text, String pattern)", RUBY("strptime_fields", "time_of_fields"))
 TIME_ZONE.ruby("parse", _TEXT, f"fields = {_PARSE}; fields && ({_IN_ZONE.format('fields')})")
 TIME_ZONE.ruby("iso8601", _TEXT, _IN_ZONE.format(_ISO_DATE))
 TIME_ZONE.ruby("strptime", "(String text, String pattern)", _IN_ZONE.format(_STRPTIME))

@@ -11,11 +11,13 @@ from plx_py.lowering.control import branches
 from plx_py.lowering.objects import boundary, erasure
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, named_type, table
 from plx_py.lowering.state.values import Value, boolean, scalar
 from plx_py.lowering.walk import dispatch, inline
 from plx_py.types import Kind, Mixed, Type
 
+RUBY = RubyFile(__file__)
 UNTYPED = table("Untyped")
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "mod", "**": "pow"}
 _ORDER = ("<", "<=", ">", ">=")
@@ -199,20 +201,7 @@ def _as(c: Context, call: Send) -> Value:
     return convert(c, call.receiver, named_type(str(call.args[0].literal)))
 
 
-UNTYPED.ruby(
-    "__is_a?",
-    "(Class type)",
-    """
-    name = __class
-    if name == "JSON" then __as("Json").is_a?(type)
-    elsif name == "Boolean" then __as("Boolean").is_a?(type)
-    elsif name == "Integer" then 0.is_a?(type)
-    elsif name == "Float" then 0.5.is_a?(type)
-    elsif name == "BigDecimal" then 0.to_d.is_a?(type)
-    else name == type.name || type == Object || (type == Comparable && name != "Array")
-    end
-    """,
-)
+UNTYPED.ruby("__is_a?", "(Class type)", RUBY("is_a?"))
 UNTYPED.ruby("clamp", "(Any low, Any high)", "self < low ? low : self > high ? high : self")
 UNTYPED.ruby("between?", "(Any low, Any high)", "self >= low && self <= high")
 UNTYPED.ruby(

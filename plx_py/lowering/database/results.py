@@ -152,10 +152,12 @@ def _emit(c: Context, node: ast.Call, void: bool) -> Value:
 
 def check_emits(c: Context) -> None:
     """At the end of a body, whose last expression Ruby would return."""
-    if c.unit.signature.returns_set and not re.search(r"emit|return_(next|query)", c.unit.source):
+    if c.unit.signature.returns_set and not re.search(
+        r"emit|return_(next|query)", c.unit.sources.body.text
+    ):
         c.warn(
             "this function always returns an empty set",
-            max(len(c.unit.source.rstrip()) - 1, 0),
+            max(len(c.unit.sources.body.text.rstrip()) - 1, 0),
             "The last expression is not its result. Add each row with emit, or use return_query.",
         )
 

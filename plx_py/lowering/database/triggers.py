@@ -41,7 +41,7 @@ def begin(c: Context) -> None:
     on_rows = c.unit.signature.returns.builtin == "trigger"
     table = _table(c)
     fields = tuple((f.name, f.type) for f in table.fields) if table else None
-    if _ASKS_FOR_SHAPE.search(c.unit.source):
+    if _ASKS_FOR_SHAPE.search(c.unit.sources.body.text):
         c.facts.learn_ahead(records.OF_MANY_SHAPES)
     for name, record in types.TRIGGER_ROWS.items() if on_rows else ():
         variable = _constant(c, name)
@@ -50,7 +50,7 @@ def begin(c: Context) -> None:
         variables.bind(c, variable, Value(variable.declared, (record,)))
     for name, sql in (_OF_TRIGGERS if on_rows else _OF_EVENTS).items():
         variable = _constant(c, name)
-        if name in c.unit.source:
+        if name in c.unit.sources.body.text:
             value = c.settle(_special(name, sql)) if sql == _TEXT_ARRAY else _special(name, sql)
             value.stable = True
             variables.bind(c, variable, value)
@@ -111,7 +111,11 @@ def result(c: Context, value: Value) -> ir.Expr:
         return value.expr
     if value.kind in types.ROWS and (found := records.record_of(c, value)):
         return found[0]
-    if value.literal is None and "NEW" not in c.unit.source and "OLD" not in c.unit.source:
+    if (
+        value.literal is None
+        and "NEW" not in c.unit.sources.body.text
+        and "OLD" not in c.unit.sources.body.text
+    ):
         # It looks meant for whole statements, where the result does not count.
         c.discard(value)
         when, level = (_special(name, ir.TEXT).expr for name in ("TG_WHEN", "TG_LEVEL"))

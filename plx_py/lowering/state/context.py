@@ -18,6 +18,7 @@ from plx_py.lowering.state.facts import Facts, Memo, Note
 from plx_py.lowering.state.flow import Env, Scope, State, Variable
 from plx_py.lowering.state.targets import Ensure, Target
 from plx_py.lowering.state.values import NIL, Value
+from plx_py.sources import Sources
 from plx_py.syntax import ast
 
 _T = TypeVar("_T")
@@ -72,12 +73,11 @@ class Database(Protocol):
 class Unit:
     """The function being compiled."""
 
-    source: str
+    sources: Sources
     signature: Signature
     catalog: Catalog
     database: Database
     program: ast.Program
-    line_of: Callable[[int], int]
     parameters: tuple[ir.Var, ...]
     variables: tuple[Variable, ...]
     facts: Facts = field(default_factory=Facts)
@@ -192,7 +192,7 @@ class Context:
 
     def _check_budget(self) -> None:
         self.catalog.poll()
-        size = len(self.unit.source)
+        size = len(self.unit.sources.body.text)
         if (
             self._steps > limits.INLINED_NODES + size
             or self.inlined_calls > limits.INLINED_CALLS + size // 10

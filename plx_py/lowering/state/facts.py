@@ -113,8 +113,10 @@ class Facts:
     def web(self, defs: frozenset[Def]) -> Def:
         """Make one web of the assignments that reach a read."""
         roots = {d.root() for d in defs}
-        web = roots.pop() if len(roots) == 1 else max(roots, key=lambda d: len(d.parts))
-        for other in roots - {web}:
+        if len(roots) == 1:
+            return roots.pop()
+        web, *others = sorted(roots, key=lambda d: (-len(d.parts), d.number))
+        for other in others:
             other.parent = web
             web.parts.update(other.parts)
             web.clash = web.clash or other.clash

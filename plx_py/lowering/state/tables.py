@@ -24,6 +24,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from plx_py import types
 from plx_py.lowering.state.blocks import Block
+from plx_py.lowering.state.ruby_code import Code
 from plx_py.syntax import ast
 from plx_py.types import Kind, Type
 
@@ -124,7 +125,7 @@ class Entry:
     owner: str
     signature: str
     sql: str | None = None
-    ruby: str | None = None
+    ruby: Code | str | None = None
     python: Lowering | None = None
     nil: bool = False
     lazy: bool = False
@@ -201,12 +202,12 @@ class Table:
         self,
         names: str,
         signature: str,
-        body: str,
+        body: Code | str,
         *,
         nil: bool = False,
         on_nil: tuple[str, str] | None = None,
     ) -> None:
-        """The body is inlined, with `self`, `yield` and the parameters by name."""
+        """The body is inlined, with `self`, `yield` and the parameters by name. See `ruby_code`."""
         self._add(names, Entry(self.name, signature, ruby=body, nil=nil, on_nil=on_nil))
 
     def python(

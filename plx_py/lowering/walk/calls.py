@@ -200,7 +200,9 @@ def _without_receiver(c: Context, node: ast.Call, void: bool) -> Value:
         return _with_block(c, node, lower_call(c, node, KERNEL, void), c.methods[name])
     own = c.frame.scope.find("self") if library else None
     kernel = table("Kernel")
-    private = not library and name.startswith("__") and c.unit.source.startswith(name, node.at)
+    private = (
+        not library and name.startswith("__") and c.unit.sources.body.text.startswith(name, node.at)
+    )
     if (
         name in MACROS
         and not private

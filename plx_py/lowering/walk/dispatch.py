@@ -284,7 +284,8 @@ def _nil_argument(entry: Entry, param: Param) -> tuple[str, str]:
         return entry.on_nil
     if param.kinds[0] == "Integer":
         return "TypeError", "no implicit conversion from nil to integer"
-    return "TypeError", f"no implicit conversion of nil into {param.kinds[0]}"
+    wanted = "Hash" if param.kinds[0] == Kind.SHAPE else param.kinds[0]
+    return "TypeError", f"no implicit conversion of nil into {wanted}"
 
 
 def _is_ready(call: Send, match: Match) -> bool:

@@ -107,7 +107,7 @@ def _attempt(c: Context, node: ast.Begin, done: Target, again: Target) -> None:
     def handler(clause: ast.Rescue) -> None:
         c.point.protected += 1
         if not c.frame.pinned:
-            c.point.line = c.unit.line_of(clause.start)
+            c.point.line = c.unit.sources.line_of(clause.start)
         error = c.temps(error_type(clause), "error").but()
         error.slots = (*error.slots[:-1], build.TRUE)
         names = (slot.var for slot in error.slots if isinstance(slot, ir.Ref))
@@ -125,7 +125,7 @@ def _attempt(c: Context, node: ast.Begin, done: Target, again: Target) -> None:
     handlers = []
     for clause, codes in zip(node.rescues, conditions, strict=True):
         caught = c.arm(partial(handler, clause), dict(failed))
-        start = line if c.frame.pinned else c.unit.line_of(clause.start)
+        start = line if c.frame.pinned else c.unit.sources.line_of(clause.start)
         handlers.append(ir.Handler(start, codes, tuple(caught.body)))
     c.emit(ir.Block(line, ir.Label("protected"), tuple(arm.body), tuple(handlers)))
     c.resume(arm.env)
@@ -180,7 +180,7 @@ def _ensuring(c: Context, cleanup: ast.Node, body: Callable[[], Value], done: Ta
 
 def _clean_up_and_raise(c: Context, cleanup: ast.Node) -> None:
     if not c.frame.pinned:
-        c.point.line = c.unit.line_of(cleanup.start)
+        c.point.line = c.unit.sources.line_of(cleanup.start)
     c.point.frame = c.frame._replace(pinned=True, rescued=None)
     c.run(cleanup)
     c.emit(ir.Raise(c.line, "EXCEPTION", ()))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import field
-from functools import cache
 
 from plx_py import diagnostics, types
 from plx_py.frozen import frozen
@@ -12,11 +11,11 @@ from plx_py.lowering.control import jumps, variables
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context, Frame
 from plx_py.lowering.state.flow import Scope, Variable
+from plx_py.lowering.state.ruby_code import Code, block_for
 from plx_py.lowering.state.targets import Target
-from plx_py.lowering.state.values import Value, compound, members
+from plx_py.lowering.state.values import Value, compound, literal, members
 from plx_py.lowering.walk import assignment
 from plx_py.syntax import ast
-from plx_py.syntax.parser import parse
 from plx_py.types import Kind
 from plx_py.types.details import Detail
 
@@ -170,22 +169,18 @@ def call_method(
     return jumps.with_target(c, method.name.rstrip("?!="), run, void=void)
 
 
-@cache
-def _library_code(source: str, names: tuple[str, ...]) -> ast.Block:
-    program = parse(source, [name for name in names if name != "self"])
-    return ast.Block(0, 0, (), program.body, tuple(dict.fromkeys((*names, *program.locals))))
-
-
 def ruby(
     c: Context,
-    source: str,
+    source: Code | str,
     values: Mapping[str, Value],
     block: Block | None = None,
     *,
     void: bool = False,
 ) -> Value:
     """Inline Ruby of the compiler's own, with these locals; one may be `self`."""
-    node = _library_code(source, tuple(values))
+    if isinstance(source, Code):
+        values = {**values, **{name: literal(value) for name, value in source.constants}}
+    node = block_for(source, tuple(values))
     if len(c.frame.callers) > _DEEPEST_CALL:
         raise c.refuse("methods are inlined too deeply here", sqlstate=diagnostics.TOO_COMPLEX)
     callers = (*c.frame.callers, node)

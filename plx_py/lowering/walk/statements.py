@@ -31,7 +31,7 @@ def statement(c: Context, node: ast.Node | None, void: bool) -> Value:
     if node is None:
         return NIL
     if not c.frame.pinned and not isinstance(node, ast.Seq):
-        c.point.line = c.unit.line_of(node.start)
+        c.point.line = c.unit.sources.line_of(node.start)
     return c.lower(node, void)
 
 
@@ -184,7 +184,7 @@ def _case(c: Context, node: ast.Case, void: bool) -> Value:
             return statement(c, node.otherwise, void)
         when = node.whens[n]
         if not c.frame.pinned:
-            c.point.line = c.unit.line_of(when.start)
+            c.point.line = c.unit.sources.line_of(when.start)
         test = branches.any_of(c, [partial(matches, test) for test in when.tests])
         body = partial(statement, c, when.body, void)
         return branches.choose(c, test, body, partial(clause, n + 1), void=void)
