@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from plx_py import ir
+from plx_py.ir import functions
 
 TRUE = ir.Lit(True, ir.BOOLEAN)
 FALSE = ir.Lit(False, ir.BOOLEAN)
@@ -33,12 +35,21 @@ def null(type: str) -> ir.Lit:
     return ir.Lit(None, type)
 
 
-def builtin(name: str, *args: ir.Expr) -> ir.Call:
-    return ir.Call("pg_catalog", name, args)
+def call(schema: str, name: str, args: tuple[ir.Expr, ...], type: str | None = None) -> ir.Call:
+    """A call of a registered function. `type` is its result's, where the registry cannot tell."""
+    return ir.Call(schema, name, args, (), functions.registered(schema)[name].volatility, type=type)
 
 
-def helper(name: str, *args: ir.Expr) -> ir.Call:
-    return ir.Call("plruby", name, args)
+def builtin(name: str, *args: ir.Expr, type: str | None = None) -> ir.Call:
+    return call("pg_catalog", name, args, type)
+
+
+def helper(name: str, *args: ir.Expr, type: str | None = None) -> ir.Call:
+    return call("plruby", name, args, type)
+
+
+def typed(call: ir.Call) -> ir.Call:
+    return replace(call, type=functions.registered(call.schema)[call.name].result)
 
 
 def classed(expr: ir.Expr) -> ir.Expr:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from plx_py import ir
+from plx_py.ir import functions
 
 INTEGERS = (ir.SMALLINT, ir.INTEGER, ir.BIGINT)
 NUMBERS = (*INTEGERS, ir.NUMERIC, ir.FLOAT)
@@ -21,25 +22,6 @@ PREDICATES = COMPARISONS | DISTINCTIONS | {"AND", "OR", "= ANY", "?", "@>", "<@"
 
 def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
-
-
-_KEEP_THEIR_TYPE = vocabulary(
-    "abs array_append array_cat btrim lower ltrim replace reverse rtrim substr upper"
-)
-_RESULTS = {
-    name: type
-    for type, names in {
-        ir.INTEGER: """array_length array_lower array_position array_upper ascii cardinality
-            char_length jsonb_array_length length octet_length strpos""",
-        ir.TEXT: """array_to_string chr concat format initcap jsonb_typeof left lpad md5 quote_ident
-            quote_literal quote_nullable regexp_replace repeat right rpad split_part to_char to_hex
-            translate""",
-        ir.BOOLEAN: "starts_with",
-        ir.JSONB: "jsonb_build_array jsonb_build_object jsonb_set to_jsonb",
-        f"{ir.TEXT}[]": "regexp_match regexp_split_to_array string_to_array",
-    }.items()
-    for name in names.split()
-}
 
 
 def is_scalar(type: str | None) -> bool:
@@ -60,7 +42,7 @@ def type_of(expr: ir.Expr) -> str | None:
         case ir.Op():
             return expr.type or _operator_type(expr)
         case ir.Call():
-            return expr.type or (_builtin_type(expr) if expr.schema == "pg_catalog" else None)
+            return expr.type or (_result_type(expr) if expr.schema == "pg_catalog" else None)
         case ir.Guard():
             return type_of(expr.operand)
         case ir.Unary():
@@ -92,11 +74,12 @@ def _is_unknown(expr: ir.Expr) -> bool:
     return type(expr) is ir.Lit and expr.type is None
 
 
-def _builtin_type(call: ir.Call) -> str | None:
-    if call.name in _KEEP_THEIR_TYPE:
-        first = type_of(call.args[0])
-        return first if first in (ir.TEXT, *NUMBERS) or element_of(first) else None
-    return _RESULTS.get(call.name)
+def _result_type(call: ir.Call) -> str | None:
+    function = functions.of(call)
+    if function is None or function.result != functions.FIRST:
+        return function.result if function else None
+    first = type_of(call.args[0])
+    return first if first in (ir.TEXT, *NUMBERS) or element_of(first) else None
 
 
 def _common(exprs: Sequence[ir.Expr]) -> str | None:

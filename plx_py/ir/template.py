@@ -1,6 +1,7 @@
 """SQL expressions written as text in the compiler's own source, parsed once into IR builders.
 
-`$0`, `$1`... stand for operands. A function without a schema is pg_catalog's.
+`$0`, `$1`... stand for operands. A function without a schema is pg_catalog's, and each must be in
+`functions`.
 """
 
 from __future__ import annotations
@@ -9,10 +10,9 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cache
-from typing import Literal
 
 from plx_py import ir
-from plx_py.ir import build
+from plx_py.ir import build, functions
 
 Builder = Callable[[Sequence[ir.Expr]], ir.Expr]
 
@@ -25,28 +25,17 @@ _TOKEN = re.compile(
 _POWER = {"OR": 1, "AND": 2, "+": 7, "-": 7, "*": 8, "/": 8, "%": 8, "^": 9, "AT TIME ZONE": 10}
 _POWER |= dict.fromkeys(("=", "<>", "<", ">", "<=", ">=", "= ANY"), 5)
 _POWER |= {'COLLATE "C"': 11, "::": 13, "[": 13}
-_TYPES = {
-    "bool": ir.BOOLEAN,
-    "int": ir.INTEGER,
-    "int4": ir.INTEGER,
-    "int8": ir.BIGINT,
-    "float8": ir.FLOAT,
-    "timestamp": ir.TIMESTAMP,
-    "timestamptz": ir.TIMESTAMPTZ,
-}
-_TYPES |= {name: name for name in (ir.BOOLEAN, ir.INTEGER, ir.BIGINT, ir.NUMERIC, ir.INTERVAL)}
 _FORMS = ("COALESCE", "NULLIF", "GREATEST", "LEAST", "ROW")
-_VOLATILE = re.compile(r"random|clock_timestamp|_rand\b")
 
 
 class Template:
-    """`in_order` is whether each operand is evaluated exactly once, left to right."""
+    """`uses` lists the operands as they are evaluated, each with whether it may be skipped."""
 
     def __init__(self, source: str) -> None:
         self._tokens = ["", *reversed(_TOKEN.findall(source))]
         self._conditional = 0
         self.uses: list[tuple[int, bool]] = []
-        self.volatile = bool(_VOLATILE.search(source))
+        self.volatile = False
         self.build = self._expression(0)
         self._expect("")
 
@@ -76,8 +65,7 @@ class Template:
 
     def _suffix(self, left: Builder, op: str, power: int) -> Builder:
         if op == "::":
-            name = self._tokens.pop()
-            type = _TYPES.get(name, name if "." in name else f"pg_catalog.{name}")
+            type = functions.type_named(self._tokens.pop())
             type += "[]" if self._accept("[]") else ""
             return lambda a: _typed(left(a), type)
         if op == "[":
@@ -129,11 +117,9 @@ class Template:
         if name in _FORMS:
             return lambda a: ir.Form(name, tuple(arg(a) for arg in args))
         schema, _, name = name.rpartition(".")
-        kind: Literal["volatile", "immutable"] = "immutable"
-        if _VOLATILE.search(name):
-            kind = "volatile"
         schema = schema or "pg_catalog"
-        return lambda a: ir.Call(schema, name, tuple(arg(a) for arg in args), volatility=kind)
+        self.volatile |= functions.registered(schema)[name].volatility == "volatile"
+        return lambda a: build.call(schema, name, tuple(arg(a) for arg in args))
 
     def _case(self) -> Builder:
         whens: list[tuple[Builder, Builder]] = []

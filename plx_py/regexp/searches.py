@@ -12,6 +12,7 @@ from typing import Literal
 
 from plx_py import ir
 from plx_py.frozen import frozen
+from plx_py.ir import build
 from plx_py.regexp.program import assemble
 from plx_py.regexp.server import Part, Purpose, StoredSet, translate
 from plx_py.regexp.tree import Anchor, Pattern, Seq, Words, nullable, walk
@@ -28,14 +29,6 @@ def _text(value: str) -> ir.Lit:
 
 def _constant(value: int) -> ir.Lit:
     return ir.Lit(value, ir.BOOLEAN if isinstance(value, bool) else ir.INTEGER)
-
-
-def _helper(name: str, type: str, *args: ir.Expr) -> ir.Expr:
-    return ir.Call("plruby", f"re_{name}", args, type=type)
-
-
-def _builtin(name: str, type: str, subject: ir.Expr, *args: ir.Expr) -> ir.Expr:
-    return ir.Call("pg_catalog", name, (_bytewise(subject), *args), type=type)
 
 
 def _bytewise(subject: ir.Expr) -> ir.Expr:
@@ -64,11 +57,11 @@ class Search:
 
     def _words(self, node: Words) -> ir.Expr:
         options = (_constant(node.alone), _constant("x" in node.flags))
-        return _helper("words", TEXTS, self.holes[node.hole], *options)
+        return build.typed(build.helper("re_words", self.holes[node.hole], *options))
 
     def _translated(self, node: Words) -> ir.Expr:
         options = (_constant(node.alone), _text(node.flags))
-        return _helper("source", ir.TEXT, self.holes[node.hole], *options)
+        return build.typed(build.helper("re_source", self.holes[node.hole], *options))
 
     def checks(self) -> list[ir.Expr]:
         """Expressions that raise if what fills a hole is no valid pattern."""
@@ -79,10 +72,14 @@ class Search:
         if isinstance(part, str):
             return _text(part)
         if isinstance(part, StoredSet):
-            return _helper("class", ir.TEXT, _helper(part.name, INTEGERS))
+            return build.typed(
+                build.helper("re_class", build.typed(build.helper(f"re_{part.name}")))
+            )
         if purpose == "test" and part.hole not in self.plain:
             return self._translated(part)
-        return _helper("quote", ir.TEXT, self._words(part), _constant("i" in part.flags))
+        return build.typed(
+            build.helper("re_quote", self._words(part), _constant("i" in part.flags))
+        )
 
     def _server(
         self, purpose: Purpose, groups: bool = False, whole: bool = False
@@ -100,15 +97,17 @@ class Search:
         program = assemble(self.pattern)
         code: ir.Expr = ir.Lit(f"{{{','.join(map(str, program.code))}}}", INTEGERS)
         for at, hole in program.counts:
-            code = _helper("count", INTEGERS, code, _constant(at), self.holes[hole])
+            code = build.typed(build.helper("re_count", code, _constant(at), self.holes[hole]))
         for at, node in program.lengths:
             word = ir.Index(self._words(Words(node.hole, node.flags)), _constant(1))
-            length = ir.Call("pg_catalog", "length", (word,), type=ir.INTEGER)
-            code = _helper("count", INTEGERS, code, _constant(at), ir.Cast(length, ir.TEXT))
+            length = build.builtin("length", word, type=ir.INTEGER)
+            code = build.typed(
+                build.helper("re_count", code, _constant(at), ir.Cast(length, ir.TEXT))
+            )
         for at, node in program.words:
             words = self._words(node)
-            code = _helper(
-                "link", INTEGERS, code, _constant(at), words, _constant("i" in node.flags)
+            code = build.typed(
+                build.helper("re_link", code, _constant(at), words, _constant("i" in node.flags))
             )
         return code
 
@@ -117,7 +116,7 @@ class Search:
         if start is None and (pattern := self._server("test")):
             return ir.Op("~", _bytewise(subject), pattern, type=ir.BOOLEAN)
         pieces = self.pieces(subject, "first", groups=False, start=start)
-        size = ir.Call("pg_catalog", "cardinality", (pieces,), type=ir.INTEGER)
+        size = build.builtin("cardinality", pieces, type=ir.INTEGER)
         return ir.Op(">", size, _constant(1))
 
     def pieces(
@@ -126,9 +125,13 @@ class Search:
         groups = groups and bool(self.pattern.names)
         if start is None and mode != "last" and (pattern := self._server(mode, groups)):
             flags = _text("g" if mode == "all" else "")
-            return _helper("group_pieces" if groups else "pieces", TEXTS, subject, pattern, flags)
+            return build.typed(
+                build.helper(
+                    f"re_{'group_pieces' if groups else 'pieces'}", subject, pattern, flags
+                )
+            )
         search = (subject, self._program(), start or _START, _text(mode), _constant(groups))
-        pieces = _helper("run_pieces", TEXTS, *search)
+        pieces = build.typed(build.helper("re_run_pieces", *search))
         if self.holes or not (pattern := self._server("test")):
             return pieces
         # The server rules a text out far sooner, and never in exponential time.
@@ -138,20 +141,22 @@ class Search:
     def starts(self, subject: ir.Expr, mode: Mode, start: ir.Expr | None = None) -> ir.Expr:
         """The index of each match and of each of its groups."""
         search = (subject, self._program(), start or _START, _text(mode))
-        return _helper("run_starts", INTEGERS, *search)
+        return build.typed(build.helper("re_run_starts", *search))
 
     def captures(self, subject: ir.Expr, *, groups: bool = True) -> ir.Expr:
         """The first match and its groups, or NULL."""
         groups = groups and bool(self.pattern.names)
         if pattern := self._server("first", groups, whole=groups):
-            return _builtin("regexp_match", TEXTS, subject, pattern)
+            return build.builtin("regexp_match", _bytewise(subject), pattern, type=TEXTS)
         count = _constant(len(self.pattern.names) * groups)
-        return _helper("last", TEXTS, self.pieces(subject, "first", groups=groups), count)
+        return build.typed(
+            build.helper("re_last", self.pieces(subject, "first", groups=groups), count)
+        )
 
     def index(self, subject: ir.Expr) -> ir.Expr | None:
         """Where the first match starts, if the server can tell: it need not agree on the end."""
         pattern = self._server("test")
-        return pattern and _helper("index", ir.BIGINT, subject, pattern)
+        return pattern and build.typed(build.helper("re_index", subject, pattern))
 
     def replace(
         self, subject: ir.Expr, replacement: ir.Expr, mode: Purpose, *, groups: bool
@@ -159,16 +164,19 @@ class Search:
         """By the server, if it can be; the replacement is in the server's syntax."""
         pattern = self._server(mode, groups)
         flags = (_text("g"),) if mode == "all" else ()
-        return pattern and _builtin(
-            "regexp_replace", ir.TEXT, subject, pattern, replacement, *flags
+        return pattern and build.builtin(
+            "regexp_replace", _bytewise(subject), pattern, replacement, *flags, type=ir.TEXT
         )
 
     def split(self, subject: ir.Expr, limit: ir.Expr | None) -> ir.Expr:
         groups = len(self.pattern.names)
         plain = limit is None and not groups and not nullable(self.pattern.root)
         if plain and (pattern := self._server("all")):
-            return _helper(
-                "trim", TEXTS, _builtin("regexp_split_to_array", TEXTS, subject, pattern)
+            return build.typed(
+                build.helper(
+                    "re_trim",
+                    build.builtin("regexp_split_to_array", _bytewise(subject), pattern, type=TEXTS),
+                )
             )
         pieces = self.pieces(subject, "all", groups=True)
-        return _helper("split", TEXTS, pieces, _constant(groups), limit or _START)
+        return build.typed(build.helper("re_split", pieces, _constant(groups), limit or _START))

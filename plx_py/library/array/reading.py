@@ -93,7 +93,7 @@ def position(array: Value, index: Value) -> ir.Expr:
         return sql("$0 + 1", index.expr)
     if index.type.natural:
         return sql("LEAST($0, $1)::int + 1", index.expr, build.integer(_FARTHEST))
-    return ir.Call("plruby", "ary_position", (count, index.expr), type=ir.INTEGER)
+    return build.typed(build.helper("ary_position", count, index.expr))
 
 
 def _is_counter(expr: ir.Expr) -> bool:
@@ -258,8 +258,8 @@ def _followed(left: ir.Expr, right: ir.Expr, type: str) -> ir.Expr:
     """The server does `a += [x]` in place if it is spelled as an append."""
     if isinstance(right, ir.ArrayOf) and len(right.items) == 1:
         item = build.cast(right.items[0], type.removesuffix("[]"))
-        return ir.Call("pg_catalog", "array_append", (left, item), type=type)
-    return ir.Call("pg_catalog", "array_cat", (left, right), type=type)
+        return build.builtin("array_append", left, item, type=type)
+    return build.builtin("array_cat", left, right, type=type)
 
 
 @ARRAY.python("+", "(Array|Tuple other)")

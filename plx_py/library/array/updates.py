@@ -38,7 +38,7 @@ def _filled(c: Context, call: Send) -> Value:
     slots = arrays.boxed(convert(c, item, type.element))
     sizes = ir.ArrayOf((build.cast(count.expr, ir.INTEGER),), f"{ir.INTEGER}[]")
     filled = tuple(
-        ir.Call("pg_catalog", "array_fill", (build.cast(slot, of[:-2]), sizes), type=of)
+        build.builtin("array_fill", build.cast(slot, of[:-2]), sizes, type=of)
         for slot, of in zip(slots, type.slots, strict=True)
     )
     shares = item.shares | sharing.REPEATED if item.type.mutable else sharing.NOTHING
@@ -77,7 +77,7 @@ def _store(c: Context, call: Send) -> Value:
         if index.type.natural:
             where = position(target, index)
         else:
-            where = ir.Call("plruby", "ary_store_position", (count, index.expr), type=ir.INTEGER)
+            where = build.typed(build.helper("ary_store_position", count, index.expr))
         where = c.cheap(where, ir.INTEGER, "at")
         if not leaves_no_gap:
             # An empty SQL array would start at whichever position is set first.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from plx_py import ir, types
+from plx_py import types
 from plx_py.ir import build
 from plx_py.lowering.state.blocks import Native
 from plx_py.lowering.state.context import Context
@@ -141,7 +141,7 @@ def _add_floats(c: Context, call: Send) -> Value:
         return inline.ruby(c, "terms.inject(total, :+)", names)
     first = convert(c, total, types.FLOAT).expr
     whole = terms.expr if total.literal == 0 else build.builtin("array_prepend", first, terms.expr)
-    return Value(type, (ir.Call("plruby", "flo_sum", (whole,), type=ir.FLOAT),))
+    return Value(type, (build.typed(build.helper("flo_sum", whole)),))
 
 
 ENUMERABLE.ruby(

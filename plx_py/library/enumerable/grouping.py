@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from plx_py import ir, types
+from plx_py import types
+from plx_py.ir import build
 from plx_py.ir.template import sql
 from plx_py.library.enumerable.basics import listed
 from plx_py.lowering.objects import hash_keys
@@ -24,7 +25,7 @@ _RESULTS = {
 @ARRAY.python(" ".join(_RESULTS), "()")
 def _grouped(c: Context, call: Send) -> Value:
     type, keys = _RESULTS[call.name], hash_keys.comparable(c, call.receiver)
-    return Value(type, (ir.Call("plruby", f"ary_{call.name[2:]}", (keys,), type=type.slots[0]),))
+    return Value(type, (build.typed(build.helper(f"ary_{call.name[2:]}", keys)),))
 
 
 def _eql(c: Context, call: Send) -> Value:

@@ -115,7 +115,7 @@ def _best(c: Context, call: Send) -> Value:
         c.fail_if(build.both(several, _has_nan(keys.expr)), "ArgumentError", _FAILED)
     greatest = build.TRUE if sign.literal == 1 else build.FALSE
     args = (sql(f"$0{_bytewise(type)}", keys.expr), greatest)
-    return Value(types.SIZE, (ir.Call("plruby", "ary_extreme", args, type=ir.INTEGER),))
+    return Value(types.SIZE, (build.typed(build.helper("ary_extreme", *args)),))
 
 
 _BY = "map { |x| yield x }"

@@ -183,7 +183,7 @@ def _pairs(c: Context, call: Send) -> Value:
     if types.NEVER in (keys.type.element, values.type.element):
         return arrays.empty(_NONE)
     count = ir.ArrayOf((arrays.length(keys).expr,), f"{ir.INTEGER}[]")
-    present = ir.Call("pg_catalog", "array_fill", (build.TRUE, count), type=f"{ir.BOOLEAN}[]")
+    present = build.builtin("array_fill", build.TRUE, count, type=f"{ir.BOOLEAN}[]")
     shares = sharing.NOTHING
     slots: list[ir.Expr] = []
     for n, column in enumerate((keys, values)):

@@ -9,7 +9,7 @@ from typing import ClassVar
 from plx_py import ir, types
 from plx_py.frozen import frozen
 from plx_py.ir import build
-from plx_py.library.json.conversions import ITEMS, argument, helper, jsonb, nil_for_null
+from plx_py.library.json.conversions import ITEMS, argument, jsonb, nil_for_null
 from plx_py.lowering.control import loops, variables
 from plx_py.lowering.objects import arrays, mutation
 from plx_py.lowering.objects.mutation import current, mutating
@@ -50,15 +50,17 @@ class _Key(Step):
 
     def lookup(self, parent: ir.Expr) -> ir.Expr:
         """NULL only if there is no such part."""
-        return helper(self.reader, ir.JSONB, parent, self.expr)
+        return build.typed(build.helper(self.reader, parent, self.expr))
 
     def read(self, c: Context, parent: Value) -> Value:
-        whole = helper("json_diggable", ir.JSONB, parent.expr) if self.digs else parent.expr
+        whole = (
+            build.typed(build.helper("json_diggable", parent.expr)) if self.digs else parent.expr
+        )
         type = types.OPAQUE if self.key in c.notes(_CHANGED_CLASS) else parent.type.or_nil
         return Value(type, (nil_for_null(self.lookup(whole)),))
 
     def write(self, c: Context, parent: Value, child: Value) -> None:
-        changed = helper(self.writer, ir.JSONB, parent.expr, self.expr, jsonb(c, child))
+        changed = build.typed(build.helper(self.writer, parent.expr, self.expr, jsonb(c, child)))
         c.assign(parent.expr, changed)
 
 
@@ -96,11 +98,13 @@ def _step(c: Context, key: Value) -> _Key:
 
 def as_class(receiver: Value, kind: str, method: str) -> ir.Expr:
     """The receiver of a method that only this kind of JSON has."""
-    return helper("json_receiver", ir.JSONB, receiver.expr, build.text(kind), build.text(method))
+    return build.typed(
+        build.helper("json_receiver", receiver.expr, build.text(kind), build.text(method))
+    )
 
 
 def _container(call: Send, method: str) -> Value:
-    checked = helper("json_container", ir.JSONB, call.receiver.expr, build.text(method))
+    checked = build.typed(build.helper("json_container", call.receiver.expr, build.text(method)))
     return call.receiver.but(slots=(checked,))
 
 
@@ -135,7 +139,7 @@ def _is_fetchable(c: Context, call: Send) -> Value:
 def _fetch(c: Context, call: Send) -> Value:
     key, receiver = call.args[0], call.receiver
     step = _step(c, key)
-    missing = helper("json_not_found", ir.JSONB, receiver.expr, jsonb(c, key))
+    missing = build.typed(build.helper("json_not_found", receiver.expr, jsonb(c, key)))
     found = build.coalesce(step.lookup(_container(call, "fetch").expr), missing)
     return descend(c, receiver, step).but(slots=(nil_for_null(found),))
 
@@ -171,7 +175,7 @@ def _grow(c: Context, call: Send, content: ir.Expr) -> Value:
 
 @JSON.python("<<", "(Any item)", nil=True)
 def _append(c: Context, call: Send) -> Value:
-    longer = helper("json_append", ir.JSONB, call.receiver.expr, jsonb(c, call.args[0]))
+    longer = build.typed(build.helper("json_append", call.receiver.expr, jsonb(c, call.args[0])))
     return _grow(c, call, longer)
 
 
@@ -203,12 +207,12 @@ def _shift_elements(c: Context, place: Place) -> None:
 @JSON.python("delete", "(Any key)", nil=True)
 def _delete(c: Context, call: Send) -> Value:
     receiver, key = call.receiver, c.cheap(jsonb(c, call.args[0]), ir.JSONB)
-    found = helper("json_deleted", ir.JSONB, receiver.expr, key)
+    found: ir.Expr = build.typed(build.helper("json_deleted", receiver.expr, key))
     found = build.null(ir.JSONB) if call.void else c.freeze(found, ir.JSONB)
     name = call.args[0].literal
     named = name if isinstance(name, str) else sharing.ANY
     with mutating(c, receiver, displaces=named) as target:
-        c.assign(target.expr, helper("json_delete", ir.JSONB, target.expr, key))
+        c.assign(target.expr, build.typed(build.helper("json_delete", target.expr, key)))
     assert target.place is not None
     _shift_elements(c, target.place)
     holders = frozenset(share for share in receiver.shares if share[0])
@@ -217,14 +221,14 @@ def _delete(c: Context, call: Send) -> Value:
 
 def items_of(c: Context, receiver: Value, method: str) -> Value:
     """The elements of an Array or the pairs of a Hash, as a new Array."""
-    items = helper("json_items", ITEMS.slots[0], receiver.expr, build.text(method))
+    items = build.typed(build.helper("json_items", receiver.expr, build.text(method)))
     return Value(types.array(receiver.type.or_nil), (items,), sharing.copied(receiver.shares))
 
 
 @JSON.python("__spread", "()", nil=True)
 def _spread(c: Context, call: Send) -> Value:
     receiver = call.receiver
-    items = helper("json_spread", ITEMS.slots[0], receiver.expr)
+    items = build.typed(build.helper("json_spread", receiver.expr))
     return Value(types.array(receiver.type.or_nil), (items,), receiver.shares, receiver.place)
 
 
@@ -250,15 +254,15 @@ def _each(c: Context, call: Send) -> Value:
         return inline.ruby(c, RUBY("each_live"), {"self": receiver}, call.block, void=call.void)
     if not call.void:
         receiver = c.snapshot(receiver)
-    items = helper("json_list", ir.JSONB, receiver.expr, build.text(call.name))
+    items: ir.Expr = build.typed(build.helper("json_list", receiver.expr, build.text(call.name)))
     items, changes = c.freeze(items, ir.JSONB, "items"), len(c.changes)
 
     def visit(at: Value) -> None:
         item = nil_for_null(ir.Op("->", items, at.expr, type=ir.JSONB))
-        key = helper("json_item_key", ir.JSONB, receiver.expr, at.expr, item)
+        key = build.typed(build.helper("json_item_key", receiver.expr, at.expr, item))
         call.yields.call(c, descend(c, receiver, _Item(index=key)).but(slots=(item,)), void=True)
 
-    size = ir.Call("pg_catalog", "jsonb_array_length", (items,), type=ir.INTEGER)
+    size = build.builtin("jsonb_array_length", items, type=ir.INTEGER)
     loops.count(c, literal(0), Value(types.SIZE, (size,)), visit, exclusive=True)
     if any(affects(change.holders, receiver) for change in c.changes[changes:]):
         c.facts.learn(arrays.CHANGED_WHILE_WALKED, site)
@@ -277,7 +281,7 @@ def _select(c: Context, call: Send) -> Value:
     source = f"kept = []; each {{ |item| kept << item {test} yield({given}) }}; kept"
     receiver = c.snapshot(call.receiver)
     kept = inline.ruby(c, source, {"self": call.receiver}, call.block)
-    result = helper("json_like", ir.JSONB, receiver.expr, convert(c, kept, ITEMS).expr)
+    result = build.typed(build.helper("json_like", receiver.expr, convert(c, kept, ITEMS).expr))
     return Value(receiver.type.not_nil, (result,), sharing.copied(receiver.shares))
 
 

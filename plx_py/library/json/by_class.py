@@ -10,7 +10,7 @@ from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.ir.template import sql
 from plx_py.library.json.access import items_of
-from plx_py.library.json.conversions import ITEMS, PAIRS, helper
+from plx_py.library.json.conversions import ITEMS, PAIRS
 from plx_py.library.json.methods import CLASS_TESTS
 from plx_py.library.json.operators import operate
 from plx_py.lowering.control import variables
@@ -149,7 +149,7 @@ def _hides_integer(type: Type) -> bool:
 def _by_class(c: Context, call: Send, classes: list[str]) -> Value:
     receiver, line = call.receiver, c.line
     tests = [sql(CLASS_TESTS[name], receiver.expr) for name in classes]
-    undefined = helper("json_undefined", ir.JSONB, receiver.expr, build.text(call.name))
+    undefined = build.typed(build.helper("json_undefined", receiver.expr, build.text(call.name)))
     failure = c.statements(lambda: c.cheap(undefined, ir.JSONB))
     if len(classes) == 1:
         c.emit(ir.If(line, ir.Unary("IS NOT TRUE", tests[0]), failure))

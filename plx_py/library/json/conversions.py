@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
 
 from plx_py import ir, types
@@ -39,14 +39,6 @@ _CHECKED = {
     Kind.DECIMAL: ("json_as_decimal", ir.NUMERIC),
     Kind.BOOLEAN: ("json_as_bool", ir.BOOLEAN),
 }
-
-
-def helper(name: str, type: str, *args: ir.Expr) -> ir.Expr:
-    return ir.Call("plruby", name, args, type=type)
-
-
-def _builtin(name: str, *args: ir.Expr) -> ir.Expr:
-    return ir.Call("pg_catalog", name, args, volatility="stable", type=ir.JSONB)
 
 
 def nil_for_null(expr: ir.Expr) -> ir.Expr:
@@ -101,7 +93,9 @@ def _built(c: Context, value: Value) -> ir.Expr:
         args = [expr for pair in zip(keys, args, strict=True) for expr in pair]
     name = "jsonb_build_array" if value.kind == Kind.TUPLE else "jsonb_build_object"
     starts = range(0, len(args) or 1, _MOST_ARGUMENTS)
-    chunks = (_builtin(name, *args[start : start + _MOST_ARGUMENTS]) for start in starts)
+    chunks: Iterator[ir.Expr] = (
+        build.builtin(name, *args[start : start + _MOST_ARGUMENTS]) for start in starts
+    )
     whole = reduce(lambda left, right: ir.Op("||", left, right, type=ir.JSONB), chunks)
     return unless_nil(value, (whole,))[0]
 
@@ -119,7 +113,7 @@ def _object(c: Context, value: Value) -> Value:
         keys = inline.ruby(c, "keys.map { |key| key.to_s }", {"keys": keys})
     keys = c.settle(convert(c, keys, types.array(types.STRING)))
     items = convert(c, dispatch.send(c, value, "values"), ITEMS)
-    return Value(types.JSON, (helper("json_hash", ir.JSONB, keys.expr, items.expr),))
+    return Value(types.JSON, (build.typed(build.helper("json_hash", keys.expr, items.expr)),))
 
 
 @converts("*", "Json")
@@ -127,14 +121,14 @@ def _to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
     if (text := _constant(value)) is not None:
         return (ir.Lit(text, ir.JSONB),)
     if _is_spelled_by_sql(value.type) or value.kind in (Kind.COMPOSITE, Kind.OTHER, Kind.DURATION):
-        return (_builtin("to_jsonb", value.expr),)
+        return (build.builtin("to_jsonb", value.expr),)
     match value.kind:
         case Kind.FLOAT:
-            return (helper("json_of_float", ir.JSONB, value.expr),)
+            return (build.typed(build.helper("json_of_float", value.expr)),)
         case Kind.TUPLE | Kind.SHAPE | Kind.ROW:
             return (_built(c, value),)
         case Kind.ARRAY:
-            return (_builtin("to_jsonb", convert(c, value, ITEMS).expr),)
+            return (build.builtin("to_jsonb", convert(c, value, ITEMS).expr),)
         case Kind.HASH:
             return (_unless_nil(c, value, lambda present: _object(c, present)).expr,)
         case Kind.SET:
@@ -145,7 +139,7 @@ def _to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
 @converts("Json", " ".join(_CHECKED))
 def _to_scalar(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     name, type = _CHECKED[to.kind]
-    checked = helper(name, type, value.expr)
+    checked = build.typed(build.helper(name, value.expr))
     return (checked if type == to.sql else build.cast(checked, to.sql),)
 
 
@@ -153,12 +147,12 @@ def _to_scalar(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
 def _from_string(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     if to.sql == "pg_catalog.json":
         return (build.cast(value.expr, to.sql),)
-    return (build.cast(helper("json_as_text", ir.TEXT, value.expr), to.sql),)
+    return (build.cast(build.typed(build.helper("json_as_text", value.expr)), to.sql),)
 
 
 @converts("Json", "Array")
 def _to_array(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
-    items = Value(ITEMS.but(nil=to.nil), (helper("json_elements", ITEMS.slots[0], value.expr),))
+    items = Value(ITEMS.but(nil=to.nil), (build.typed(build.helper("json_elements", value.expr)),))
     return convert(c, items, to).slots
 
 
@@ -181,5 +175,5 @@ def _to_hash(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
         return convert(c, inline.ruby(c, source, {"self": present}), to)
 
     type = types.JSON.but(nil=value.type.nil)
-    checked = Value(type, (helper("json_as_hash", ir.JSONB, value.expr),))
+    checked = Value(type, (build.typed(build.helper("json_as_hash", value.expr)),))
     return convert(c, _unless_nil(c, checked, pairs), to).slots

@@ -6,7 +6,7 @@ from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.ir.template import sql
 from plx_py.library.json.access import as_class, items_of
-from plx_py.library.json.conversions import ITEMS, PAIRS, helper, jsonb
+from plx_py.library.json.conversions import ITEMS, PAIRS, jsonb
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import cannot_convert, convert
@@ -62,9 +62,9 @@ def _to_scalar(c: Context, call: Send) -> Value:
     type = {"to_s": types.STRING, "to_i": types.INTEGER, "to_f": types.FLOAT}[call.name]
     match call.receiver.expr:
         case ir.Form("NULLIF", (ir.Call("plruby", "json_get", args), _)):
-            result = helper(f"json_get_{call.name[-1]}", type.sql, *args)
+            result = build.typed(build.helper(f"json_get_{call.name[-1]}", *args))
         case _:
-            result = helper(f"json_{call.name}", type.sql, c.settle(call.receiver).expr)
+            result = build.typed(build.helper(f"json_{call.name}", c.settle(call.receiver).expr))
     # A String's to_s is the String itself. Following that in a loop would refuse ordinary code.
     own = (s for s in call.receiver.shares if s[1] and not s[0] and s[2] and ANY not in s[2])
     return Value(type, (result,), frozenset(own if type.mutable else ()))
@@ -85,7 +85,8 @@ _CLASS.sql("name to_s inspect", "() -> String", "$0")
 @JSON.python("class", "()", nil=True)
 def _class(c: Context, call: Send) -> Value:
     return scalar(
-        types.make(Kind.JSON_CLASS, ir.TEXT), helper("json_class", ir.TEXT, call.receiver.expr)
+        types.make(Kind.JSON_CLASS, ir.TEXT),
+        build.typed(build.helper("json_class", call.receiver.expr)),
     )
 
 
@@ -101,7 +102,9 @@ def _includes(c: Context, call: Send) -> Value:
     if call.args[0].kind == Kind.SYMBOL:  # It stands for a key or an item, but for no substring.
         is_text = sql(CLASS_TESTS["String"], call.receiver.expr)
         c.fail_if(is_text, "TypeError", "no implicit conversion of Symbol into String")
-    return boolean(helper("json_include", ir.BOOLEAN, call.receiver.expr, jsonb(c, call.args[0])))
+    return boolean(
+        build.typed(build.helper("json_include", call.receiver.expr, jsonb(c, call.args[0])))
+    )
 
 
 JSON.ruby("member?", "(Any item)", "__container('member?').include?(item)", nil=True)
@@ -128,7 +131,7 @@ def _rebuilt(call: Send, content: ir.Expr, *added: Value) -> Value:
 
 @JSON.python("values", "()", nil=True)
 def _values(c: Context, call: Send) -> Value:
-    items = helper("json_values", ITEMS.slots[0], as_class(call.receiver, "object", "values"))
+    items = build.typed(build.helper("json_values", as_class(call.receiver, "object", "values")))
     shares = sharing.copied(call.receiver.shares)
     return Value(types.array(call.receiver.type.or_nil), (items,), shares)
 
@@ -137,7 +140,7 @@ def _hash_argument(c: Context, value: Value) -> ir.Expr:
     if value.kind in (Kind.SHAPE, Kind.HASH) and not value.type.nil:
         return jsonb(c, value)
     if value.kind in (Kind.SHAPE, Kind.HASH, Kind.JSON, Kind.NIL):
-        return helper("json_hash_argument", ir.JSONB, jsonb(c, value))
+        return build.typed(build.helper("json_hash_argument", jsonb(c, value)))
     raise cannot_convert(c, value.type, PAIRS)
 
 
@@ -158,7 +161,7 @@ def _reverse_merge(c: Context, call: Send) -> Value:
 @JSON.python("deep_merge", "(Any other)", nil=True)
 def _deep_merge(c: Context, call: Send) -> Value:
     own, other = as_class(call.receiver, "object", call.name), _hash_argument(c, call.args[0])
-    return _rebuilt(call, helper("json_deep_merge", ir.JSONB, own, other), *call.args)
+    return _rebuilt(call, build.typed(build.helper("json_deep_merge", own, other)), *call.args)
 
 
 def key_list(c: Context, keys: Value) -> ir.Expr:
@@ -172,7 +175,7 @@ def key_list(c: Context, keys: Value) -> ir.Expr:
 @JSON.python("__slice", "(Any keys)", nil=True)
 def _slice(c: Context, call: Send) -> Value:
     own = as_class(call.receiver, "object", "slice")
-    return _rebuilt(call, helper("json_slice", ir.JSONB, own, key_list(c, call.args[0])))
+    return _rebuilt(call, build.typed(build.helper("json_slice", own, key_list(c, call.args[0]))))
 
 
 @JSON.python("__except", "(Any keys)", nil=True)
@@ -209,7 +212,7 @@ def _items(c: Context, call: Send) -> Value:
 @JSON.python("__like", "(Array items)", nil=True)
 def _like(c: Context, call: Send) -> Value:
     items = convert(c, call.args[0], ITEMS)
-    return _rebuilt(call, helper("json_like", ir.JSONB, call.receiver.expr, items.expr))
+    return _rebuilt(call, build.typed(build.helper("json_like", call.receiver.expr, items.expr)))
 
 
 @JSON.python("to_hash", "()", nil=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.ir.template import sql
-from plx_py.library.json.conversions import helper, jsonb
+from plx_py.library.json.conversions import jsonb
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
@@ -55,7 +55,7 @@ def operate(c: Context, call: Send) -> Value | None:
     call = dispatch.settled(c, call)
     if name == "<=>":
         sides = (jsonb(c, call.receiver), jsonb(c, call.args[0]))
-        return scalar(types.INT4.or_nil, helper("json_cmp", ir.INTEGER, *sides))
+        return scalar(types.INT4.or_nil, build.typed(build.helper("json_cmp", *sides)))
     return _order(c, call)
 
 
@@ -73,7 +73,7 @@ def _equality(c: Context, call: Send, other: Value) -> Value:
     else:
         sides = [jsonb(c, left), jsonb(c, right)]
         if call.name == "eql?":
-            sides = [helper("json_canonical", ir.TEXT, side) for side in sides]
+            sides = [build.typed(build.helper("json_canonical", side)) for side in sides]
         op = "IS NOT DISTINCT FROM" if left.type.nil or right.type.nil else "="
         test = ir.Op(op, sides[0], sides[1])
     return boolean(build.negate(test) if call.name == "!=" else test)
@@ -83,7 +83,7 @@ def _order(c: Context, call: Send) -> Value:
     left, right = call.receiver, call.args[0]
     json, other = (left, right) if left.kind == Kind.JSON else (right, left)
     operands = (jsonb(c, left), build.text(call.name), jsonb(c, right))
-    general = helper("json_compare", ir.BOOLEAN, *operands)
+    general = build.typed(build.helper("json_compare", *operands))
     if other.kind not in types.NUMBERS or other.type.nil:
         return boolean(general)
     number = build.cast(json.expr, ir.FLOAT if other.kind == Kind.FLOAT else ir.NUMERIC)
@@ -98,16 +98,16 @@ def _arithmetic(c: Context, call: Send) -> Value:
     if other.kind in (Kind.FLOAT, Kind.DECIMAL) or (other.kind, name) == (Kind.STRING, "+"):
         return _in_class_of(c, call, other)
     operands = (jsonb(c, left), build.text(name), jsonb(c, right))
-    result = helper("json_compute", ir.JSONB, *operands)
+    result: ir.Expr = build.typed(build.helper("json_compute", *operands))
     may_be_whole = other.kind == Kind.JSON or (other.kind == Kind.INTEGER and not other.type.nil)
     if name in ("+", "-", "*") and may_be_whole:
         wholes = [
-            helper("json_is_int", ir.BOOLEAN, v.expr) for v in (left, right) if v.kind == Kind.JSON
+            build.typed(build.helper("json_is_int", v.expr))
+            for v in (left, right)
+            if v.kind == Kind.JSON
         ]
         sides = (build.cast(left.expr, ir.NUMERIC), build.cast(right.expr, ir.NUMERIC))
-        exact = ir.Call(
-            "pg_catalog", "to_jsonb", (ir.Op(name, *sides),), (), "stable", type=ir.JSONB
-        )
+        exact = build.builtin("to_jsonb", ir.Op(name, *sides), type=ir.JSONB)
         result = build.case(build.both(*wholes), exact, result)
     shares = sharing.joined(left.shares, right.shares)
     if other.kind == Kind.INTEGER:  # Of these, only `array * count` gives an object with parts.
@@ -120,6 +120,6 @@ def _in_class_of(c: Context, call: Send, other: Value) -> Value:
     type = {"Float": types.FLOAT, "BigDecimal": types.DECIMAL, "String": types.STRING}[other.kind]
     if call.receiver.kind != Kind.JSON:
         return dispatch.dispatch(c, replace(call, args=[convert(c, call.args[0], type)]))
-    checked = helper("json_operand", ir.JSONB, call.receiver.expr, build.text(call.name))
+    checked = build.typed(build.helper("json_operand", call.receiver.expr, build.text(call.name)))
     receiver = c.settle(Value(types.JSON.not_nil, (checked,)))
     return dispatch.dispatch(c, replace(call, receiver=convert(c, receiver, type)))

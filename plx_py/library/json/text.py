@@ -8,7 +8,7 @@ from functools import reduce
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.ir.template import sql
-from plx_py.library.json.conversions import helper, jsonb, key_names
+from plx_py.library.json.conversions import jsonb, key_names
 from plx_py.lowering.control import branches
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
@@ -41,8 +41,8 @@ def _parse(c: Context, call: Send) -> Value:
     source = call.args[0].expr
     # Checking first is slow, and matters only to code that tells the error's class.
     if c.point.protected:
-        source = helper("json_checked", ir.TEXT, source)
-    return scalar(types.JSON, helper("json_parse", ir.JSONB, source))
+        source = build.typed(build.helper("json_checked", source))
+    return scalar(types.JSON, build.typed(build.helper("json_parse", source)))
 
 
 MODULE.ruby("load", "(String? source)", 'JSON.parse(source) unless source.nil? || source == ""')
@@ -78,7 +78,9 @@ def _generated(c: Context, value: Value) -> Value:
     if value.kind == Kind.NIL:
         return literal("null")
     if value.kind in (Kind.JSON, Kind.UNTYPED):
-        return scalar(types.STRING, helper("json_print", ir.TEXT, jsonb(c, value), build.FALSE))
+        return scalar(
+            types.STRING, build.typed(build.helper("json_print", jsonb(c, value), build.FALSE))
+        )
     if value.type.nil:
         present = value.but(value.type.not_nil)
         absent = branches.nil_cond(c, value)

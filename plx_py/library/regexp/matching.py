@@ -93,11 +93,9 @@ def find(
         pieces = search.pieces(subject.expr, mode, groups=True, start=start)
         groups = build.integer(len(search.pattern.names))
         if not is_located(c):
-            return ir.Call("plruby", "re_last", (pieces, groups), type=TEXTS)
+            return build.typed(build.helper("re_last", pieces, groups))
         starts = starts_of(c, search, subject.expr, mode, start)
-        return ir.Call(
-            "plruby", "re_located", (pieces, groups, build.integer(0), starts), type=TEXTS
-        )
+        return build.typed(build.helper("re_located", pieces, groups, build.integer(0), starts))
 
     return match_value(regexp, searching(c, regexp, captures))
 
@@ -336,7 +334,7 @@ def _number(c: Context, match: Value, name: Value) -> Value:
         )
     listed = ir.ArrayOf(tuple(map(build.text, names)), TEXTS) if names else ir.Lit("{}", TEXTS)
     args = (_all(c, match, 0).expr, listed, name.expr)
-    return scalar(types.SIZE, ir.Call("plruby", "re_number", args, type=ir.INTEGER))
+    return scalar(types.SIZE, build.typed(build.helper("re_number", *args)))
 
 
 def group(c: Context, match: Value, key: Value) -> Value:

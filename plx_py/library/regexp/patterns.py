@@ -172,7 +172,7 @@ class _Builder:
         text = dispatch.not_nil(
             self.c, text, "TypeError", "no implicit conversion of nil into String"
         )
-        self.add_expr(ir.Call("plruby", "re_escape", (text.expr,), type=ir.TEXT))
+        self.add_expr(build.typed(build.helper("re_escape", text.expr)))
 
     def finish(self, flags: str = "") -> Value:
         from plx_py.regexp.parser import parse
@@ -280,7 +280,7 @@ def _escape(c: Context, call: Send) -> Value:
     text = call.args[0]
     if isinstance(text.literal, str):
         return values.literal(escape(text.literal))
-    return scalar(types.STRING, ir.Call("plruby", "re_escape", (text.expr,), type=ir.TEXT))
+    return scalar(types.STRING, build.typed(build.helper("re_escape", text.expr)))
 
 
 def _union_of(c: Context, items: Sequence[Value]) -> Value:

@@ -111,7 +111,7 @@ def _replaced(search: Search, subject: ir.Expr, replacement: Value, reach: _Reac
         return quick
     listed = ir.ArrayOf(tuple(map(build.text, names)), TEXTS) if names else ir.Lit("{}", TEXTS)
     args = (search.pieces(subject, reach, groups=True), listed, replacement.expr)
-    general = ir.Call("plruby", "re_replace", args, type=ir.TEXT)
+    general = build.typed(build.helper("re_replace", *args))
     if known is None and (quick := search.replace(subject, replacement.expr, reach, groups=False)):
         return build.case(
             sql("""strpos($0 COLLATE "C", '\\') = 0""", replacement.expr), quick, general
@@ -120,9 +120,7 @@ def _replaced(search: Search, subject: ir.Expr, replacement: Value, reach: _Reac
 
 
 def _replace_all(subject: ir.Expr, old: ir.Expr, new: ir.Expr) -> ir.Expr:
-    return ir.Call(
-        "pg_catalog", "replace", (sql('$0 COLLATE "C"', subject), old, new), type=ir.TEXT
-    )
+    return build.builtin("replace", sql('$0 COLLATE "C"', subject), old, new, type=ir.TEXT)
 
 
 @_substitution(f"({_PATTERN}, Shape|Hash replacements)")
@@ -228,7 +226,7 @@ def _each_match(
             remember(c, lambda: match_at(at.expr), scope)
         body(pieces, at.expr)
 
-    last = scalar(types.SIZE, ir.Call("pg_catalog", "cardinality", (pieces,), type=ir.INTEGER))
+    last = scalar(types.SIZE, build.builtin("cardinality", pieces, type=ir.INTEGER))
     loops.count(c, literal(2), last, visit, step=count + 2)
     return pieces
 
@@ -246,7 +244,7 @@ def _with_block(c: Context, call: Send) -> Value:
     def add(pieces: ir.Expr, at: ir.Expr) -> None:
         given = call.yields.call(c, scalar(types.STRING, _piece(pieces, at, 0)))
         text = ir.Op("||", _piece(pieces, at, -1), dispatch.send(c, given, "to_s").expr)
-        c.assign(done, ir.Call("pg_catalog", "array_append", (done, text), type=TEXTS))
+        c.assign(done, build.builtin("array_append", done, text, type=TEXTS))
 
     pieces = _each_match(c, call, _regexp(c, call.args[0]), False, add)
     return scalar(types.STRING, sql("array_to_string($0, '') || $1[cardinality($1)]", done, pieces))
@@ -262,7 +260,7 @@ def _scan(c: Context, call: Send) -> Value:
 
     def column(number: int) -> ir.Expr:
         args = (pieces, build.integer(count), build.integer(number))
-        return ir.Call("plruby", "re_column", args, type=TEXTS)
+        return build.typed(build.helper("re_column", *args))
 
     if not count:
         return scalar(types.array(types.STRING), column(0))

@@ -283,7 +283,7 @@ def _equal(c: Context, call: Send) -> Value:
 
 @converts("OpenRow", "Json")
 def _open_to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
-    json = ir.Call("pg_catalog", "to_jsonb", (value.expr,), volatility="stable", type=ir.JSONB)
+    json = build.builtin("to_jsonb", value.expr, type=ir.JSONB)
     return (json,) if value.type.sql else unless_nil(value, (json,))
 
 
@@ -293,11 +293,7 @@ def _by_name(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     if (row := records.as_row(c, value)) is not value:
         return convert(c, row, to).slots
     json = convert(c, value, types.JSON).expr
-    return (
-        ir.Call(
-            "plruby", "row_from_json", (build.null(to.sql), json), volatility="stable", type=to.sql
-        ),
-    )
+    return (build.helper("row_from_json", build.null(to.sql), json, type=to.sql),)
 
 
 @converts("Composite", "Composite")

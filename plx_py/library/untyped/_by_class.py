@@ -10,7 +10,7 @@ from functools import partial
 
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build, errors
-from plx_py.library.untyped.operators import class_of, classed, helper
+from plx_py.library.untyped.operators import class_of, classed
 from plx_py.lowering.control import branches, variables
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
@@ -87,7 +87,7 @@ def _elements(c: Context, call: Send) -> Value | None:
     if not (reads and isinstance(parameter, ir.Ref) and parameter.var.type.endswith("array")):
         return None
     element = types.erased(Erased(ir.Index(parameter, build.integer(1))))
-    json = ir.Call("pg_catalog", "to_jsonb", (array.expr,), (), "stable", type=ir.JSONB)
+    json = build.builtin("to_jsonb", array.expr, type=ir.JSONB)
     items = convert(c, Value(types.JSON.not_nil, (json,)), types.array(types.JSON))
     return c.settle(
         Value(types.array(element), items.slots, sharing.under(sharing.DETACHED, sharing.ANY))
@@ -101,7 +101,9 @@ def _as_kind(c: Context, call: Send, kind: str) -> Value:
         typed = elements
     elif kind == Kind.JSON:
         counts = call.name in _COUNTS and not call.args and not call.block
-        items = helper("any_json" if counts else "any_collection", classed(receiver), type=ir.JSONB)
+        items = build.helper(
+            "any_json" if counts else "any_collection", classed(receiver), type=ir.JSONB
+        )
         typed = typed.but(slots=(items,))
     typed.variable = None
     return dispatch.dispatch(c, replace(call, receiver=typed))
@@ -166,7 +168,7 @@ def _branch(c: Context, call: Send, kinds: list[str]) -> Value:
     message = ir.Op(
         "||",
         build.text(f"undefined method `{call.name}' for "),
-        helper("any_class_name", classed(receiver), type=ir.TEXT),
+        build.typed(build.helper("any_class_name", classed(receiver))),
     )
     c.fail_if(build.negate(_has_kind(receiver, *kinds)), "NoMethodError", message)
     if len(kinds) == 1:
@@ -202,7 +204,7 @@ def _combined(c: Context, call: Send, results: dict[str, Value]) -> Value:
                 convert(c, pick, type).expr
                 for pick, type in zip(picks, _SCALARS.values(), strict=True)
             )
-            return scalar(types.UNTYPED, helper("any_pick", classed(call.receiver), *exprs))
+            return scalar(types.UNTYPED, build.helper("any_pick", classed(call.receiver), *exprs))
     type: Type | None = types.NEVER
     for value in values:
         type = type and types.join(type, value.type)

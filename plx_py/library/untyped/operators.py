@@ -33,17 +33,13 @@ _CHECKED = {
 _QUANTITIES = (*types.NUMBERS, Kind.DATE, Kind.TIME, Kind.DURATION, Kind.UNTYPED, Kind.NIL)
 
 
-def helper(name: str, *args: ir.Expr, type: str | None = None) -> ir.Expr:
-    return ir.Call("plruby", name, args, volatility="stable", type=type)
-
-
 def classed(value: Value) -> ir.Expr:
     """An untyped value in the one SQL type that stands for its Ruby class."""
     return build.classed(value.expr)
 
 
 def class_of(value: Value) -> ir.Expr:
-    return helper("any_class", classed(value), type=ir.TEXT)
+    return build.typed(build.helper("any_class", classed(value)))
 
 
 def _operand(c: Context, value: Value) -> ir.Expr:
@@ -103,17 +99,17 @@ def _compute(c: Context, call: Send) -> Value | None:
         c.facts.learn(branches.DIVIDES_UNTYPED)
     left, right = _operands(c, call, "TypeError", "nil can't be coerced into a number")
     if _holds_any_number(a) and b.kind == Kind.UNTYPED:
-        left = helper("any_narrowed", left, classed(b))
+        left = build.helper("any_narrowed", left, classed(b))
     elif _holds_any_number(b) and a.kind == Kind.UNTYPED:
-        right = helper("any_narrowed", right, classed(a))
-    return scalar(types.UNTYPED.not_nil, helper(f"any_{_ARITHMETIC[call.name]}", left, right))
+        right = build.helper("any_narrowed", right, classed(a))
+    return scalar(types.UNTYPED.not_nil, build.helper(f"any_{_ARITHMETIC[call.name]}", left, right))
 
 
 def _compare(c: Context, call: Send) -> Value | None:
     if call.receiver.kind == Kind.NIL:
         return None
     left, right = _operands(c, call, "ArgumentError", "comparison with nil failed")
-    order = helper("any_cmp", left, right, type=ir.INTEGER)
+    order = build.typed(build.helper("any_cmp", left, right))
     return boolean(ir.Unary("IS TRUE", ir.Op(call.name, order, build.integer(0))))
 
 
@@ -122,7 +118,9 @@ def _order(c: Context, call: Send) -> Value:
     if b.kind == Kind.NIL or a.type.nil or b.type.nil:
         source = "a.nil? || b.nil? ? (a.nil? && b.nil? ? 0 : nil) : a <=> b"
         return inline.ruby(c, source, {"a": a, "b": b})
-    order = c.cheap(helper("any_cmp", _operand(c, a), _operand(c, b), type=ir.INTEGER), ir.INTEGER)
+    order = c.cheap(
+        build.typed(build.helper("any_cmp", _operand(c, a), _operand(c, b))), ir.INTEGER
+    )
     return scalar(types.INT4.or_nil, ir.Cast(build.builtin("sign", order), ir.INTEGER))
 
 
@@ -133,7 +131,7 @@ def _equal(c: Context, a: Value, b: Value) -> Value:
         return is_nil(c, a)
     if not b.type.sql or b.kind == Kind.SYMBOL:
         a = c.settle(a)
-    test = helper("any_eq", classed(a), _operand(c, b), type=ir.BOOLEAN)
+    test: ir.Expr = build.typed(build.helper("any_eq", classed(a), _operand(c, b)))
     if b.kind == Kind.SYMBOL:
         # An enum equals a Symbol, and a String never does.
         test = build.both(test, ir.Op("<>", class_of(a), build.text("String")))
@@ -178,17 +176,19 @@ def _negative(c: Context, call: Send) -> Value:
         "NoMethodError",
         "-@",
     )
-    return scalar(types.UNTYPED.not_nil, helper("any_neg", operand))
+    return scalar(types.UNTYPED.not_nil, build.helper("any_neg", operand))
 
 
 @UNTYPED.python("to_s inspect", "()", nil=True, lazy=True)
 def _to_s(c: Context, call: Send) -> Value:
-    return scalar(types.STRING, helper(f"any_{call.name}", classed(call.receiver), type=ir.TEXT))
+    return scalar(
+        types.STRING, build.helper(f"any_{call.name}", classed(call.receiver), type=ir.TEXT)
+    )
 
 
 @UNTYPED.python("blank?", "()", nil=True, lazy=True)
 def _blank(c: Context, call: Send) -> Value:
-    return boolean(helper("any_blank", classed(call.receiver), type=ir.BOOLEAN))
+    return boolean(build.typed(build.helper("any_blank", classed(call.receiver))))
 
 
 @UNTYPED.python("__class", "()", nil=True, lazy=True)
@@ -219,18 +219,18 @@ def _to_scalar(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
         name = "any_exact_json"
     if to.kind == Kind.DECIMAL and to.mixed is Mixed.OPAQUE:
         name = "any_number"
-    checked = helper(name, classed(value), type=type)
+    checked = build.typed(build.helper(name, classed(value)))
     return (checked if type == to.sql else build.cast(checked, to.sql),)
 
 
 @converts("Untyped", "*")
 def _to_other(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
     if to.kind == Kind.HASH or (to.kind == Kind.ARRAY and to.element.kind == Kind.JSON):
-        items = helper("any_collection", classed(value), type=ir.JSONB)
+        items = build.typed(build.helper("any_collection", classed(value)))
         return convert(c, Value(types.JSON, (items,)), to).slots
     if len(to.slots) != 1 or not (to.sql or (to.kind == Kind.ARRAY and to.element.sql)):
         return None
-    expr = helper("any_as", classed(value), build.null(to.slots[0]), type=to.slots[0])
+    expr = build.helper("any_as", classed(value), build.null(to.slots[0]), type=to.slots[0])
     return (build.helper("list", expr) if to.kind == Kind.ARRAY else expr,)
 
 
@@ -239,4 +239,4 @@ def _from_typed(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | Non
     """A changed String or collection, on its way back to where it was read from."""
     if value.kind == Kind.STRING or to.model is None:
         return (boundary.natural_sql(c, value)[0],)
-    return (helper("any_from_json", convert(c, value, types.JSON).expr, to.model),)
+    return (build.helper("any_from_json", convert(c, value, types.JSON).expr, to.model),)

@@ -72,7 +72,7 @@ def operand_of(c: Context, value: Value, *, as_list: bool = False) -> Operand:
 
 
 def _texts(json: ir.Expr) -> ir.Expr:
-    return ir.Call("plruby", "any_texts", (json,), type=TEXT_ARRAY)
+    return build.typed(build.helper("any_texts", json))
 
 
 def unquoted(json: ir.Expr) -> ir.Expr:
@@ -108,8 +108,8 @@ def as_constant(operand: Operand, *, bare: bool) -> ir.Expr:
     if operand.kind == Kind.JSON:
         expr = unquoted(expr)
     elif operand.kind == Kind.FLOAT:
-        expr = ir.Call("plruby", "flo_to_s", (expr,), type=ir.TEXT)
-    quoted = ir.Call("pg_catalog", "quote_nullable", (expr,), volatility="stable", type=ir.TEXT)
+        expr = build.typed(build.helper("flo_to_s", expr))
+    quoted = build.builtin("quote_nullable", expr, type=ir.TEXT)
     if operand.kind in (Kind.FLOAT, Kind.DECIMAL) and not bare:
         return concatenation([quoted, build.text("::numeric")])
     return quoted

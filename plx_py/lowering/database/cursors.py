@@ -77,7 +77,7 @@ def move_cursor(c: Context, call: ast.Call, void: bool) -> Value:
 
 def close_cursor(c: Context, call: ast.Call, void: bool) -> Value:
     (cursor,) = _arguments(c, call, 1)
-    close = ir.Call("plruby", "cursor_close", (cursor.expr,), volatility="volatile")
+    close = build.helper("cursor_close", cursor.expr)
     c.emit(ir.Perform(c.line, close))
     return NIL
 

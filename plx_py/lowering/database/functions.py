@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from plx_py import diagnostics, ir, types
 from plx_py.catalog import Parameter, ServerError, Signature, SqlType
 from plx_py.ir import build
+from plx_py.ir.functions import VOLATILITIES
 from plx_py.ir.quoting import quote_ident
 from plx_py.lowering.control import operands
 from plx_py.lowering.database import commands, records, streams
@@ -35,11 +35,6 @@ _CLOCKS = {
     "current_time": "time with time zone",
     "localtime": "time without time zone",
 }
-_VOLATILITIES: tuple[Literal["immutable", "stable", "volatile"], ...] = (
-    "immutable",
-    "stable",
-    "volatile",
-)
 _PRINTERS = ("concat", "concat_ws", "format", "quote_literal", "quote_nullable")
 """These print a value of any type, and would leave a JSON String its quotes."""
 _INPUTS = ("in", "inout", "variadic")
@@ -117,7 +112,7 @@ def _keyword(key: ast.Node | None) -> str:
 def call(c: Context, node: ast.Call, schema: str | None, void: bool) -> Value:
     name = node.name if schema else _SYNONYMS.get(node.name, node.name)
     if schema is None and name in _CLOCKS and not node.args:
-        now = ir.Call("pg_catalog", "now", (), volatility="stable", type=ir.TIMESTAMPTZ)
+        now = build.builtin("now", type=ir.TIMESTAMPTZ)
         type = c.catalog.type_named(_CLOCKS[name]).type
         value = boundary.from_sql(
             now if type.sql == ir.TIMESTAMPTZ else ir.Cast(now, type.sql), type
@@ -273,7 +268,7 @@ def _form(c: Context, call: _Call) -> Value:
 
 def _function(c: Context, call: _Call, routines: list[Signature], void: bool) -> Value:
     given = _operands(c, call, routines)
-    volatility = max((routine.volatility for routine in routines), key=_VOLATILITIES.index)
+    volatility = max((routine.volatility for routine in routines), key=VOLATILITIES.index)
     expr = ir.Call(call.schema, call.name, (), call.names, volatility, call.variadic)
     type: SqlType | None
     if any(operand.is_untyped for operand in given):

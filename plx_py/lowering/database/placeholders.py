@@ -243,7 +243,7 @@ class Placeholders:
         quoted_already = len(slot.pieces) == 1 and value.type.sql in _OBJECT_NAMES
         if slot.role == "raw" or by_position or quoted_already:
             return text
-        return ir.Call("pg_catalog", "quote_ident", (text,), type=ir.TEXT)
+        return build.builtin("quote_ident", text, type=ir.TEXT)
 
 
 def _merged(parts: Iterator[str | ir.Expr]) -> tuple[str | ir.Expr, ...]:

@@ -70,7 +70,7 @@ def length(array: Value) -> Value:
     first = array.slots[0]
     if isinstance(first, ir.ArrayOf) and all(map(build.is_cheap, first.items)):
         return literal(len(first.items))
-    return scalar(types.SIZE, ir.Call("pg_catalog", "cardinality", (first,), type=ir.INTEGER))
+    return scalar(types.SIZE, build.builtin("cardinality", first, type=ir.INTEGER))
 
 
 def rebuilt(array: Value, make: Callable[[ir.Expr], ir.Expr]) -> Value:

@@ -67,14 +67,14 @@ def restore(c: Context, value: Value) -> Value:
     c.facts.learn(_RESTORED, erased)
     if erased.is_row:
         record = ir.Ref(ir.Var("row", ir.RECORD))
-        c.assign(record, ir.Call("plruby", "row_like", (erased.model, value.expr), (), "stable"))
+        c.assign(record, build.helper("row_like", erased.model, value.expr))
         c.notes(FILLED)[record.var] = True
         type = types.make(Kind.OPEN_ROW, args=(types.RECORD,), detail=erased.fields)
         restored = Value(type, (record, build.TRUE))
     else:
         restored = c.temps(types.UNTYPED.not_nil, "item")
         args = (value.expr, erased.model)
-        c.assign(restored.expr, ir.Call("plruby", "any_from_json", args, (), "stable"))
+        c.assign(restored.expr, build.helper("any_from_json", *args))
     restored.shares = value.shares | sharing.DETACHED
     return restored
 

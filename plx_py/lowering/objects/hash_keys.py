@@ -63,9 +63,7 @@ def canonical(c: Context, value: Value) -> ir.Expr:
         text = erasure.restored_or_null(c, value, ir.TEXT, lambda item: canonical(c, item))
         return build.coalesce(text, build.text("null"))
     if value.kind == Kind.UNTYPED:
-        text = ir.Call(
-            "plruby", "any_key", (build.classed(value.expr),), (), "stable", type=ir.TEXT
-        )
+        text = build.typed(build.helper("any_key", build.classed(value.expr)))
         return build.coalesce(text, build.text("null"))
     value = c.settle(boundary.plain(c, value))
     if value.kind in _CANONICAL:

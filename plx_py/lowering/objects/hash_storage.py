@@ -85,7 +85,7 @@ def _indexed(keys: Value, probes: ir.Expr) -> ir.Expr:
     few = isinstance(keys.expr, ir.ArrayOf) and len(keys.expr.items) < 4 * _UNINDEXED
     if few or keys.type.element is types.NEVER:
         return _NO_INDEX
-    return ir.Call("plruby", f"hash_index_{_family(keys)}", (probes,), type=_INDEX)
+    return build.typed(build.helper(f"hash_index_{_family(keys)}", probes))
 
 
 def _key_shares(keys: Value) -> Shares:
@@ -130,7 +130,7 @@ def _search(own: Parts, probe: ir.Expr) -> ir.Expr:
     if _family(own.keys) == "int":
         probe = build.cast(probe, ir.BIGINT) if isinstance(probe, ir.Lit) else probe
     name = f"hash_find_{_family(own.keys)}"
-    return ir.Call("plruby", name, (own.probes, own.index, probe), type=ir.INTEGER)
+    return build.typed(build.helper(name, own.probes, own.index, probe))
 
 
 def is_found(position: ir.Expr) -> ir.Expr:

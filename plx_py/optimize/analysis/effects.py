@@ -5,28 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from plx_py import ir
-from plx_py.ir import traverse
-from plx_py.ir.expr_types import COMPARISONS, DISTINCTIONS, INTEGERS, NUMBERS, type_of, vocabulary
+from plx_py.ir import functions, traverse
+from plx_py.ir.expr_types import COMPARISONS, DISTINCTIONS, INTEGERS, NUMBERS, type_of
 
-TOTAL_FUNCTIONS: dict[str | None, frozenset[str]] = {
-    "pg_catalog": vocabulary(
-        """array_append array_cat array_fill array_position array_length array_lower array_prepend
-        array_to_string array_upper ascii btrim cardinality char_length concat jsonb_build_array
-        jsonb_build_object jsonb_typeof left length lower ltrim md5 octet_length regexp_match
-        regexp_replace regexp_split_to_array replace reverse right rtrim starts_with string_to_array
-        strpos to_jsonb translate upper"""
-    ),
-    "plruby": vocabulary(
-        """ary_counts ary_firsts ary_groups ary_pick ary_position ary_reverse ary_slice flo_to_s
-        hash_find_int hash_find_text hash_index_int hash_index_text json_blank json_class
-        json_is_int json_print json_spread json_to_s re_alpha re_class re_column re_escape
-        re_group_pieces re_index re_last re_letter re_located re_lower re_pieces re_run_pieces
-        re_run_starts re_split re_trim re_upper re_word str_ascii_only str_bytesize str_chomp
-        str_chop str_delete_prefix str_delete_suffix str_ends_with str_escape_html str_lstrip
-        str_rstrip str_strip str_words"""
-    ),
-}
-"""The functions that, as lowering calls them, fail only for want of memory."""
 _TOTAL_OPERATORS = frozenset(
     ("AND", "OR", "||", "= ANY", "&", "|", "#", "->", "->>", "?", "#>>", "~", "!~")
 )
@@ -53,7 +34,8 @@ def raises_itself(expr: ir.Expr) -> bool:
                 return False
             return expr.op not in _TOTAL_OPERATORS
         case ir.Call():
-            return expr.name not in TOTAL_FUNCTIONS.get(expr.schema, ())
+            function = functions.of(expr)
+            return function is None or function.raises
         case ir.Cast(ir.Form("ROW")) if expr.type.startswith("plruby."):
             return False
         case ir.Cast():

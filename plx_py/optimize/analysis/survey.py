@@ -190,9 +190,5 @@ def assign(line: int, var: ir.Var, value: ir.Expr) -> ir.Assign:
     return ir.Assign(line, ir.Ref(var), value)
 
 
-def builtin(name: str, type: str | None, *args: ir.Expr) -> ir.Call:
-    return ir.Call("pg_catalog", name, args, type=type)
-
-
 def int4(value: int) -> ir.Lit:
     return ir.Lit(value, ir.INTEGER)

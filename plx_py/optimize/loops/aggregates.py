@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from plx_py import ir
 from plx_py.frozen import frozen
+from plx_py.ir import build
 from plx_py.ir.build import concatenation
 from plx_py.ir.expr_types import INTEGERS, element_of, is_scalar
 from plx_py.ir.traverse import Rewrite
 from plx_py.optimize.analysis.effects import may_raise
-from plx_py.optimize.analysis.survey import assign, builtin, initial_value, int4, is_empty_array
+from plx_py.optimize.analysis.survey import assign, initial_value, int4, is_empty_array
 from plx_py.optimize.cleanup.fold import FALSE, TRUE, fold, integer
 from plx_py.optimize.loops.pipeline import Path, Sink, Unfit, as_type, condition
 from plx_py.optimize.loops.select import Parts
@@ -95,7 +96,7 @@ def aggregate(sink: Sink, before: Sequence[ir.Stmt], line: int, per_row: Rewrite
 
     var = sink.var
     if var is None:
-        call = builtin("bool_or", ir.BOOLEAN, per_row(sink.values[0]))
+        call = build.builtin("bool_or", per_row(sink.values[0]), type=ir.BOOLEAN)
         return Aggregate(filtered(call), ir.Var("unused", ir.BOOLEAN))
     start, own = initial_value(before, var), ir.Ref(var)
     result = ir.Var(f"{var.name}_part", var.type)
@@ -104,7 +105,7 @@ def aggregate(sink: Sink, before: Sequence[ir.Stmt], line: int, per_row: Rewrite
         return Aggregate(parts, result, (assign(line, var, value),))
 
     def of(name: str, wanted: str = var.type, *more: ir.Expr) -> Parts:
-        return filtered(builtin(name, None, per_row(as_type(sink.values[0], wanted)), *more))
+        return filtered(build.builtin(name, per_row(as_type(sink.values[0], wanted)), *more))
 
     def or_else(parts: Parts, default: ir.Expr) -> Parts:
         return ["COALESCE(", *parts, ", ", default, ")"]
@@ -115,7 +116,7 @@ def aggregate(sink: Sink, before: Sequence[ir.Stmt], line: int, per_row: Rewrite
                 parts = filtered("pg_catalog.count(*)")
             elif integer(start) == 0 and var.type == ir.BIGINT:
                 term = per_row(as_type(sink.values[0], ir.BIGINT))
-                parts = filtered(ir.Call("plruby", "int_total", (term,), type=ir.BIGINT))
+                parts = filtered(build.typed(build.helper("int_total", term)))
             else:
                 raise Unfit
             if integer(start) == 0:
@@ -132,7 +133,7 @@ def aggregate(sink: Sink, before: Sequence[ir.Stmt], line: int, per_row: Rewrite
         case "append" if element := element_of(var.type):
             if is_empty_array(start):
                 return Aggregate(or_else(of("array_agg", element), ir.Lit("{}", None)), var)
-            both = builtin("array_cat", var.type, own, ir.Ref(result))
+            both = build.builtin("array_cat", own, ir.Ref(result), type=var.type)
             return combine(of("array_agg", element), both)
         case "greatest" | "least" if var.type in (*INTEGERS, ir.DATE, ir.TIMESTAMP, ir.TIMESTAMPTZ):
             parts = of("max" if sink.kind == "greatest" else "min")

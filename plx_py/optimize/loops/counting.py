@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from plx_py import ir
-from plx_py.ir import traverse
+from plx_py.ir import build, traverse
 from plx_py.ir.expr_types import BUILT_IN, INTEGERS, element_of, type_of
 from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import (
     Survey,
     appended,
     assign,
-    builtin,
     counted_array,
     int4,
     replacing,
@@ -70,7 +69,7 @@ def _as_copy(loop: ir.ForEach) -> ir.Stmt:
     found = appended(loop.body[0]) if len(loop.body) == 1 else None
     if not found or found[1] != ir.Ref(loop.var) or found[0].type != type_of(loop.array):
         return loop
-    return assign(loop.line, found[0], builtin("array_cat", None, ir.Ref(found[0]), loop.array))
+    return assign(loop.line, found[0], build.builtin("array_cat", ir.Ref(found[0]), loop.array))
 
 
 def count_in_32_bits(body: ir.Body, survey: Survey) -> ir.Body:

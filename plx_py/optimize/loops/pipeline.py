@@ -8,7 +8,7 @@ from typing import Literal
 
 from plx_py import ir
 from plx_py.frozen import frozen
-from plx_py.ir import traverse
+from plx_py.ir import build, traverse
 from plx_py.ir.expr_types import INTEGERS, is_scalar, type_of
 from plx_py.optimize.analysis.effects import may_raise, stops
 from plx_py.optimize.analysis.failures import constant_option
@@ -356,4 +356,4 @@ def _failing(stmt: ir.Stmt, witness: ir.Expr) -> ir.Expr:
     if code is None or set(options) - {"ERRCODE"} != {"MESSAGE"}:
         raise Unfit
     args = (witness, ir.Lit(code, ir.TEXT), options["MESSAGE"])
-    return ir.Call("plruby", "fail", args, type=ir.BOOLEAN)
+    return build.helper("fail", *args, type=ir.BOOLEAN)

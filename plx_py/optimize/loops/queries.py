@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from plx_py import ir
-from plx_py.ir import traverse
+from plx_py.ir import build, traverse
 from plx_py.ir.expr_types import INTEGERS, element_of, type_of
 from plx_py.optimize.analysis.effects import falls_through
 from plx_py.optimize.analysis.survey import (
     Survey,
-    builtin,
     initial_value,
     int4,
     is_empty_array,
@@ -207,9 +206,9 @@ class _Fusion:
             [per_row(key), " AS _key, ", per_row(amount), f" AS _amount, {position}"]
         )
         each = ir.Column(ROW, "_amount", amount_type)
-        whole = builtin("sum", None, each)
+        whole = build.builtin("sum", each)
         if amount_type == ir.BIGINT:
-            whole = ir.Call("plruby", "int_total", (each,))
+            whole = build.helper("int_total", each)
         query: Parts = ["SELECT _key, ", whole, " AS _amount", *subquery(rows)]
         query.append(" GROUP BY _key ORDER BY pg_catalog.min(_position)")
         return [ir.ForQuery(line, ir.Label("groups"), group.var, statement(query), body)]

@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from plx_py import ir
-from plx_py.ir import traverse
+from plx_py.ir import build, traverse
 from plx_py.ir.expr_types import element_of, type_of
 from plx_py.ir.sql_words import words
 from plx_py.optimize.analysis.effects import may_raise, raises_itself
-from plx_py.optimize.analysis.survey import builtin, counted_array, int4
+from plx_py.optimize.analysis.survey import counted_array, int4
 from plx_py.optimize.cleanup.fold import TRUE, integer
 from plx_py.optimize.loops.pipeline import ROW, WHOLE_ROW, Layer, Unfit, condition
 
@@ -165,10 +165,10 @@ class Items(Source):
         if not isinstance(array, ir.Ref) or not element_of(array.var.type):
             raise Unfit
         self._array = array
-        self.size: ir.Expr = builtin("cardinality", ir.INTEGER, array)
+        self.size: ir.Expr = build.builtin("cardinality", array, type=ir.INTEGER)
 
     def _unnest(self, array: ir.Expr) -> ir.Column:
-        source = builtin("unnest", element_of(type_of(array)), array)
+        source = build.builtin("unnest", array, type=element_of(type_of(array)))
         known = next((column for column, old in self._sources.items() if old == source), None)
         column = known or ir.Column(ROW, f"_item{len(self._sources) + 1}", source.type)
         self._sources[column] = source
@@ -183,7 +183,9 @@ class Items(Source):
             return item if item.type == current.var.type else ir.Cast(item, current.var.type)
         if expr == current:
             position = ir.Column(ROW, "_index", ir.INTEGER)
-            self._sources[position] = builtin("generate_series", ir.INTEGER, int4(1), self.size)
+            self._sources[position] = build.builtin(
+                "generate_series", int4(1), self.size, type=ir.INTEGER
+            )
             return position
         match expr:
             case ir.Index(ir.Ref(var) as array) if expr.index == current:

@@ -10,11 +10,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from plx_py import ir
-from plx_py.ir import traverse
+from plx_py.ir import build, traverse
 from plx_py.optimize.analysis.survey import (
     Survey,
     assign,
-    builtin,
     int4,
     labels_in,
     leaves,
@@ -142,15 +141,17 @@ class _Builder:
         moved: ir.Expr = own
         kept: ir.Expr = _EMPTY
         if self._tested:  # The last character stays, to show that the string is not empty.
-            moved = builtin("left", ir.TEXT, own, int4(-1))
-            kept = builtin("right", ir.TEXT, own, int4(1))
-        long = ir.Op(">", builtin("octet_length", ir.INTEGER, own), int4(_CHUNK_BYTES))
-        move = assign(line, self.chunks, builtin("array_append", _TEXTS, chunks, moved))
+            moved = build.builtin("left", own, int4(-1), type=ir.TEXT)
+            kept = build.builtin("right", own, int4(1), type=ir.TEXT)
+        long = ir.Op(">", build.builtin("octet_length", own, type=ir.INTEGER), int4(_CHUNK_BYTES))
+        move = assign(line, self.chunks, build.builtin("array_append", chunks, moved, type=_TEXTS))
         return ir.If(line, long, (move, assign(line, self.var, kept)))
 
     def join(self, line: int) -> ir.Stmt:
         chunks = ir.Ref(self.chunks)
-        whole = ir.Op("||", builtin("array_to_string", ir.TEXT, chunks, _EMPTY), ir.Ref(self.var))
+        whole = ir.Op(
+            "||", build.builtin("array_to_string", chunks, _EMPTY, type=ir.TEXT), ir.Ref(self.var)
+        )
         body = (assign(line, self.var, whole), assign(line, self.chunks, ir.Lit(None, _TEXTS)))
         return ir.If(line, ir.Unary("IS NOT NULL", chunks), body)
 
