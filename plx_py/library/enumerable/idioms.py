@@ -1,4 +1,4 @@
-"""The methods that `lowering.in_place` rewrites idioms to."""
+"""The methods that `lowering.walk.in_place` rewrites idioms to."""
 
 from __future__ import annotations
 

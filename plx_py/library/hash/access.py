@@ -1,4 +1,4 @@
-"""A Hash's look-ups, defaults and loops, and the primitives that `hash_methods` builds on."""
+"""A Hash's look-ups, defaults and loops, and the primitives that `derived` builds on."""
 
 from __future__ import annotations
 

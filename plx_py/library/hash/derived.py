@@ -1,4 +1,4 @@
-"""The methods of Hash that are written in Ruby, with ActiveSupport's."""
+"""The methods of Hash that are written in terms of `access`, with ActiveSupport's."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The methods that work on JSON as it is stored. `json_dispatch` finds all the others."""
+"""The methods that work on JSON as it is stored. `calls` finds all the others."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Time's own methods. Those that it shares with Date are in `time_calendar`."""
+"""Time's own methods. Those that it shares with Date are in `calendar`."""
 
 from __future__ import annotations
 

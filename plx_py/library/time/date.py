@@ -1,4 +1,4 @@
-"""Date's own methods and constants. Those that it shares with Time are in `time_calendar`."""
+"""Date's own methods and constants. Those that it shares with Time are in `calendar`."""
 
 from __future__ import annotations
 

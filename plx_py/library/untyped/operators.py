@@ -163,9 +163,9 @@ def _intercept(c: Context, call: Send) -> Value | None:
         return result
     if dispatch.find(c, [UNTYPED], call):
         return None
-    from plx_py.library.untyped._by_class import by_class
+    from plx_py.library.untyped._calls import call_on
 
-    return by_class(c, call)
+    return call_on(c, call)
 
 
 @UNTYPED.python("-@", "()", nil=True, lazy=True)

@@ -36,11 +36,11 @@ def in_order(
             later = c.point.body[body:]
             del c.point.body[body:]
             assigned, changed = set(c.written[written:]), c.changes[changes:]
-            kept = [_keep(c, v, assigned, changed) for v in values[pending:]]
+            earlier = [_as_it_was(c, v, assigned, changed) for v in values[pending:]]
             c.point.body += later
             values[pending:] = [
                 v or variables.read_place(c, _place(old))
-                for v, old in zip(kept, values[pending:], strict=True)
+                for v, old in zip(earlier, values[pending:], strict=True)
             ]
             while pending < len(values) and _is_final(values[pending]):
                 pending += 1
@@ -57,7 +57,9 @@ def _is_final(value: Value) -> bool:
     return not value.shares and all(isinstance(slot, ir.Lit) for slot in value.slots)
 
 
-def _keep(c: Context, value: Value, assigned: set[ir.Var], changes: list[Change]) -> Value | None:
+def _as_it_was(
+    c: Context, value: Value, assigned: set[ir.Var], changes: list[Change]
+) -> Value | None:
     """The value as it was before later code ran, or None if its place shows what became of it."""
     place = value.place
     used = {var for slot in value.slots for var in build.variables_in(slot)}

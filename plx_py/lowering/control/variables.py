@@ -252,9 +252,12 @@ def _store(c: Context, variable: Variable, value: Value, assignment: Def) -> Sta
         c.assign_all(storage(variable, type), convert(c, value, type).slots)
     if value.kind == Kind.NIL:
         _clear_indexes(c, variable)
-    kept = (value if value.stable else known) if constant else None
+    constant_value = (value if value.stable else known) if constant else None
     return State(
-        frozenset((assignment,)), value.type.nil, value=kept, only_nil=value.kind == Kind.NIL
+        frozenset((assignment,)),
+        value.type.nil,
+        value=constant_value,
+        only_nil=value.kind == Kind.NIL,
     )
 
 
@@ -294,18 +297,18 @@ def expire_aliases(c: Context, root: Variable, moved: Path | None) -> None:
 
 def link(c: Context, variable: Variable, shares: Shares) -> None:
     """Record, on both sides, that a variable holds objects that others may hold."""
-    kept = NOTHING
+    linked = NOTHING
     for share in shares:
         mine, other, theirs = share
         if other is None:
-            kept |= {share}
+            linked |= {share}
         elif other is not variable and other.alive and other in c.env:
-            kept |= {share}
+            linked |= {share}
             state = c.env[other]
             c.set_state(other, state._replace(shares=state.shares | {(theirs, variable, mine)}))
-    if kept:
+    if linked:
         state = c.env[variable]
-        c.set_state(variable, state._replace(shares=state.shares | kept))
+        c.set_state(variable, state._replace(shares=state.shares | linked))
 
 
 def _linked_since(c: Context, shares: Shares) -> Shares:

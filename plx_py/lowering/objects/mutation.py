@@ -172,8 +172,8 @@ def _spread(
     c.changes.append(Change(root, place.path, holders, displaces))
     if displaces is not None:
         own, gone = c.env[root], (*place.path, displaces)
-        kept = (s for s in own.shares if s[1] or not sharing.surely_covers(gone, s[0]))
-        c.set_state(root, own._replace(shares=frozenset(kept)))
+        remaining = (s for s in own.shares if s[1] or not sharing.surely_covers(gone, s[0]))
+        c.set_state(root, own._replace(shares=frozenset(remaining)))
     added = NOTHING
     for key, value in stores:
         variables.link(c, root, _doubled(holders, place, key, value))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from plx_py import ir, types
+from plx_py.diagnostics import Diagnostic
 from plx_py.ir import build
 from plx_py.ir.template import sql
 from plx_py.library.json.access import items_of
@@ -15,13 +15,13 @@ from plx_py.library.json.methods import CLASS_TESTS
 from plx_py.library.json.operators import operate
 from plx_py.lowering.control import variables
 from plx_py.lowering.objects import mutation
-from plx_py.lowering.state import flow, sharing
+from plx_py.lowering.state import sharing
 from plx_py.lowering.state.blocks import Block
-from plx_py.lowering.state.context import Arm, Context, Unreachable
+from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, responds, table
 from plx_py.lowering.state.values import NIL, Value, boolean
-from plx_py.lowering.walk import dispatch
+from plx_py.lowering.walk import by_class, dispatch
 from plx_py.types import Kind, Type
 
 JSON = table("Json")
@@ -72,7 +72,7 @@ def _intercept(c: Context, call: Send) -> Value | None:
     if call.block and (match := dispatch.find(c, [table("Enumerable")], call)) and match.entry.ruby:
         # Through `each`, a change that the block makes to an item reaches the receiver.
         return dispatch.apply(c, replace(call, receiver=_present(c, call)), match)
-    classes = [name for name, type in _CLASSES.items() if dispatch.answers(c, type, call)]
+    classes = by_class.answering(c, call, {name: (type,) for name, type in _CLASSES.items()})
     if not classes or classes == ["NilClass"]:
         return None
     if "Array" in classes and call.name in table("Enumerable").entries:
@@ -125,17 +125,6 @@ def _call_as(c: Context, call: Send, name: str) -> Value:
     return Value(result.type, result.slots, changed.shares if itself else sharing.NOTHING)
 
 
-def _tolerant(c: Context, code: Callable[[], Value], refusals: list[Exception]) -> Arm:
-    """An arm whose refusal is put off until a value of its class turns up."""
-    earlier, c.error = c.error, None
-    arm = c.arm(code, dict(c.env))
-    refusal, c.error = c.error, earlier
-    if refusal is None:
-        return arm
-    refusals.append(refusal)
-    return Arm([c.raising("NotImplementedError", refusal.message)], NIL, None)
-
-
 def _common_type(found: list[Type]) -> Type:
     """JSON keeps an Integer and a Float apart, where a variable would widen the Integer."""
     united = types.unite_all(tuple(found))
@@ -154,28 +143,9 @@ def _by_class(c: Context, call: Send, classes: list[str]) -> Value:
     if len(classes) == 1:
         c.emit(ir.If(line, ir.Unary("IS NOT TRUE", tests[0]), failure))
         return _call_as(c, call, classes[0])
-    refusals: list[Exception] = []
-    arms = [_tolerant(c, partial(_call_as, c, call, name), refusals) for name in classes]
+    refusals: list[Diagnostic] = []
+    arms = [by_class.tolerant(c, partial(_call_as, c, call, name), refusals) for name in classes]
     if len(refusals) >= len(set(classes) - {"NilClass"}):
         raise refusals[0]
-    type = (
-        types.NIL if call.void else _common_type([a.value.type for a in arms if a.env is not None])
-    )
-    result, env, otherwise = c.temps(type, "result"), None, failure
-
-    def deliver(value: Value) -> None:
-        if call.void:
-            c.discard(value)
-        else:
-            c.assign_all(result.slots, convert(c, value, type).slots)
-            result.shares |= value.shares
-
-    for test, arm in reversed(list(zip(tests, arms, strict=True))):
-        end = c.arm(partial(deliver, arm.value), arm.env)
-        env = flow.merge(env, end.env)
-        otherwise = (ir.If(line, test, (*arm.body, *end.body), otherwise),)
-    c.point.body += otherwise
-    if env is None:
-        raise Unreachable
-    c.resume(env)
-    return result
+    type = None if call.void else _common_type([a.value.type for a in arms if a.env is not None])
+    return by_class.switch(c, list(map(by_class.Branch, tests, arms)), failure, type)

@@ -18,7 +18,7 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.tables import Send, responds, table, tables_of
 from plx_py.lowering.state.values import NIL, Value, is_nil, scalar
-from plx_py.lowering.walk import dispatch, inline
+from plx_py.lowering.walk import by_class, dispatch, inline
 from plx_py.syntax import ast
 from plx_py.types import Kind, Type
 from plx_py.types.details import Erased
@@ -37,6 +37,7 @@ _SCALARS = {
 _TYPES = _SCALARS | {"Json": types.JSON.not_nil}
 _CLASSES = {"String": ("String", "Object"), "Json": ("JSON", "Array")}
 _COLLECTIONS = (types.JSON, types.array(types.JSON), types.hash_of(types.STRING, types.JSON))
+_STAND_INS = {kind: (type,) for kind, type in _SCALARS.items()} | {"Json": _COLLECTIONS}
 _COUNTS = ("size", "length", "empty?")
 _ARRAY_READERS = (
     "each",
@@ -63,13 +64,7 @@ _LIKELIEST = {
 
 
 def _kinds(c: Context, call: Send) -> list[str]:
-    kinds = [
-        kind
-        for kind, type in _TYPES.items()
-        if any(
-            dispatch.answers(c, t, call) for t in (_COLLECTIONS if kind == Kind.JSON else (type,))
-        )
-    ]
+    kinds = by_class.answering(c, call, _STAND_INS)
     first = call.args[0].kind if call.args else None
     if call.name == "[]" and first in ("String", "Symbol"):
         return ["Json"]
@@ -111,19 +106,16 @@ def _as_kind(c: Context, call: Send, kind: str) -> Value:
 
 def _tried(c: Context, call: Send, kind: str, found: list[Type]) -> Value:
     """A class that turns out to refuse the call is left out in the next round."""
-    earlier = c.error
-    try:
-        result = _as_kind(c, call, kind)
-    except diagnostics.Diagnostic:
-        c.facts.learn(_REFUSES, call.node, call.name, kind)
-        raise
-    if c.error is not earlier:
-        c.facts.learn(_REFUSES, call.node, call.name, kind)
+    result = by_class.watched(
+        c,
+        partial(_as_kind, c, call, kind),
+        lambda _: c.facts.learn(_REFUSES, call.node, call.name, kind),
+    )
     found.append(result.type)
     return result
 
 
-def by_class(c: Context, call: Send) -> Value | None:
+def call_on(c: Context, call: Send) -> Value | None:
     """None leaves the call to Object."""
     if call.name in table("Object").entries or call.name in ("to_json", "as_json"):
         if call.name not in table("Object").entries:
@@ -174,11 +166,8 @@ def _branch(c: Context, call: Send, kinds: list[str]) -> Value:
     if len(kinds) == 1:
         return _as_kind(c, call, kinds[0])
     found: list[Type] = []
-    results = {}
-    for kind in kinds:
-        applies = branches.cond(c, _has_kind(receiver, kind))
-        tried = partial(_tried, c, call, kind, found)
-        results[kind] = branches.choose(c, applies, tried, lambda: NIL, void=call.void)
+    cases = ((_has_kind(receiver, kind), partial(_tried, c, call, kind, found)) for kind in kinds)
+    results = dict(zip(kinds, by_class.side_by_side(c, cases, void=call.void), strict=True))
     if call.void:
         return NIL
     result = _combined(c, call, results)
