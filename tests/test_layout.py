@@ -78,3 +78,9 @@ def test_a_position_names_its_source():
     own = sources.built_in("own.rb", "\n\nx")
     assert (known.at(own.base + 2), known.line_of(own.base + 2)) == (own, 3)
     assert known.at(3) is known.body
+
+
+def test_only_the_context_declares_code_unreachable():
+    """It does so after a statement that leaves, so no failure can pass for dead code."""
+    raising = [p.name for p in ROOT.rglob("*.py") if b"raise Unreachable" in p.read_bytes()]
+    assert raising == ["context.py"]

@@ -108,3 +108,18 @@ def test_agrees_with_ruby(agrees, body):
     shown = f"{definitions}\nlambda do\n{rest}\nend.call.inspect"
     ends = not any(endless in body for endless in ("..n", "n..", "step("))
     agrees("(n int) RETURNS text", shown, *NUMBERS, *[None] * ends)
+
+
+def test_code_after_a_refused_arm_is_not_dropped(refuses):
+    body = """
+        notes = []
+        share = begin
+          100 / n
+        rescue ZeroDivisionError
+          notes << "zero"
+        ensure
+          notes << "done"
+        end
+        raise ArgumentError, "too many" if n > 3
+    """
+    refuses("(n int) RETURNS void", body, "changed through another name")

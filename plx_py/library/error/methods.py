@@ -9,7 +9,7 @@ from plx_py.ir import build, errors
 from plx_py.ir.pg_errors import PG_CODES
 from plx_py.library.object.methods import SOME_ERROR_CLASS
 from plx_py.lowering.control import branches, operands
-from plx_py.lowering.state.context import Context, Unreachable
+from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, macro, table
 from plx_py.lowering.state.values import (
     NIL,
@@ -88,8 +88,7 @@ def _raise(c: Context, node: ast.Call, void: bool) -> Value:
                 sqlstate=diagnostics.SYNTAX_ERROR,
                 hint='Write raise "what went wrong".',
             )
-        c.emit(ir.Raise(c.line, "EXCEPTION", ()))
-        raise Unreachable
+        c.stop(ir.Raise(c.line, "EXCEPTION", ()))
     given = (
         _from_subject(c, args.pop(0))
         if args and args[0].kind in (Kind.CLASS, Kind.ERROR, Kind.ERROR_CLASS)
@@ -108,9 +107,7 @@ def _raise(c: Context, node: ast.Call, void: bool) -> Value:
         given[name] = text
     given.setdefault("message", build.text("unhandled exception"))
     ordered = tuple((name.upper(), given[name]) for name in _OPTIONS if name in given)
-    c.emit(ir.Raise(c.line, level.upper(), ordered))
-    if level == "exception":
-        raise Unreachable
+    (c.stop if level == "exception" else c.emit)(ir.Raise(c.line, level.upper(), ordered))
     return NIL
 
 

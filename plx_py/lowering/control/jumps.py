@@ -9,7 +9,7 @@ from plx_py import ir
 from plx_py.ir import build
 from plx_py.lowering.control import variables
 from plx_py.lowering.state import flow
-from plx_py.lowering.state.context import Context, Unreachable
+from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.targets import Target
 from plx_py.lowering.state.values import NIL, Value
@@ -74,5 +74,4 @@ def go(c: Context, target: Target) -> NoReturn:
         target.arrive(variables.read(c, target.result) if target.result else NIL)
     outliving = c.env.keys() - c.live[target.live :]
     target.env = flow.merge(target.env, {variable: c.env[variable] for variable in outliving})
-    c.emit(ir.Exit(c.line, target.label))
-    raise Unreachable
+    c.stop(ir.Exit(c.line, target.label))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.lowering.state import flow
-from plx_py.lowering.state.context import Context, Unreachable
+from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.values import Value, scalar
 
 
@@ -15,13 +15,8 @@ def repeat(
     c: Context,
     body: Callable[[], object],
     statement: Callable[[ir.Label, ir.Body], ir.Stmt],
-    *,
-    endless: bool = False,
 ) -> None:
-    """Emit `statement` around a body that may run Ruby code, any number of times.
-
-    Only a jump to a target outside leaves an `endless` loop.
-    """
+    """Emit `statement` around a body that may run Ruby code, any number of times."""
 
     def run() -> None:
         c.point.loops += 1
@@ -36,15 +31,16 @@ def repeat(
     c.facts.enter_loop(site, head)
     arm = c.arm(run, dict(head))
     c.facts.close_loop(site, head, arm.env)
-    c.emit(statement(ir.Label("each"), tuple(arm.body)))
-    if endless:
-        raise Unreachable
+    loop = statement(ir.Label("each"), tuple(arm.body))
+    if isinstance(loop, ir.Loop) and loop.test is None:
+        c.stop(loop)
+    c.emit(loop)
     c.resume(flow.merge(head, arm.env))
 
 
 def forever(c: Context, body: Callable[[], object]) -> None:
     line = c.line
-    repeat(c, body, lambda label, inner: ir.Loop(line, label, None, inner), endless=True)
+    repeat(c, body, lambda label, inner: ir.Loop(line, label, None, inner))
 
 
 def count(
@@ -87,7 +83,7 @@ def count(
         body(scalar(types.INTEGER.but(natural=natural), counter))
         c.assign(counter, ir.Op("+" if step > 0 else "-", counter, build.integer(abs(step))))
 
-    repeat(c, advance, lambda label, inner: ir.Loop(line, label, test, inner), endless=not last)
+    repeat(c, advance, lambda label, inner: ir.Loop(line, label, test, inner))
 
 
 def _before(last: Value, step: int) -> ir.Expr:

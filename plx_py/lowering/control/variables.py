@@ -12,7 +12,7 @@ from dataclasses import replace
 from plx_py import diagnostics, ir, limits, types
 from plx_py.ir import build
 from plx_py.lowering.state import flow
-from plx_py.lowering.state.context import Change, Context, Unreachable, new_slot
+from plx_py.lowering.state.context import Change, Context, new_slot
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Def, Env, Stale, State, Variable
@@ -91,7 +91,7 @@ def state_of(c: Context, variable: Variable) -> State:
     state = c.env.get(variable)
     if state is None:
         if variable.hidden:
-            raise Unreachable
+            raise rethink(c, variable, Stale(variable, ()))
         state = flow.unset_state(variable)
     if state.stale is not None:
         refusal = rethink(c, variable, state.stale)
@@ -142,7 +142,7 @@ def stored(c: Context, variable: Variable, state: State) -> Value:
         c.facts.learn(_READ_UNSET, variable)
     type = type.or_nil if state.nil else type.not_nil
     if type is types.NEVER:
-        raise Unreachable
+        c.impossible()
     return Value(type, storage(variable, type))
 
 
@@ -158,7 +158,8 @@ def no_common_type(c: Context, what: str, clash: tuple[Type, Type]) -> diagnosti
 def read(c: Context, variable: Variable) -> Value:
     state = state_of(c, variable)
     if state.place is not None:
-        if not state.place.root.alive:
+        root = state.place.root
+        if not root.alive or (root.hidden and root not in c.env):
             raise rethink(c, variable, Stale(variable, flow.in_order(state.defs)))
         value = read_place(c, state.place)
         if state.nil and (index := state.place.first_index) is not None:
@@ -173,7 +174,7 @@ def read(c: Context, variable: Variable) -> Value:
     if value.type.nil and not state.nil:
         value.type = value.type.not_nil
         if value.type is types.NEVER:
-            raise Unreachable
+            c.impossible()
     if value.type.mutable:
         value.shares = state.shares | {((), variable, ())}
     value.place = state.place or Place(variable)

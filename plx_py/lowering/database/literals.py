@@ -12,7 +12,7 @@ from plx_py.ir import build, traverse
 from plx_py.ir.build import concatenation
 from plx_py.lowering.control import operands
 from plx_py.lowering.database import records, taint
-from plx_py.lowering.state.context import Context, Unreachable
+from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import unless_nil
 from plx_py.lowering.state.facts import Fact, Note
 from plx_py.lowering.state.values import Value, literal, scalar
@@ -210,6 +210,6 @@ def find(c: Context, node: ast.Node) -> Literal | None:
     c.facts.learn(records.RUN_AS_SQL, written)
     held = c.notes(_LITERALS).get(site)
     if held is None:
-        raise Unreachable  # The next round keeps it.
+        raise c.refuse("cannot find the SQL that this variable holds")  # The next round can.
     tidy = (_squished(p) if squished and isinstance(p, ast.Text) else p for p in held.parts)
     return held._replace(parts=tuple(tidy))

@@ -12,7 +12,7 @@ from plx_py.ir import build
 from plx_py.lowering import database
 from plx_py.lowering.control import operands, variables
 from plx_py.lowering.objects import boundary
-from plx_py.lowering.state.context import Context, Unreachable
+from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import unless_nil
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Variable
@@ -64,8 +64,7 @@ def finish(c: Context, value: Value | None) -> NoReturn:
         c.discard(value or NIL)
     else:
         result = _as_result(c, value or NIL, signature.returns)
-    c.emit(ir.Return(c.line, result))
-    raise Unreachable
+    c.stop(ir.Return(c.line, result))
 
 
 def _as_result(c: Context, value: Value, type: SqlType) -> ir.Expr:

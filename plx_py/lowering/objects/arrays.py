@@ -13,7 +13,7 @@ from plx_py.lowering.control import branches, jumps, loops, variables
 from plx_py.lowering.objects import erasure
 from plx_py.lowering.objects.mutation import current, mutating
 from plx_py.lowering.state import sharing
-from plx_py.lowering.state.context import Context, Unreachable
+from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts, unless_nil
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.targets import Target
@@ -117,7 +117,7 @@ class Element(Step):
         assert self.index is not None
         type = parent.type.element.or_nil if self.checked else parent.type.element
         if type is types.NEVER:
-            raise Unreachable
+            c.impossible()
         return unboxed(type, [ir.Index(slot, self.index) for slot in parent.slots])
 
     def write(self, c: Context, parent: Value, child: Value) -> None:

@@ -40,7 +40,11 @@ def lowers(*nodes: type) -> Callable[[_T], _T]:
 
 
 class Unreachable(Exception):
-    """Control never gets past the statement just emitted."""
+    """Control never gets past the statement just emitted.
+
+    Only Context raises it: when it has emitted a statement that leaves, or when no branch goes on.
+    So code is never left out unless what stands before it cannot run into it.
+    """
 
 
 class Frame(NamedTuple):
@@ -242,6 +246,7 @@ class Context:
             if error.sqlstate.startswith("54"):
                 raise
             self.error = self.error or error
+            body.append(self.raising("NotImplementedError", error.message))
             return Arm(body, NIL, None)
         finally:
             self.point = outer
@@ -297,6 +302,15 @@ class Context:
 
     def emit(self, statement: ir.Stmt) -> None:
         self.point.body.append(statement)
+
+    def stop(self, statement: ir.Raise | ir.Return | ir.Exit | ir.Loop) -> NoReturn:
+        """Emit a statement that control never gets past. A loop has no test."""
+        self.emit(statement)
+        raise Unreachable
+
+    def impossible(self) -> NoReturn:
+        """The types say that no value gets here. Should one all the same, the call raises."""
+        self.fail("PG::InternalError", "plruby reached code that it took for unreachable")
 
     def temp(self, type: str, name: str = "tmp") -> ir.Expr:
         """A new slot to assign. It keeps its last value when a loop comes round."""
@@ -390,8 +404,7 @@ class Context:
 
     def fail(self, error: str, message: str | ir.Expr) -> NoReturn:
         """Raise a Ruby error at run time."""
-        self.emit(self.raising(error, message))
-        raise Unreachable
+        self.stop(self.raising(error, message))
 
     def fail_if(self, test: ir.Expr, error: str, message: str | ir.Expr) -> None:
         if not isinstance(test, ir.Lit):

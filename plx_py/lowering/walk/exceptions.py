@@ -10,7 +10,7 @@ from plx_py.frozen import frozen
 from plx_py.ir import build, errors
 from plx_py.lowering.control import branches, jumps, loops
 from plx_py.lowering.state import flow
-from plx_py.lowering.state.context import Arm, Context, Unreachable, lowers
+from plx_py.lowering.state.context import Arm, Context, lowers
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Env
 from plx_py.lowering.state.targets import Ensure, Target
@@ -183,5 +183,4 @@ def _clean_up_and_raise(c: Context, cleanup: ast.Node) -> None:
         c.point.line = c.unit.sources.line_of(cleanup.start)
     c.point.frame = c.frame._replace(pinned=True, rescued=None)
     c.run(cleanup)
-    c.emit(ir.Raise(c.line, "EXCEPTION", ()))
-    raise Unreachable
+    c.stop(ir.Raise(c.line, "EXCEPTION", ()))
