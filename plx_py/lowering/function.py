@@ -117,9 +117,7 @@ def _receive(c: Context, parameter: Parameter, var: ir.Var, variable: Variable) 
         variable.storage[type.slots] = (ir.Ref(var),)
     elif variable.storage.get(type.slots) == (ir.Ref(var),):
         del variable.storage[type.slots]
-    mentioned = (
-        output or "args" in c.unit.sources.body.text or parameter.name in c.unit.sources.body.text
-    )
+    mentioned = output or c.mentions("args", parameter.name)
     if parameter.mode in ("out", "table") or not mentioned:
         return
     value: Value = boundary.from_sql(ir.Ref(var), parameter.type)

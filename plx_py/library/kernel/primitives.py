@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 
 from plx_py import diagnostics, types
@@ -15,7 +14,7 @@ from plx_py.lowering.state.targets import Target
 from plx_py.lowering.state.values import NIL, Value, compound, literal
 from plx_py.lowering.walk import assignment, calls, inline
 from plx_py.lowering.walk.dispatch import fill, send
-from plx_py.syntax import ast
+from plx_py.syntax import ast, mentions
 from plx_py.types import Kind
 
 KERNEL = table("Kernel")
@@ -53,7 +52,7 @@ KERNEL.ruby("Array", "(Any value)", "items = []; items << value unless value.nil
 
 def refuse_stop_iteration(c: Context, call: Send) -> None:
     """Rescuing it would undo the loop's changes to the database."""
-    if re.search(r"(raise|fail)\W+StopIteration", c.unit.sources.body.text):
+    if "StopIteration" in c.derived(mentions.raised):
         raise c.refuse(
             f"{call.name} cannot be ended by raising StopIteration", hint="Use break or take_while."
         )

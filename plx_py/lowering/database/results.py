@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 from typing import NoReturn
 
@@ -151,9 +150,8 @@ def _emit(c: Context, node: ast.Call, void: bool) -> Value:
 
 def check_emits(c: Context) -> None:
     """At the end of a body, whose last expression Ruby would return."""
-    if c.unit.signature.returns_set and not re.search(
-        r"emit|return_(next|query)", c.unit.sources.body.text
-    ):
+    emitting = ("emit", "return_next", "return_query")
+    if c.unit.signature.returns_set and not c.mentions(*emitting):
         c.warn(
             "this function always returns an empty set",
             max(len(c.unit.sources.body.text.rstrip()) - 1, 0),

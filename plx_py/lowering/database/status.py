@@ -14,7 +14,7 @@ _COUNT: Memo[None, ir.Expr | None] = Memo()
 
 def _variable(c: Context) -> ir.Expr | None:
     """Where the count is kept, if the body may ask for it."""
-    asked = "found?" in c.unit.sources.body.text or "row_count" in c.unit.sources.body.text
+    asked = c.mentions("found?", "row_count")
     return c.memo(_COUNT).setdefault(None, c.temp(ir.BIGINT, "row_count") if asked else None)
 
 

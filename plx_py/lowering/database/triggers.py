@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from plx_py import diagnostics, ir, types
 from plx_py.catalog import SqlType
 from plx_py.ir import build
@@ -16,6 +14,7 @@ from plx_py.lowering.state.convert import converts
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.values import Value
+from plx_py.syntax import mentions
 from plx_py.types import Kind, Type
 
 _TABLE: Fact[SqlType] = Fact()
@@ -29,7 +28,8 @@ _OF_TRIGGERS = {
     "TG_NARGS": ir.INTEGER,
     "TG_ARGV": _TEXT_ARRAY,
 }
-_ASKS_FOR_SHAPE = re.compile(r"(?<!#\{)TG_(TABLE|REL|NAME|ARGV)|(key|respond_to|attribute)\?")
+_TELL_TABLES_APART = ("TG_TABLE", "TG_REL", "TG_NAME", "TG_ARGV")
+_ASK_FOR_COLUMNS = ("key?", "has_key?", "respond_to?", "attribute?", "has_attribute?")
 _OF_EVENTS = dict.fromkeys(("TG_EVENT", "TG_TAG"), ir.TEXT)
 
 
@@ -41,7 +41,8 @@ def begin(c: Context) -> None:
     on_rows = c.unit.signature.returns.builtin == "trigger"
     table = _table(c)
     fields = tuple((f.name, f.type) for f in table.fields) if table else None
-    if _ASKS_FOR_SHAPE.search(c.unit.sources.body.text):
+    used = c.derived(mentions.computed_with)
+    if c.mentions(*_ASK_FOR_COLUMNS) or any(name.startswith(_TELL_TABLES_APART) for name in used):
         c.facts.learn_ahead(records.OF_MANY_SHAPES)
     for name, record in types.TRIGGER_ROWS.items() if on_rows else ():
         variable = _constant(c, name)
@@ -50,7 +51,7 @@ def begin(c: Context) -> None:
         variables.bind(c, variable, Value(variable.declared, (record,)))
     for name, sql in (_OF_TRIGGERS if on_rows else _OF_EVENTS).items():
         variable = _constant(c, name)
-        if name in c.unit.sources.body.text:
+        if c.mentions(name):
             value = c.settle(_special(name, sql)) if sql == _TEXT_ARRAY else _special(name, sql)
             value.stable = True
             variables.bind(c, variable, value)
@@ -111,11 +112,7 @@ def result(c: Context, value: Value) -> ir.Expr:
         return value.expr
     if value.kind in types.ROWS and (found := records.record_of(c, value)):
         return found[0]
-    if (
-        value.literal is None
-        and "NEW" not in c.unit.sources.body.text
-        and "OLD" not in c.unit.sources.body.text
-    ):
+    if value.literal is None and not c.mentions("NEW", "OLD"):
         # It looks meant for whole statements, where the result does not count.
         c.discard(value)
         when, level = (_special(name, ir.TEXT).expr for name in ("TG_WHEN", "TG_LEVEL"))

@@ -19,7 +19,7 @@ from plx_py.lowering.state.flow import Env, Scope, State, Variable
 from plx_py.lowering.state.targets import Ensure, Target
 from plx_py.lowering.state.values import NIL, Value
 from plx_py.sources import Sources
-from plx_py.syntax import ast
+from plx_py.syntax import ast, mentions
 
 _T = TypeVar("_T")
 _K = TypeVar("_K")
@@ -276,6 +276,10 @@ class Context:
         if survey not in made:
             made[survey] = survey(self.unit.program)
         return made[survey]
+
+    def mentions(self, *names: str) -> bool:
+        """Whether the body names one of these methods, locals or constants anywhere."""
+        return not self.derived(mentions.names).isdisjoint(names)
 
     # Diagnostics
 

@@ -18,7 +18,7 @@ from plx_py.lowering.state.values import NIL, Value, class_value, literal, membe
 from plx_py.lowering.walk import assignment, element_aliases, in_place, inline, partly_stale
 from plx_py.lowering.walk.dispatch import dispatch, no_entry, send
 from plx_py.lowering.walk.expressions import lower_spreading
-from plx_py.syntax import ast, rewrites
+from plx_py.syntax import ast, mentions, rewrites
 from plx_py.types import Kind
 
 KERNEL = class_value("Kernel")
@@ -200,9 +200,7 @@ def _without_receiver(c: Context, node: ast.Call, void: bool) -> Value:
         return _with_block(c, node, lower_call(c, node, KERNEL, void), c.methods[name])
     own = c.frame.scope.find("self") if library else None
     kernel = table("Kernel")
-    private = (
-        not library and name.startswith("__") and c.unit.sources.body.text.startswith(name, node.at)
-    )
+    private = not library and name.startswith("__") and (name, node.at) in c.derived(mentions.calls)
     if (
         name in MACROS
         and not private
