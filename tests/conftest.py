@@ -126,7 +126,8 @@ def agrees(request, db, ruby):
         for database in filter(None, databases):
             if found := compare.differences(database, oracle, signature, body, calls):
                 where = "" if database is db else " under ICU"
-                pytest.fail("\n".join([f"{body}\ndiffers from Ruby{where}:", *found]))
+                examples = [gap.example for gap in found]
+                pytest.fail("\n".join([f"{body}\ndiffers from Ruby{where}:", *examples]))
 
     return check
 

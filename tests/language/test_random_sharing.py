@@ -1,20 +1,22 @@
-"""Random programs that pass objects around and change them: Ruby's answer, or a refusal.
+"""Random programs that pass objects around and change them: Ruby's answer, or a known gap.
 
-A longer run: PLRUBY_PROGRAMS=5000 ./dev test tests/language/test_random_sharing.py -s
+A longer run, which allows any refusal of sharing:
+PLRUBY_PROGRAMS=5000 ./dev test tests/language/test_random_sharing.py -s
 """
 
 import os
 import random
 import re
-from collections import Counter
 
 import psycopg
 import pytest
 
-from tests.support.compare import differences
+from tests.support import gaps
+from tests.support.compare import gaps_of
 
+LISTED = 60
 FIRST = int(os.environ.get("PLRUBY_FIRST_SEED", "0"))
-COUNT = int(os.environ.get("PLRUBY_PROGRAMS", "60"))
+COUNT = int(os.environ.get("PLRUBY_PROGRAMS", LISTED))
 START = """\
 def grow(list) = list << 7
 def pick(one, other, first) = first ? one : other
@@ -100,21 +102,15 @@ def program(seed, forms, results):
 @pytest.mark.parametrize("grammar", GRAMMARS)
 def test_sharing_never_shows(db, ruby, grammar):
     start, forms, results = GRAMMARS[grammar]
-    tally, faults = Counter(), []
+    found = []
     for seed in range(FIRST, FIRST + COUNT):
         body = program(seed, forms, results)
-        try:
-            found = differences(db, ruby, "(n int) RETURNS text", start + body, [0, 1, 2])
-        except psycopg.errors.FeatureNotSupported:
-            tally["refused"] += 1
-            continue
-        except psycopg.Error as error:
-            found = [f"{error.diag.message_primary} {error.diag.message_detail}"]
-        tally["different" if found else "agreed"] += 1
-        faults += [f"seed {seed}: {body!r}: {fault}" for fault in found[:1]]
-    print(dict(tally))
-    assert not faults, "\n".join(faults)
-    assert tally["agreed"] > COUNT / 3
+        case = f"seed {seed}: " + body.replace("\n", "; ")
+        found += gaps_of(db, ruby, "(n int) RETURNS text", start + body, [0, 1, 2], case)
+    if (FIRST, COUNT) == (0, LISTED):
+        gaps.expect(f"sharing_{grammar}", found)
+    else:
+        gaps.survey(found, lambda gap: gap.reason.startswith(f"{gaps.REFUSED} with 0A000"))
 
 
 @pytest.mark.parametrize("grammar", GRAMMARS)

@@ -1,6 +1,5 @@
 """Corners of Ruby's core where a plausible lowering gives another value."""
 
-import psycopg
 import pytest
 
 
@@ -42,11 +41,8 @@ def test_indexes_are_read_before_anything_is_assigned(agrees, body):
         "def m(x, y) = (x << 1; y)\nb = [2]; m(n > 0 ? a : b, n > 0 ? a : b)",
     ],
 )
-def test_one_object_bound_to_two_names_at_once_is_right_or_refused(agrees, body):
-    try:
-        check(agrees, body)
-    except psycopg.errors.FeatureNotSupported as refusal:
-        assert "changed through another name" in str(refusal)
+def test_one_object_bound_to_two_names_at_once_is_refused(refuses, body):
+    refuses("(n int, a int[]) RETURNS text", f"({body}).inspect", "changed through another name")
 
 
 def test_a_change_to_an_inner_array_that_nothing_reads(agrees):

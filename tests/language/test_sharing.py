@@ -1,9 +1,9 @@
 """Objects that Ruby shares and SQL copies: Ruby's answer, or a refusal."""
 
-import psycopg
 import pytest
 
-from tests.support.compare import differences
+from tests.support import gaps
+from tests.support.compare import differences, gaps_of
 
 SIGNATURE = "(n int) RETURNS text"
 CALLS = [(0,), (1,), (3,)]
@@ -109,8 +109,10 @@ def test_gives_rubys_answer(db, rails, body):
 
 
 @pytest.mark.parametrize("body", MAY_BE_REFUSED)
-def test_gives_rubys_answer_or_refuses(db, rails, body):
-    try:
-        assert differences(db, rails, SIGNATURE, shown(body), CALLS) == []
-    except psycopg.errors.FeatureNotSupported as refusal:
-        assert refusal.diag.message_hint
+def test_gives_rubys_answer_or_is_a_known_gap(db, rails, body):
+    found = gaps_of(db, rails, SIGNATURE, shown(body), CALLS, body)
+    gaps.expect("sharing", found, among=[body])
+
+
+def test_every_known_gap_is_a_program():
+    gaps.expect_only("sharing", MAY_BE_REFUSED)

@@ -4,11 +4,14 @@ import datetime
 import json
 import math
 from decimal import Decimal
+from functools import partial
 
 import psycopg
 from psycopg.types.json import Jsonb
 
+from plx_py.analysis.errors import RUBY_CODES
 from tests.support.database import Report, definition
+from tests.support.gaps import BREAKS, NO_ERROR, REFUSED, WRONG_VALUE, Gap
 from tests.support.ruby import Raised
 
 PARAMETERS = """
@@ -24,22 +27,66 @@ CONVERSIONS = {
     "timestamp with time zone": lambda value: datetime.datetime.fromisoformat(str(value)),
     "timestamp without time zone": lambda value: datetime.datetime.fromisoformat(str(value)),
 }
+_CLASSES = {code: name for name, code in RUBY_CODES.items()}
 
 
-def differences(database, ruby, signature, body, calls):
-    """Create the body as `f`, and describe each call on which the server and Ruby differ."""
+def differences(database, ruby, signature, body, calls, case=""):
+    """Create the body as `f`, and give a `Gap` for each call that differs from Ruby's."""
     with database.scratch():
         database.create(signature, body)
         parameters = database.rows(PARAMETERS)
-        types = [type for _, type in parameters]
+        names, types = [name for name, _ in parameters], [type for _, type in parameters]
         calls = [_arguments(database, call, types) for call in calls or [()]]
-        wanted = ruby.run(body, [name for name, _ in parameters], calls)
         found = []
-        for call, want in zip(calls, wanted, strict=True):
+        for call, want in zip(calls, ruby.run(body, names, calls), strict=True):
             got = call_f(database, call, types)
-            if not _same_outcome(database, got, want):
-                found.append(f"f{tuple(call)!r}: the server gives {got!r}, Ruby {want!r}")
+            if reason := shortfall(got, want, partial(ruby.overflows, body, names, call)):
+                example = f"f{tuple(call)!r}: the server gives {got!r}, Ruby {want!r}"
+                found.append(Gap(reason, case, example))
         return found
+
+
+def gaps_of(database, ruby, signature, body, calls, case):
+    """As `differences`, where a refusal is a gap too."""
+    try:
+        return differences(database, ruby, signature, body, calls, case)
+    except psycopg.Error as error:
+        return [Gap(refused(error), case, str(error))]
+
+
+def refused(error):
+    """The reason of the gap that an error of CREATE is."""
+    if error.sqlstate is None:
+        raise error
+    verb = BREAKS if error.sqlstate.startswith("XX") else REFUSED
+    hint = "" if error.diag.message_hint else " and no hint"
+    return f"{verb} with {error.sqlstate}{hint}: {error.diag.message_primary}"
+
+
+def shortfall(got, want, overflows=lambda: False):
+    """How a value or a `Report` falls short of Ruby's value or `Raised`, or None if it does not.
+
+    An Integer past 64 bits raises by design, so 22003 is right if Ruby's run `overflows()`.
+    """
+    if isinstance(got, Report):
+        return wrong_error(
+            got.sqlstate, want.classes if isinstance(want, Raised) else (), overflows
+        )
+    if isinstance(want, Raised):
+        return f"{NO_ERROR} {want.classes[0]}"
+    return None if same(got, want) else WRONG_VALUE
+
+
+def wrong_error(sqlstate, classes, overflows):
+    """As `shortfall`, given the ancestors of Ruby's error, which are none if Ruby returns."""
+    if sqlstate == next((RUBY_CODES[name] for name in classes if name in RUBY_CODES), None):
+        return None
+    if sqlstate == "22003" and overflows():
+        return None
+    # A syntax error, an internal error or a timeout is a fault of the generated code.
+    verb = f"{BREAKS} with" if sqlstate.startswith(("42", "XX", "57")) else "raises"
+    rubys = f"raises {classes[0]}" if classes else "returns"
+    return f"{verb} {_CLASSES.get(sqlstate, sqlstate)} where Ruby {rubys}"
 
 
 def call_f(database, arguments, types):
@@ -87,16 +134,6 @@ def same(got, want):
     if isinstance(got, datetime.date) and isinstance(want, str):
         return got.isoformat() == want
     return got == want
-
-
-def _same_outcome(database, got, want):
-    if not isinstance(got, Report):
-        return same(got, want)
-    if isinstance(want, Raised):
-        codes = database.column("SELECT plruby.errcode(unnest(%s::text[]))", list(want.classes))
-        return got.sqlstate == next((code for code in codes if code not in want.classes), None)
-    # An Integer past 64 bits raises, as the language's differences from Ruby say.
-    return got.sqlstate == "22003" and type(want) is int and not -(2**63) <= want < 2**63
 
 
 def _arguments(database, call, types):

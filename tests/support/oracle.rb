@@ -35,7 +35,18 @@ module Oracle
   # The body is a lambda's, where it may assign constants and `return`.
   def self.answer(job)
     definition = "define_singleton_method(:f, &->(#{job['names'].join(', ')}) do\n#{job['body']}\nend)"
+    return overflows?(definition, *job["calls"]) if job["overflow"]
+
     job["calls"].map { |arguments| call(definition, arguments) }
+  end
+
+  # In a process of its own, since the trace would slow every later job.
+  def self.overflows?(definition, arguments)
+    child = fork do
+      require_relative "overflow"
+      exit!(Overflow.during? { call(definition, arguments) })
+    end
+    Process.wait2(child).last.success?
   end
 end
 

@@ -39,12 +39,24 @@ class Ruby:
 
     def run(self, body, names=(), calls=((),)):
         """Call the body once for each list of arguments, and give each value or `Raised`."""
+        return [
+            _decode(answer["value"])
+            if "value" in answer
+            else Raised(tuple(answer["classes"]), answer["message"])
+            for answer in self._ask(body, names, calls)
+        ]
+
+    def overflows(self, body, names, call):
+        """Whether the call meets an Integer past 64 bits, if only on the way to its answer."""
+        return self._ask(body, names, [call], overflow=True)
+
+    def _ask(self, body, names, calls, **options):
         if self._process is None:
             environment = {**os.environ, "TZ": "UTC", "LC_ALL": "C.UTF-8"}
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
             self._process = subprocess.Popen(self._command, env=environment, **pipes)
         spelled = [", ".join(map(literal, arguments)) for arguments in calls]
-        job = {"names": list(names), "body": body, "calls": spelled}
+        job = {"names": list(names), "body": body, "calls": spelled, **options}
         self._process.stdin.write(json.dumps(job).encode() + b"\n")
         self._process.stdin.flush()
         ready, _, _ = select.select([self._process.stdout], [], [], TIMEOUT)
@@ -52,12 +64,7 @@ class Ruby:
         if not line:
             self.close()
             raise RuntimeError(f"Ruby gave no answer for:\n{body}")
-        return [
-            _decode(answer["value"])
-            if "value" in answer
-            else Raised(tuple(answer["classes"]), answer["message"])
-            for answer in json.loads(line)
-        ]
+        return json.loads(line)
 
     def eval(self, body):
         return self.run(body)[0]
