@@ -2,10 +2,11 @@
 
 import re
 
-import psycopg
 import pytest
 
 from tests.collections.cases import CALLS, SIGNATURE, inspected, lines
+from tests.support import gaps
+from tests.support.compare import gaps_of
 
 ORDERS_TEXT = re.compile(r"ws.*(sort|min|max|uniq|tally|group_by|index|include|<=>|to_set)")
 PROGRAMS = [
@@ -21,11 +22,13 @@ def test_agrees_with_ruby(agrees, line):
 
 
 @pytest.mark.parametrize("line", [pytest.param(line, id=str(n)) for n, line in lines("aliasing")])
-def test_a_shared_object_gives_rubys_answer_or_is_refused(agrees, line):
-    try:
-        agrees(SIGNATURE, inspected(line), *CALLS[:2], rails=True)
-    except psycopg.errors.FeatureNotSupported as refusal:
-        assert refusal.diag.message_hint
+def test_a_shared_object_gives_rubys_answer_or_is_a_known_gap(db, rails, line):
+    found = gaps_of(db, rails, SIGNATURE, inspected(line), CALLS[:2], line)
+    gaps.expect("aliasing", found, among=[line])
+
+
+def test_every_known_gap_is_a_program():
+    gaps.expect_only("aliasing", [line for _, line in lines("aliasing")])
 
 
 def test_keys_are_bytewise_in_a_case_insensitive_collation(icu_db):
@@ -42,6 +45,15 @@ def test_keys_are_bytewise_in_a_case_insensitive_collation(icu_db):
     assert icu_db.value("SELECT f(ARRAY['b', 'a', 'A'] COLLATE loose)") == (
         '[["b", "a", "A"], false, 2, "b", ["A", "a", "b"], 1, {"b"=>1, "a"=>1, "A"=>1}]'
     )
+
+
+def test_arrays_nest_as_deep_as_the_docs_say(agrees, refuses):
+    def nested(depth):
+        return inspected("(1..n).map { " * depth + "n" + " }" * depth)
+
+    agrees("(n int) RETURNS text", nested(4), 0, 2)
+    refuses("(n int) RETURNS text", nested(5), "nest more than 4 deep", sqlstate="54000")
+    agrees("(n int) RETURNS text", "a = [[[[[[n]]]]]]; a.inspect", 2)
 
 
 def test_a_query_stops_at_the_answer(db):
