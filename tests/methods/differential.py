@@ -1,5 +1,6 @@
 """Compare every entry of the method tables with real Ruby, on drawn receivers and arguments.
 
+A longer run, which counts the gaps and fails on those that break the promise:
 ./dev run python -m tests.methods.differential --calls 50000
 """
 
@@ -7,12 +8,11 @@ import argparse
 import re
 import sys
 from collections import Counter
-from random import Random
 
 import psycopg
 
 from tests.methods.draws import Draw, entries
-from tests.methods.programs import SILENT, ask_ruby, compare
+from tests.methods.programs import ask_ruby, compare
 
 _ROWS = 6
 _BATCH = 150
@@ -20,19 +20,16 @@ _BATCH = 150
 
 
 def one_round(database, seed, forms):
-    """Draw a program for each entry, and yield the results.
-
-    Each entry has a seed of its own, so that a new one leaves the others' programs as they are.
-    """
-    programs = []
-    for entry, names in forms.items():
-        random = Random(f"{seed} {entry.owner} {names[0]} {entry.signature}")
-        programs.append(Draw(random, entry, random.choice(names)).program(_ROWS))
+    """Draw a program for each entry. Give the results, and the entries that gave Ruby's value."""
+    programs = [Draw(seed, label, *form).program(_ROWS) for label, form in forms.items()]
     answers = ask_ruby(programs)
+    results = []
     for start in range(0, len(programs), _BATCH):
         batch = slice(start, start + _BATCH)
         with psycopg.connect(dbname=database, autocommit=True) as connection:
-            yield from compare(connection, programs[batch], answers[batch])
+            results += compare(connection, programs[batch], answers[batch])
+    agreed = {id(r.program) for r in results if not r.reason and "text" in r.ruby}
+    return results, {label for label, p in zip(forms, programs, strict=True) if id(p) in agreed}
 
 
 def main():
@@ -40,26 +37,27 @@ def main():
     parser.add_argument("--calls", type=int, default=50_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="a regexp for Table#method")
-    parser.add_argument("--show", nargs="*", default=SILENT, help="the verdicts to print")
+    parser.add_argument("--show", default="^$", help="a regexp for more reasons to show cases of")
     options = parser.parse_args()
     forms = {
-        entry: names
-        for entry, names in entries().items()
+        label: (entry, names)
+        for label, (entry, names) in entries().items()
         if any(re.search(options.only, f"{entry.owner}#{name}") for name in names)
     }
-    counts, agreed, shown = Counter(), set(), set()
-    while forms and counts.total() - counts["refused"] < options.calls:
-        for result in one_round(None, (options.seed, counts.total()), forms):
-            counts[result.verdict] += 1
-            key = (result.program.entry, result.verdict)
-            if result.verdict == "same":
-                agreed.add(result.program.entry)
-            elif result.verdict in options.show and key not in shown:
-                shown.add(key)
-                print(f"{result.program.entry.owner} {result}", flush=True)
-    print(dict(counts), f"{len(agreed)} of {len(forms)} entries agreed at least once")
-    print("never compared:", *(f"{e.owner}#{forms[e][0]}" for e in forms if e not in agreed))
-    return any(counts[verdict] for verdict in SILENT)
+    calls, found, agreed = 0, set(), set()
+    while forms and calls < options.calls:
+        results, labels = one_round(None, (options.seed, calls), forms)
+        calls += max(len(results), 1)
+        agreed |= labels
+        for gap in sorted({result.gap for result in results if result.reason} - found):
+            found.add(gap)
+            if gap.breaks_the_promise or re.search(options.show, gap.reason):
+                print(gap, flush=True)
+    for reason, count in Counter(gap.reason for gap in found).most_common():
+        print(f"{count:6} {reason}")
+    print(f"{calls} calls; {len(agreed)} of {len(forms)} entries gave Ruby's value at least once")
+    print("never compared:", *sorted(forms.keys() - agreed), sep="\n    ")
+    return any(gap.breaks_the_promise for gap in found)
 
 
 if __name__ == "__main__":

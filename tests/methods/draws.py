@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from random import Random
 
 from psycopg.types.json import Jsonb
 
@@ -116,6 +117,13 @@ _VARYING = re.compile(
     # jsonb has only String keys, and numeric keeps its own number of digits.
     r"|symbolize_keys|deep_transform_keys|it\.sqrt"
 )
+_SHOWN_BY = {
+    # Results that have no `inspect`.
+    r"Lazy#.*|Enumerator#\+|.*#(lazy|chain|chunk(_while)?|slice_(after|before|when))": "to_a",
+    r".*Digest.*\.new": 'hexdigest("a")',
+    r"URI\.parse|Kernel#URI": "to_s",
+    r"ActiveSupport::TimeZone\.(\[\]|new)|Time\.(find_zone!?|zone)": 'parse("2024-01-01")',
+}
 _DURATION = re.compile(r"\.(second|minute|hour|day|week|fortnight|month|year)s?\b|Duration")
 _CHANGEABLE = ("String", "Array", "Tuple", "Hash", "Shape", "Set", "Json")
 _TAKE_EXPONENTS = (
@@ -140,7 +148,8 @@ def can_draw(kind):
 
 
 def entries():
-    """Each public entry that Ruby can run too, with its names."""
+    """Each public entry that Ruby can run too, with its names, under a label such as
+    `String#end_with?(*String parts)`. Nothing here follows the order of registration."""
     library.load()
     names = {}
     for table in list(TABLES.values()):
@@ -150,14 +159,27 @@ def entries():
                 in_ruby = all(any(map(can_draw, kinds)) for kinds in needed)
                 if in_ruby and not name.startswith("__"):
                     names.setdefault(entry, []).append(name)
-    return names
+    labelled = {_label(entry, min(own)): (entry, sorted(own)) for entry, own in names.items()}
+    return dict(sorted(labelled.items()))
+
+
+def _label(entry, name):
+    return _qualified(entry.owner, name) + entry.signature.partition(" -> ")[0]
+
+
+def _qualified(owner, name):
+    return owner + name if owner.endswith(".") else f"{owner}#{name}"
 
 
 class Draw:
-    """One program. None, some or all of its values are literals, and the rest parameters."""
+    """One program. None, some or all of its values are literals, and the rest parameters.
 
-    def __init__(self, random, entry, name):
-        self.random, self.entry, self.name = random, entry, name
+    Each entry has a seed of its own, so that a new one leaves the others' programs as they are.
+    """
+
+    def __init__(self, seed, label, entry, names):
+        self.random = random = Random(f"{seed} {label}")
+        self.entry, self.name = entry, random.choice(names)
         self.element = random.choice(["Integer"] * 4 + ["String"] * 4 + [*SCALARS])
         self.literals = random.choice([0, 0, 0, 0.5, 0.5, 1])
         self.parameters, self.sources, self.kinds = {}, [], set()
@@ -172,11 +194,14 @@ class Draw:
         if not constant:
             lines.append(f"it = {self._operand(kind)}")
         call = self._call("" if owner == "Kernel" else owner if constant else "it.")
+        shape = "; ".join([*lines[1:], call])
+        shape = re.sub(r"\bp\d+\b", lambda name: f"<{self.parameters[name[0]]}>", shape)
         lines.append(f"got = {call}")
         if self.name in ("digest", "random_bytes") or (constant and self.name == "bytes"):
             lines.append('got = got.unpack1("H*")')
-        if owner == "Lazy" or self.name == "lazy":
-            lines.append("got = got.to_a")
+        for pattern, method in _SHOWN_BY.items():
+            if re.fullmatch(pattern, _qualified(owner, self.name)):
+                lines.append(f"got = got&.{method}")
         if _DURATION.search(" ".join(lines)):
             lines.append("got = got.is_a?(ActiveSupport::Duration) ? got.to_f : got")
         shown = ["got", *(["it"] * (kind in _CHANGEABLE))]
@@ -190,7 +215,8 @@ class Draw:
             tolerance=self._tolerance(body),
             unordered="Json" in self.kinds or "JSON" in owner or self.name == "as_json",
             varying=bool(_VARYING.search(call)) or self._differs_by_design(call),
-            entry=self.entry,
+            method="" if owner == "Json" else self.name,
+            case=f"{_qualified(owner, self.name)}: {shape}",
         )
 
     def _differs_by_design(self, call):

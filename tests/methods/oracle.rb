@@ -1,6 +1,7 @@
 # Reads a JSON list of [parameters, body, rows], each row as Ruby source. Prints for each row
-# ["value", text, whether a BigDecimal was printed], ["error", class] or ["unknown", why].
-%w[json set time timeout bigdecimal/util base64 cgi digest erb openssl
+# {text:, decimal: whether a BigDecimal was printed}, {classes:, missing: a method's name} or
+# {unknown: why}. With --overflow it prints whether the row meets an Integer past 64 bits.
+%w[json set time bigdecimal/util base64 cgi digest erb openssl
    pathname securerandom uri zlib active_support/all active_support/security_utils]
   .each { require _1 }
 
@@ -46,19 +47,46 @@ module Instant
 end
 [Time, ActiveSupport::TimeWithZone].each { _1.prepend(Instant) }
 
+# An endless call is stopped by its own CPU time, which other load on the machine does not change.
+Endless = Class.new(Exception)
+def cpu_time = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID)
+Thread.new do
+  loop do
+    sleep 0.05
+    next unless $deadline && cpu_time > $deadline
+
+    $deadline = nil
+    Thread.main.raise(Endless)
+  end
+end
+
+def bounded
+  $deadline = cpu_time + 0.5
+  yield
+ensure
+  $deadline = nil
+end
+
 def outcome(function, row)
   $decimal = false
-  text = Timeout.timeout(0.2) { function.(*eval(row)) }.dup.force_encoding("UTF-8")
-  text.valid_encoding? && text.size < 100_000 ? ["value", text, $decimal] : ["unknown", "text"]
-rescue Incomparable, Timeout::Error, NoMemoryError, SystemStackError => e
-  ["unknown", e.class.name]
+  text = bounded { function.(*eval(row)) }.dup.force_encoding("UTF-8")
+  return { unknown: "text" } unless text.valid_encoding? && text.size < 100_000
+
+  { text:, decimal: $decimal }
+rescue Incomparable, Endless, NoMemoryError, SystemStackError => e
+  { unknown: e.class.name }
 rescue StandardError, NotImplementedError => e
-  # The tables also have some methods of later versions of Ruby and ActiveSupport.
-  e.is_a?(NoMethodError) && !e.receiver.nil? ? ["unknown", e.name] : ["error", e.class.name]
+  missing = e.name if e.is_a?(NoMethodError) && !e.receiver.nil?
+  { classes: e.class.ancestors.grep(Class).map(&:name), missing: }
 end
+
+require_relative "../support/overflow" if ARGV.include?("--overflow")
 
 outcomes = JSON.parse($stdin.read).map do |parameters, body, rows|
   function = eval("lambda do |#{parameters}|\n$~ = nil\n#{body}\nend")
-  rows.map { outcome(function, _1) }
+  next rows.map { |row| Overflow.during? { outcome(function, row) } } if defined?(Overflow)
+
+  last = nil # One endless row is enough to wait for.
+  rows.map { last = last == { unknown: "Endless" } ? last : outcome(function, _1) }
 end
 STDOUT.puts JSON.generate(outcomes)

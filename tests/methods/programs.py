@@ -5,7 +5,7 @@ import math
 import re
 import resource
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -15,8 +15,10 @@ import psycopg
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
-SILENT = ("differs", "misses an error", "breaks")
-"""The verdicts that go against the promise. "raises" and "refused" do not."""
+from tests.support.compare import refused, wrong_error
+from tests.support.gaps import BREAKS, NO_ERROR, WRONG_VALUE, Gap
+
+NOT_IN_RUBY = "the installed Ruby and ActiveSupport have no such method"
 _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)")
 
 
@@ -31,23 +33,28 @@ class Program:
     unordered: bool = False
     varying: bool = False
     tolerance: float = 0
-    entry: object = field(default=None, repr=False)
+    method: str = ""
+    """The one under test, if Ruby may lack it: the tables have some of later versions."""
+    case: str = ""
+    """Its name in a list of gaps, if not the body."""
 
 
 class Result(NamedTuple):
-    verdict: str
+    """`reason` is that of a gap, or None where the server does as Ruby does."""
+
+    reason: str | None
     program: Program
     row: list
-    ruby: str
+    ruby: dict
     ours: str
 
-    def __str__(self):
+    @property
+    def gap(self):
         names = self.program.parameters
         given = "; ".join(f"{n} = {ruby_literal(v)}" for n, v in zip(names, self.row, strict=False))
-        return (
-            f"{self.verdict}: {self.program.body}\n    with {given}\n"
-            f"    Ruby {self.ruby[:300]}\n    ours {self.ours[:900]}"
-        )
+        ruby = self.ruby.get("text", self.ruby.get("classes", [""])[0])
+        example = f"{self.program.body}\nwith {given}\nRuby {ruby[:300]}\nours {self.ours[:900]}"
+        return Gap(self.reason, self.program.case or self.program.body, example)
 
 
 def ruby_literal(value):
@@ -72,13 +79,13 @@ def ruby_literal(value):
     return json.dumps(value)
 
 
-def ask_ruby(programs):
+def ask_ruby(programs, *options):
     def cap_memory():
         resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
 
     request = [[", ".join(p.parameters), p.body, list(map(ruby_literal, p.rows))] for p in programs]
     answer = subprocess.run(
-        ["ruby", "-Ku", Path(__file__).with_name("oracle.rb")],
+        ["ruby", "-Ku", Path(__file__).with_name("oracle.rb"), *options],
         input=json.dumps(request).encode(),
         stdout=subprocess.PIPE,
         check=True,
@@ -87,32 +94,40 @@ def ask_ruby(programs):
     return json.loads(answer.stdout)
 
 
-def compare(connection, programs, answers=None):
-    """Yield a Result for each row of each program, or one for a program that is refused."""
+def compare(connection, programs, answers):
+    """Yield a Result for each row that Ruby answers. A refusal counts if Ruby returns for one."""
     connection.execute("SET TimeZone = 'UTC'; SET statement_timeout = '10s'")
-    for program, outcomes in zip(programs, answers or ask_ruby(programs), strict=True):
+    for program, outcomes in zip(programs, answers, strict=True):
+        answered = [
+            (row, outcome)
+            for row, outcome in zip(program.rows, outcomes, strict=True)
+            if "unknown" not in outcome and not _is_rubys_bug(program.body, outcome)
+        ]
         try:
             _create(connection, program)
         except psycopg.Error as error:
-            verdict = "breaks" if error.sqlstate in (None, "XX000", "42601") else "refused"
-            verdict = "refused" if "invalid regexp" in str(error) else verdict
-            yield Result(verdict, program, [], "", str(error))
+            reason = refused(error)
+            if error.sqlstate == "42601" and "invalid regexp" not in reason:
+                reason = f"{BREAKS} with a syntax error"
+            returns = [(row, outcome) for row, outcome in answered if "text" in outcome]
+            if returns or reason.startswith(BREAKS):
+                yield Result(reason, program, *(returns or [([], {})])[0], str(error))
             continue
         casts = ", ".join(f"%s::{type}" for type in program.parameters.values())
-        for row, outcome in zip(program.rows, outcomes, strict=True):
-            if outcome[0] != "unknown" and not _is_rubys_bug(program.body, outcome):
-                verdict, ours = _judge(connection, f"SELECT drawn({casts})", program, row, outcome)
-                yield Result(verdict, program, row, outcome[1], ours)
+        for row, outcome in answered:
+            reason, ours = _judge(connection, f"SELECT drawn({casts})", program, row, outcome)
+            yield Result(reason, program, row, outcome, ours)
         connection.execute("DROP FUNCTION drawn")
 
 
 def _is_rubys_bug(body, outcome):
+    text = outcome.get("text", "")
     if re.search(r"\.tr(_s)?!?\(", body):
-        return "\\x" in outcome[1]  # `tr("^a", "é")` gives broken UTF-8.
+        return "\\x" in text  # `tr("^a", "é")` gives broken UTF-8.
     if "same_time:" in body and "in_time_zone" in body:
-        return outcome[0] == "error"  # ActiveSupport 6.1 loses a TimeWithZone's keywords.
+        return "classes" in outcome  # ActiveSupport 6.1 loses a TimeWithZone's keywords.
     # Rounding a BigDecimal up gives 0 if the place is two or more left of its first digit.
-    return bool(re.search(r"round\(.*:(up|ceil|floor)", body)) and outcome[1] in ("0.0", "-0.0")
+    return bool(re.search(r"round\(.*:(up|ceil|floor)", body)) and text in ("0.0", "-0.0")
 
 
 def _create(connection, program):
@@ -122,17 +137,24 @@ def _create(connection, program):
 
 
 def _judge(connection, call, program, row, outcome):
+    def overflows():
+        return ask_ruby([replace(program, rows=[row])], "--overflow") == [[True]]
+
+    classes = outcome.get("classes", ())
+    lacking = outcome.get("missing") == program.method
     try:
         (ours,) = connection.execute(call, row, prepare=False).fetchone()
     except psycopg.Error as error:
-        ours = f"{error.sqlstate} {error.diag.message_primary}"
-        if error.sqlstate is None or error.sqlstate[:2] in ("42", "XX", "57"):
-            return "breaks", ours
-        return ("same" if outcome[0] == "error" else "raises"), ours
-    if outcome[0] == "error":
-        return "misses an error", str(ours)
-    same = program.varying or _agree(outcome[1], str(ours), program, outcome[2])
-    return ("same" if same else "differs"), str(ours)
+        if error.sqlstate is None:
+            raise
+        reason = wrong_error(error.sqlstate, classes, overflows)
+        if reason and lacking and not reason.startswith(BREAKS):
+            reason = NOT_IN_RUBY
+        return reason, f"{error.sqlstate} {error.diag.message_primary}"
+    if classes:
+        return NOT_IN_RUBY if lacking else f"{NO_ERROR} {classes[0]}", str(ours)
+    same = program.varying or _agree(outcome["text"], str(ours), program, outcome["decimal"])
+    return None if same else WRONG_VALUE, str(ours)
 
 
 def _agree(ruby, ours, program, decimal):

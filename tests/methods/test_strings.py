@@ -7,7 +7,8 @@ from random import Random
 
 import pytest
 
-from tests.methods.programs import SILENT, Program, ask_ruby, compare
+from tests.methods.programs import Program, ask_ruby, compare
+from tests.support import gaps
 
 ROOT = Path(__file__).parents[2]
 ROWS = 40
@@ -135,37 +136,45 @@ def drawn():
 
     parameters = {"s": "text", "t": "text", "i": "int", "n": "bigint", "f": "boolean"}
     programs = [
-        Program(f"({expression}).inspect", parameters, [row(pieces) for _ in range(ROWS)])
+        Program(f"({source}).inspect", parameters, [row(pieces) for _ in range(ROWS)], case=source)
         for pieces, expressions in CASES
-        for expression in re.split(r"\s{2,}", expressions)
+        for source in re.split(r"\s{2,}", expressions)
     ]
     return programs, ask_ruby(programs)
-
-
-def check(database, drawn, allowed):
-    results = compare(database.connection, *drawn)
-    if failures := {r.program.body: str(r) for r in results if not allowed(r)}:
-        pytest.fail("\n".join(failures.values()), pytrace=False)
 
 
 @pytest.mark.parametrize("options", ["LOCALE 'C'", "LOCALE_PROVIDER icu ICU_LOCALE 'tr'"])
 def test_gives_rubys_answer(new_database, icu_database, drawn, options):
     if "icu" in options and icu_database is None:
         pytest.skip("this server has no ICU databases")
-    check(new_database(options), drawn, lambda result: result.verdict == "same")
+    results = compare(new_database(options).connection, *drawn)
+    if failures := {r.program.body: str(r.gap) for r in results if r.reason}:
+        pytest.fail("\n".join(failures.values()), pytrace=False)
 
 
 @pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
-def test_is_right_or_raises_in_other_encodings(new_database, drawn, encoding):
-    def allowed(result):
-        plain = f"{result.row}{result.program.body}{result.ruby}".isascii() and "\\" not in str(
-            result.row
-        )
-        return result.verdict == "same" or (result.verdict not in SILENT and not plain)
-
+def test_other_encodings(new_database, drawn, encoding):
     database = new_database(f"ENCODING '{encoding}' LOCALE 'C'")
     database.execute("SET client_encoding = 'UTF8'")
-    check(database, drawn, allowed)
+    programs, answers = drawn
+    if encoding == "LATIN1":  # The server takes no argument that the database cannot hold.
+        answers = [
+            [outcome if fits_latin1(row) else {"unknown": "encoding"} for row, outcome in rows]
+            for rows in map(zip, (program.rows for program in programs), answers)
+        ]
+    results = [r for r in compare(database.connection, programs, answers) if r.reason]
+    assert [str(result.gap) for result in results if is_ascii(result)] == []
+    gaps.expect(f"strings_{encoding.lower()}", [result.gap for result in results])
+
+
+def is_ascii(result):
+    """A backslash in the arguments stands for a character that does not print."""
+    arguments = str(result.row)
+    return f"{arguments}{result.program.body}{result.ruby}".isascii() and "\\" not in arguments
+
+
+def fits_latin1(row):
+    return all(ord(character) < 256 for character in row[0] + row[1])
 
 
 def test_ignores_a_nondeterministic_collation(icu_db, rails):

@@ -6,18 +6,30 @@ import pytest
 
 from plx_py.lowering.state.tables import TABLES
 from tests.methods.differential import one_round
-from tests.methods.draws import ONLY_IN_SQL, can_draw, entries
-from tests.methods.programs import SILENT
+from tests.methods.draws import ONLY_IN_SQL, Draw, can_draw, entries
+from tests.support import gaps
 from tools.method_reference import reference
 
 
-def test_no_entry_differs_silently_from_ruby(new_database):
-    forms = entries()
-    results = list(one_round(new_database().name, 1, forms))
-    if silent := [str(result) for result in results if result.verdict in SILENT]:
-        pytest.fail("\n".join(silent), pytrace=False)
-    agreed = {result.program.entry for result in results if result.verdict == "same"}
-    assert len(agreed) > 0.7 * len(forms), "too many of the drawn calls are refused"
+def test_every_entry_agrees_with_ruby_or_is_a_known_gap(new_database):
+    database, forms, found = new_database().name, entries(), []
+    for seed in (1, 2):  # The second round is for entries that the first could not compare.
+        results, agreed = one_round(database, seed, forms)
+        found += [result.gap for result in results if result.reason]
+        forms = {label: form for label, form in forms.items() if label not in agreed}
+    found += [gaps.Gap("untested: no drawn call gives a value on both sides", f) for f in forms]
+    gaps.expect("methods", found)
+
+
+def test_draws_ignore_the_order_of_registration(monkeypatch):
+    def drawn():
+        return [Draw(1, label, *form).program(1).body for label, form in entries().items()]
+
+    before = drawn()
+    for table in TABLES.values():
+        backwards = {name: forms[::-1] for name, forms in reversed(table.entries.items())}
+        monkeypatch.setattr(table, "entries", backwards)
+    assert drawn() == before
 
 
 def test_every_kind_of_value_is_drawn():
