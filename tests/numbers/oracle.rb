@@ -1,9 +1,11 @@
 # Reads {line, zone, rows} requests. For each expression of the line, writes the Ruby that prints its
-# result in a way that plruby shares, and what that gives for each row.
+# result in a way that plruby shares, and what that gives for each row: {value:} or {classes:},
+# and {overflow:}, whether it met an Integer past 64 bits.
 require "json"
 require "bigdecimal/util"
 require "time"
 require "active_support/all"
+require_relative "../support/overflow"
 $VERBOSE = nil
 
 FLOATS = { "NaN" => Float::NAN, "Infinity" => Float::INFINITY, "-Infinity" => -Float::INFINITY }
@@ -26,12 +28,18 @@ def printer(value)
   end
 end
 
+def outcome(source, names, values)
+  { value: eval("->(#{names.join(", ")}) { #{source} }").(*values) }
+rescue StandardError => e
+  { classes: e.class.ancestors.grep(Class).map(&:name) }
+end
+
 def outcomes(source, rows)
   rows.map do |row|
     values = row.map { |name, text| text && READERS.find { |key, _| key.include?(name) }[1].(text) }
-    [eval("->(#{row.keys.join(", ")}) { #{source} }").(*values)]
-  rescue StandardError => e
-    e.class.name
+    result = nil
+    overflow = Overflow.during? { result = outcome(source, row.keys, values) }
+    { **result, overflow: }
   end
 end
 
@@ -46,9 +54,9 @@ $stdin.each_line do |request|
   line, zone, rows = JSON.parse(request).values_at("line", "zone", "rows")
   Time.zone = ENV["TZ"] = zone
   answers = expressions(line).map do |expression|
-    samples = outcomes(expression, rows).grep(Array).map(&:first)
+    samples = outcomes(expression, rows).map { _1[:value] }
     source = "(#{expression})#{samples.filter_map { printer(_1) }.first}.inspect"
-    [source, outcomes(source, rows)]
+    [expression, source, outcomes(source, rows)]
   end
   puts JSON.generate(answers)
 end

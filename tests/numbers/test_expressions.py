@@ -4,12 +4,14 @@ import json
 import random
 import re
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from tests.support.compare import call_f
-from tests.support.database import Report
+from tests.support import gaps
+from tests.support.compare import call_f, shortfall
+from tests.support.ruby import Raised
 
 HERE = Path(__file__).parent
 ROWS = 40
@@ -48,9 +50,6 @@ LINES = [
     for line in (HERE / name).read_text().splitlines()
     if not line.startswith("#")
 ]
-# Where Ruby has an answer, an overflow, an unsupported form or a division by zero may still raise.
-MAY_RAISE = ("22003", "0A000", "22012")
-TYPE_ERROR = "RB001"
 
 
 def request(number, line):
@@ -78,13 +77,9 @@ def ruby_says():
     ]
 
 
-def acceptable(actual, expected, row):
-    """`expected` is a list of Ruby's one result, or the name of its error."""
-    if not isinstance(actual, Report):
-        return [actual] == expected
-    if isinstance(expected, str):
-        return not actual.sqlstate.startswith(("42", "XX"))
-    return actual.sqlstate in MAY_RAISE or (actual.sqlstate == TYPE_ERROR and None in row.values())
+def reason_for(got, outcome):
+    want = Raised(tuple(outcome["classes"]), "") if "classes" in outcome else outcome["value"]
+    return shortfall(got, want, lambda: outcome["overflow"])
 
 
 @pytest.mark.parametrize("number", range(len(LINES)), ids=LINES)
@@ -96,9 +91,18 @@ def test_agrees_with_ruby(db, ruby_says, number):
     )
     parameters = ", ".join(f"{name} {HOLDS[name][0]}" for name in rows[0])
     types = [HOLDS[name][0] for name in rows[0]]
-    for source, outcomes in answers:
+    found = []
+    for expression, source, outcomes in answers:
         db.create(f"({parameters}) RETURNS text", source)
         results = [call_f(db, list(row.values()), types) for row in rows]
-        for row, actual, expected in zip(rows, results, outcomes, strict=True):
-            assert acceptable(actual, expected, row), f"{source} {row}: {actual}, not {expected}"
-        assert any(isinstance(actual, str) for actual in results), f"{source} always raises"
+        for row, got, outcome in zip(rows, results, outcomes, strict=True):
+            if reason := reason_for(got, outcome):
+                found.append(gaps.Gap(reason, expression, f"{row}: {got}, not {outcome}"))
+        assert any(isinstance(got, str) for got in results), f"{source} always raises"
+    gaps.expect("numbers", found, among=[expression for expression, _, _ in answers])
+
+
+def test_every_known_gap_is_one_expression(ruby_says):
+    counts = Counter(answer[0] for _, answers in ruby_says for answer in answers)
+    assert [expression for expression, count in counts.items() if count > 1] == []
+    gaps.expect_only("numbers", counts)

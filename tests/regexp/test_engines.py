@@ -1,4 +1,8 @@
-"""Both engines cut a text where Ruby's does, for random patterns."""
+"""Both engines cut a text where Ruby's does, for random patterns.
+
+A longer run, which allows any pattern to be unsupported:
+PLRUBY_SEED=7 PLRUBY_REGEXP_PATTERNS=20000 ./dev test tests/regexp/test_engines.py -s
+"""
 
 import os
 import random
@@ -11,11 +15,12 @@ from plx_py.regexp.parser import parse
 from plx_py.regexp.program import assemble
 from plx_py.regexp.server import translate
 from tests.regexp import regexp_patterns
-from tests.support.compare import call_f
-from tests.support.database import Report
+from tests.support import gaps
+from tests.support.compare import call_f, shortfall
 from tests.support.ruby import Raised
 
-PATTERNS = int(os.environ.get("PLRUBY_REGEXP_PATTERNS", "500"))
+LISTED = 500
+PATTERNS = int(os.environ.get("PLRUBY_REGEXP_PATTERNS", LISTED))
 RUBY_PIECES = """
 regexp = Regexp.new(source, { "" => 0, "i" => 1, "m" => 4 }[flags])
 subjects.map do |s|
@@ -58,19 +63,29 @@ def attempts(pattern, pieces, sets):
     yield "matcher", "plruby.re_run_pieces(s, %s::int[], 0, 'all', true)", code, pieces
 
 
+def check(name, found):
+    if PATTERNS == LISTED and "PLRUBY_SEED" not in os.environ:
+        gaps.expect(name, found)
+    else:
+        unsupported = (f"{gaps.REFUSED} with 0A000", "raises NotImplementedError")
+        gaps.survey(found, lambda gap: gap.reason.startswith(unsupported))
+
+
 def test_random_patterns(db, ruby):
     rng = random.Random(os.environ.get("PLRUBY_SEED", "1"))
     cases = [draw(rng) for _ in range(PATTERNS)]
     names = ("word", "alpha", "letter", "lower", "upper")
     sets = {name: db.value(f"SELECT plruby.re_class(plruby.re_{name}())") for name in names}
-    used = set()
+    used, found = set(), []
     for case in cases:
         source, flags, subjects = case
         [pieces] = ruby.run(RUBY_PIECES, ("source", "flags", "subjects"), [case])
         try:
             pattern = parse(source, flags)
         except Diagnostic as error:
-            assert isinstance(pieces, Raised) or error.sqlstate == "0A000", source
+            if not isinstance(pieces, Raised):
+                reason = f"{gaps.REFUSED} with {error.sqlstate}: {error.message}"
+                found.append(gaps.Gap(reason, f"/{source}/{flags}"))
             continue
         assert not isinstance(pieces, Raised), source
         for name, sql, argument, expected in attempts(pattern, pieces, sets):
@@ -78,24 +93,23 @@ def test_random_patterns(db, ruby):
             actual = db.column(f"SELECT {sql} FROM unnest(%s::text[]) s", argument, subjects)
             assert actual == expected, (name, case)
     assert used == {"test", "matches", "groups", "matcher"}
+    check("regexp", found)
 
 
 def test_random_patterns_at_run_time(db, ruby):
     rng = random.Random(os.environ.get("PLRUBY_SEED", "2"))
     body = 're = flags == "i" ? /#{source}/i : /#{source}/; s =~ re'
     db.create("(source text, flags text, s text) RETURNS int", body)
-    answered = 0
+    found = []
     for source, flags, subjects in (draw(rng) for _ in range(PATTERNS // 2)):
         source = source[: -1 if rng.random() < 0.2 else None]
         calls = [(source, flags, subject.replace("ß", "s")) for subject in subjects[:4]]
         for call, want in zip(calls, ruby.run(body, ("source", "flags", "s"), calls), strict=True):
             got = call_f(db, call, ["text"] * 3)
-            if not isinstance(got, Report):
-                answered += 1
-                assert got == want, call
-            elif got.sqlstate != "0A000":
-                assert got.sqlstate == "RB013" and isinstance(want, Raised), (call, got)
-    assert answered > PATTERNS // 4
+            if reason := shortfall(got, want):
+                case = f"/{source}/{'i' * (flags == 'i')}"
+                found.append(gaps.Gap(reason, case, f"{call}: {got}, not {want}"))
+    check("regexp_at_run_time", found)
 
 
 @pytest.mark.parametrize(
