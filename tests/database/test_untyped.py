@@ -2,7 +2,12 @@
 
 from itertools import product
 
+import psycopg
 import pytest
+
+from tests.support import gaps
+from tests.support.compare import shortfall
+from tests.support.database import Report
 
 NUMBERS = {
     "smallint": ("-7", "-7"),
@@ -22,17 +27,16 @@ OTHERS = {
     "json": ("'null'", "nil"),
     "int4": ("NULL", "nil"),
 }
-CODES = {"NoMethodError": "22004", "TypeError": "RB001", "ArgumentError": "22023"}
 
 
 def call(db, body, *arguments):
-    """The value, or the SQLSTATE of the error."""
+    """The value, or the `Report` of the error."""
     statement = f"SELECT f({', '.join(f'({sql})::{type}' for type, sql in arguments)})"
     try:
         with db.scratch():
             return db.value(statement)
-    except Exception as error:
-        return error.sqlstate
+    except psycopg.Error as error:
+        return Report.of(error.diag, statement)
 
 
 @pytest.mark.parametrize("operator", ["+", "-", "*", "/", "%", "<", ">=", "==", "!=", "<=>"])
@@ -47,43 +51,42 @@ def test_every_pair_of_number_types(db, ruby, operator):
         assert call(db, body, (left, a), (right, b)) == expected, (left, right)
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        '"<#{a}>"',
-        "a.inspect",
-        '(a ? "yes" : "no")',
-        "[a.nil?, a.blank?, a.present?, !a].inspect",
-        '[a == 2, a == " Ab ", a == nil, a != false].inspect',
-        "(a + 1).to_s",
-        "(1 - a).to_s",
-        "(a > 0).to_s",
-        "(-a).abs.to_s",
-        "a.to_i.to_s",
-        "a.to_f.to_s",
-        "a.round.to_s",
-        "a.zero?.to_s",
-        "a.strip.upcase",
-        "a&.downcase.to_s",
-        "a.empty?.to_s",
-        "a.length.to_s",
-        '(a + "x")',
-        "[a.is_a?(String), a.is_a?(Numeric), a.is_a?(Array), a.is_a?(Hash)].inspect",
-        'case a when nil then "nil" when Integer then "int" when String then "s" else "other" end',
-        "a.to_json",
-    ],
-)
-def test_methods_by_class(db, rails, body):
-    db.create("(a anyelement) RETURNS text", body)
-    for type, (sql, literal) in (NUMBERS | OTHERS).items():
-        if type == "numeric" and any(word in body for word in ("to_s", "#{", "inspect", "json")):
-            continue  # It prints as the server prints it.
-        expected = rails.eval(f"a = {literal}; {body}")
-        got = call(db, body, (type, sql))
-        if hasattr(expected, "classes"):
-            assert got in CODES.values(), type
-        else:
-            assert got == expected, type
+BODIES = [
+    '"<#{a}>"',
+    "a.inspect",
+    '(a ? "yes" : "no")',
+    "[a.nil?, a.blank?, a.present?, !a].inspect",
+    '[a == 2, a == " Ab ", a == nil, a != false].inspect',
+    "(a + 1).to_s",
+    "(1 - a).to_s",
+    "(a > 0).to_s",
+    "(-a).abs.to_s",
+    "a.to_i.to_s",
+    "a.to_f.to_s",
+    "a.round.to_s",
+    "a.zero?.to_s",
+    "a.strip.upcase",
+    "a&.downcase.to_s",
+    "a.empty?.to_s",
+    "a.length.to_s",
+    '(a + "x")',
+    "[a.is_a?(String), a.is_a?(Numeric), a.is_a?(Array), a.is_a?(Hash)].inspect",
+    'case a when nil then "nil" when Integer then "int" when String then "s" else "other" end',
+    "a.to_json",
+]
+
+
+def test_methods_by_class(db, rails):
+    found = []
+    for body in BODIES:
+        db.create("(a anyelement) RETURNS text", body)
+        for type, (sql, literal) in (NUMBERS | OTHERS).items():
+            if type == "numeric" and any(w in body for w in ("to_s", "#{", "inspect", "json")):
+                continue  # It prints as the server prints it.
+            got, want = call(db, body, (type, sql)), rails.eval(f"a = {literal}; {body}")
+            if reason := shortfall(got, want):
+                found.append(gaps.Gap(reason, f"{body} on {type}", f"{got!r}, not {want!r}"))
+    gaps.expect("untyped", found)
 
 
 @pytest.mark.parametrize(

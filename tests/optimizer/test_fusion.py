@@ -9,10 +9,13 @@ import psycopg
 import pytest
 
 from plx_py.ir.errors import RUBY_CODES
-from tests.optimizer.fused_programs import HUGE, Programs, batches
+from tests.optimizer.fused_programs import Programs, batches
+from tests.support import gaps
 from tests.support.ruby import Raised, literal
 
 SIGNATURE = "(batch integer, xs bigint[], k bigint) RETURNS SETOF text"
+NAMES = ["batch", "xs", "k"]
+LISTED = range(80)
 OVERFLOW = "22003"
 BATCHES = list(batches())
 CALLS = [(number, [row[0] for row in rows], k) for number, (rows, k) in enumerate(BATCHES)]
@@ -54,11 +57,11 @@ def differences(db, ruby, body):
     for setting in ("on", "off"):
         db.execute(f"SET LOCAL plruby.optimize = {setting}")
         db.create(SIGNATURE, body, name=f"turned_{setting}")
-    answers = ruby.run(IN_RUBY % body, ["batch", "xs", "k"], CALLS)
+    answers = ruby.run(IN_RUBY % body, NAMES, CALLS)
     for call, want in zip(CALLS, answers, strict=True):
         want = RUBY_CODES[want.classes[0]] if isinstance(want, Raised) else want
         on, off = outcome(db, "turned_on", call), outcome(db, "turned_off", call)
-        if HUGE in call[1] and off == OVERFLOW:
+        if off == OVERFLOW and ruby.overflows(IN_RUBY % body, NAMES, call):
             want = OVERFLOW  # Ruby has no such limit.
         if not on == off == want:
             yield f"batch {call[0]}: on {on!r:.200}, off {off!r:.200}, Ruby {want!r:.200}"
@@ -66,8 +69,8 @@ def differences(db, ruby, body):
 
 @pytest.mark.usefixtures("samples")
 def test_the_optimiser_changes_no_result(db, ruby):
-    seeds = range(*map(int, os.environ.get("PLRUBY_FUSED", "80").split(":")))
-    failures, fused = [], 0
+    seeds = range(*map(int, os.environ.get("PLRUBY_FUSED", str(LISTED.stop)).split(":")))
+    failures, loops = [], []
     for seed in seeds:
         body = Programs(seed).program()
         with db.scratch():
@@ -76,12 +79,15 @@ def test_the_optimiser_changes_no_result(db, ruby):
                 code = db.value("SELECT prosrc FROM pg_proc WHERE proname = 'turned_on'")
             except psycopg.Error as error:
                 found, code = [str(error)], ""
-        fused += "AS _row" in code
+        if "AS _row" not in code:
+            case = f"seed {seed}: " + "; ".join(map(str.strip, body.splitlines()))
+            loops.append(gaps.Gap("no loop becomes a query", case))
         if found:
             failures.append("\n".join([f"seed {seed}", body, *found, code]))
-    print(f"{fused} of {len(seeds)} programs became queries, and {len(failures)} failed")
+    print(f"{len(loops)} of {len(seeds)} programs kept their loops, and {len(failures)} failed")
     assert not failures, "\n\n".join(sorted(failures, key=len)[:6])
-    assert fused >= len(seeds) // 8
+    if seeds == LISTED:
+        gaps.expect("fusion", loops)
 
 
 def test_a_constant_in_a_view_raises_only_where_the_loop_would(db):

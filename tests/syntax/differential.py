@@ -117,10 +117,10 @@ def compare(sources):
 
 def _verdict(ours, original, rewritten):
     if isinstance(ours, Diagnostic):
-        wrongly = "tree" in original and ours.sqlstate == SYNTAX_ERROR
-        # Ruby refuses this one too, but only when it compiles the tree.
-        wrongly = wrongly and "in an alternative" not in ours.message
-        return "valid but refused" if wrongly else "refused", ours.message
+        # Ruby refuses an alternative that binds too, but only when it compiles the tree.
+        if "tree" not in original or "in an alternative" in ours.message:
+            return "refused", ours.message
+        return "valid but refused" if ours.sqlstate == SYNTAX_ERROR else "unsupported", ours.message
     if "error" in original:
         # The contents of a regular expression are checked where it is compiled.
         # A body, unlike a script, may end with rescue and ensure clauses.
@@ -137,5 +137,5 @@ def _verdict(ours, original, rewritten):
 
 if __name__ == "__main__":
     for program, verdict, why in compare(programs(int(sys.argv[1]), int(sys.argv[2]))):
-        if verdict not in ("same", "refused"):
+        if verdict not in ("same", "refused", "unsupported"):
             print(f"{verdict}: {program.removeprefix(LOCALS)!r}\n    {why}")

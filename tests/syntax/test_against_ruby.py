@@ -1,7 +1,6 @@
 """The parser accepts what Ruby accepts, and groups it as Ruby does."""
 
-from collections import Counter
-
+from tests.support import gaps
 from tests.syntax.differential import LOCALS, SAMPLES, compare, programs
 
 
@@ -12,10 +11,9 @@ def test_samples_are_read_as_ruby_reads_them():
 
 
 def test_generated_and_mutated_programs():
-    results = list(compare(programs(seed=1, count=4000)))
-    wrong = [r for r in results if r[1] in ("invalid but accepted", "grouped otherwise")]
-    verdicts = Counter(verdict for _, verdict, _ in results)
-    assert wrong == []
-    assert verdicts["same"] > 2000
-    # Mutation finds oddities that nobody writes, such as a backslash before a space.
-    assert verdicts["valid but refused"] <= 4
+    found = []
+    for source, verdict, why in compare(programs(seed=1, count=4000)):
+        assert verdict not in ("invalid but accepted", "grouped otherwise"), (source, why)
+        if verdict in ("valid but refused", "unsupported"):
+            found.append(gaps.Gap(f"{verdict}: {why}", source.removeprefix(LOCALS)))
+    gaps.expect("syntax", found)
