@@ -1,17 +1,17 @@
 """The cases in tests/cases/*.toml, with the optimiser on and off.
 
-A case creates a function `f`. Its `calls` pair JSON arguments with a JSON result or "raises", and
-each `check` runs SQL that must give its `rows`, `notices` or `error`. With `refusal`, CREATE is
-"allowed" or "required" to fail.
+A case creates a function `f`. Its `calls` pair JSON arguments with a JSON result or with
+"raises" and Ruby's class of error, and each `check` runs SQL that must give its `rows`, `notices`
+or `error`. With `refusal`, CREATE must fail with that message.
 """
 
 import json
 import tomllib
 from pathlib import Path
 
-import psycopg
 import pytest
 
+from plx_py.analysis.errors import RUBY_CODES
 from tests.support.compare import PARAMETERS, same
 from tests.support.database import Database, definition
 
@@ -27,15 +27,10 @@ CASES = [
 def test_case(db, case, optimize):
     db.execute(f"SET LOCAL plruby.optimize = {optimize}; {case.get('setup', '')}")
     create = definition(case["signature"], case["body"])
-    if case.get("refusal") == "required":
-        assert db.error(create).message
+    if "refusal" in case:
+        assert db.error(create).message == case["refusal"]
         return
-    try:
-        db.execute(create)
-    except psycopg.Error as error:
-        if case.get("refusal") and error.sqlstate and not error.sqlstate.startswith("XX"):
-            return
-        raise
+    db.execute(create)
     checks = [*case.get("check", []), *(call_check(db, *call) for call in case.get("calls", []))]
     assert checks
     for check in checks:
@@ -62,7 +57,8 @@ def call_check(db, arguments, result):
         f"(SELECT v FROM jsonb_to_record($json${json.dumps({'v': value})}$json$) AS r(v {type}))"
         for value, (_, type) in zip(json.loads(arguments), db.rows(PARAMETERS), strict=True)
     ]
-    outcome = {"error": []} if result == "raises" else {"rows": f"[[{result}]]"}
+    verb, _, name = result.partition(" ")
+    outcome = {"error": [RUBY_CODES[name]]} if verb == "raises" else {"rows": f"[[{result}]]"}
     return {"sql": f"SELECT f({', '.join(spelled)})", **outcome}
 
 
