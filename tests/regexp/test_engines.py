@@ -21,6 +21,11 @@ from tests.support.ruby import Raised
 
 LISTED = 500
 PATTERNS = int(os.environ.get("PLRUBY_REGEXP_PATTERNS", LISTED))
+TOLERATED = (
+    f"{gaps.REFUSED} with 0A000",
+    "raises NotImplementedError",
+    "raises RegexpError where Ruby raises ArgumentError",  # A backslash at the end.
+)
 RUBY_PIECES = """
 regexp = Regexp.new(source, { "" => 0, "i" => 1, "m" => 4 }[flags])
 subjects.map do |s|
@@ -67,8 +72,7 @@ def check(name, found):
     if PATTERNS == LISTED and "PLRUBY_SEED" not in os.environ:
         gaps.expect(name, found)
     else:
-        unsupported = (f"{gaps.REFUSED} with 0A000", "raises NotImplementedError")
-        gaps.survey(found, lambda gap: gap.reason.startswith(unsupported))
+        gaps.survey(found, lambda gap: gap.reason.startswith(TOLERATED))
 
 
 def test_random_patterns(db, ruby):
