@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from plx_py.analysis.errors import RUBY_CODES
+from plx_py.ir.errors import RUBY_CODES
 from tests.support.compare import PARAMETERS, same
 from tests.support.database import Database, definition
 

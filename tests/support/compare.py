@@ -9,7 +9,7 @@ from functools import partial
 import psycopg
 from psycopg.types.json import Jsonb
 
-from plx_py.analysis.errors import RUBY_CODES
+from plx_py.ir.errors import RUBY_CODES
 from tests.support.database import Report, definition
 from tests.support.gaps import BREAKS, NO_ERROR, REFUSED, WRONG_VALUE, Gap
 from tests.support.ruby import Raised
