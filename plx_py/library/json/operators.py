@@ -43,6 +43,10 @@ def operate(c: Context, call: Send) -> Value | None:
         return None
     if name in _EQUALITY:
         return _equality(c, dispatch.settled(c, call), other)
+    if (name, other.kind) == ("<=>", Kind.SYMBOL):
+        call = dispatch.settled(c, call)
+        neither = build.both(is_nil(call.receiver), is_nil(call.args[0]))
+        return scalar(types.INT4.or_nil, build.case(neither, build.integer(0)))
     if other.kind not in (*_LIKE_JSON, Kind.DECIMAL):
         return None
     if name == "*" and not on_left and other.kind in (Kind.ARRAY, Kind.TUPLE):
