@@ -18,3 +18,7 @@ def test_each_agrees_with_ruby_or_is_a_known_gap(db, rails):
         signature = f"({parameters}) RETURNS text"
         found += gaps_of(db, rails, signature, f"({body}).inspect", [call], body)
     gaps.expect("corners", found)
+
+
+def test_a_symbol_has_no_order_with_json(agrees):
+    agrees("(doc jsonb) RETURNS text", "[:b <=> doc, doc <=> :b].inspect", "b", "a", 1, None)
