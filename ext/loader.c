@@ -8,13 +8,9 @@
 #include "postgres.h"
 
 #include <dlfcn.h>
-#include <locale.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include "fmgr.h"
 #include "miscadmin.h"
-#include "nodes/parsenodes.h"
 
 #include "plruby.h"
 
@@ -74,43 +70,6 @@ check_room(void)
 	munmap(room, START_BYTES);
 }
 
-/*
- * plpython crashes in an interpreter that it did not start, so wherever it
- * could be used later, have it start the interpreter now.
- *
- * Starting Python replaces a "C" LC_CTYPE by a UTF-8 one, which would change
- * what upper() gives for the rest of the session.
- */
-static void
-let_plpython_start(void)
-{
-	char	   *path = psprintf("%s/plpython3.so", pkglib_path);
-	char	   *ctype;
-	InlineCodeBlock *block;
-
-	if (access(path, F_OK) != 0)
-		return;
-
-	block = makeNode(InlineCodeBlock);
-	block->source_text = "pass";
-	block->atomic = true;
-	ctype = pstrdup(setlocale(LC_CTYPE, NULL));
-	PG_TRY();
-	{
-		PGFunction	handler;
-
-		handler = (PGFunction) load_external_function(path, "plpython3_inline_handler",
-													  true, NULL);
-		DirectFunctionCall1(handler, PointerGetDatum(block));
-	}
-	PG_FINALLY();
-	{
-		setlocale(LC_CTYPE, ctype);
-		setenv("LC_CTYPE", ctype, 1);
-	}
-	PG_END_TRY();
-}
-
 PlrubyServe
 plruby_load_core(void)
 {
@@ -123,7 +82,7 @@ plruby_load_core(void)
 		return serve;
 
 	check_room();
-	let_plpython_start();
+	plruby_let_plpython_start();
 	if (dlsym(RTLD_DEFAULT, "Py_IsInitialized") == NULL)
 		open_library("libpython.so", RTLD_GLOBAL);
 

@@ -12,7 +12,6 @@
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/indexing.h"
-#include "catalog/objectaccess.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
 #include "commands/proclang.h"
@@ -60,6 +59,11 @@ _PG_init(void)
 	DefineCustomBoolVariable("plruby.optimize",
 							 "Optimizes the plpgsql that plruby generates.",
 							 NULL, &plruby_optimize, true, PGC_USERSET, 0, NULL, NULL, NULL);
+#if PG_VERSION_NUM >= 150000
+	MarkGUCPrefixReserved("plruby");
+#else
+	EmitWarningsOnPlaceholders("plruby");
+#endif
 }
 
 static PGFunction
@@ -213,10 +217,39 @@ may_keep_code(const Definition *definition)
 	return intact && may_use_language(get_language_oid("plpgsql", false));
 }
 
+/* One statement often renews many functions. */
+static void
+name_function(void *signature)
+{
+	errcontext("recompilation of plruby function %s", (const char *) signature);
+}
+
+/* Run the validator as CREATE does, with check_function_bodies on. */
+static void
+validate_again(Oid oid)
+{
+	Definition	definition = read_ruby_definition(oid);
+	HeapTuple	language = SearchSysCacheCopy1(LANGOID, ObjectIdGetDatum(definition.language));
+	int			level = NewGUCNestLevel();
+	ErrorContextCallback callback = {.previous = error_context_stack,.callback = name_function};
+
+	if (!HeapTupleIsValid(language))
+		elog(ERROR, "cache lookup failed for language %u", definition.language);
+
+	set_config_option("check_function_bodies", "on", PGC_USERSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
+	callback.arg = format_procedure(oid);
+	error_context_stack = &callback;
+	OidFunctionCall1(((Form_pg_language) GETSTRUCT(language))->lanvalidator, ObjectIdGetDatum(oid));
+	error_context_stack = callback.previous;
+	AtEOXact_GUC(true, level);
+}
+
 /*
  * Anyone can call a validator by hand, so it writes only for the owner, in a
- * writable transaction.  plpgsql's validator checks that it was called as the
- * validator of the function's language, hence our own fcinfo.
+ * writable transaction, and then in sight of event triggers.  plpgsql's
+ * validator checks that it was called as the validator of the function's
+ * language, hence our own fcinfo.
  */
 Datum
 plruby_validator(PG_FUNCTION_ARGS)
@@ -228,7 +261,13 @@ plruby_validator(PG_FUNCTION_ARGS)
 
 	definition = read_definition(PG_GETARG_OID(0));
 	if (is_owner(&definition) && !XactReadOnly && !may_keep_code(&definition))
-		write_body(&definition, compile_definition(PLRUBY_STORE, &definition));
+	{
+		/* Only a call from a query has an expression. */
+		if (fcinfo->flinfo->fn_expr != NULL)
+			plruby_replace_as_ddl(definition.oid, validate_again);
+		else
+			write_body(&definition, compile_definition(PLRUBY_STORE, &definition));
+	}
 	return plpgsql_function("plpgsql_validator") (fcinfo);
 }
 
@@ -273,40 +312,15 @@ plruby_is_current(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(compile_definition(PLRUBY_COMPARE, &definition) == NULL);
 }
 
-/* One statement often renews many functions. */
-static void
-name_function(void *signature)
-{
-	errcontext("recompilation of plruby function %s", (const char *) signature);
-}
-
 Datum
 plruby_recompile(PG_FUNCTION_ARGS)
 {
 	Definition	definition = read_compilable_definition(PG_GETARG_OID(0));
-	HeapTuple	language;
-	Oid			validator;
-	int			level;
-	ErrorContextCallback callback = {.previous = error_context_stack,.callback = name_function};
 
 	PreventCommandIfReadOnly("plruby.recompile()");
 	if (!is_owner(&definition))
 		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_FUNCTION, get_func_name(definition.oid));
 
-	language = SearchSysCacheCopy1(LANGOID, ObjectIdGetDatum(definition.language));
-	if (!HeapTupleIsValid(language))
-		elog(ERROR, "cache lookup failed for language %u", definition.language);
-	validator = ((Form_pg_language) GETSTRUCT(language))->lanvalidator;
-
-	level = NewGUCNestLevel();
-	set_config_option("check_function_bodies", "on", PGC_USERSET, PGC_S_SESSION,
-					  GUC_ACTION_SAVE, true, 0, false);
-	callback.arg = format_procedure(definition.oid);
-	error_context_stack = &callback;
-	OidFunctionCall1(validator, ObjectIdGetDatum(definition.oid));
-	error_context_stack = callback.previous;
-	AtEOXact_GUC(true, level);
-
-	InvokeObjectPostAlterHook(ProcedureRelationId, definition.oid, 0);
+	plruby_replace_as_ddl(definition.oid, validate_again);
 	PG_RETURN_VOID();
 }

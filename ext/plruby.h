@@ -15,8 +15,14 @@ extern bool plruby_optimize;
 /* compile.c */
 extern char *plruby_compile(PlrubyTask task, const char *body, Oid function);
 
+/* events.c */
+extern void plruby_replace_as_ddl(Oid function, void (*replace) (Oid function));
+
 /* loader.c */
 extern PlrubyServe plruby_load_core(void);
+
+/* plpython.c */
+extern void plruby_let_plpython_start(void);
 
 /* questions.c */
 extern const PlrubyReply *plruby_converse(PlrubyServe serve, PlrubyRequest *request);

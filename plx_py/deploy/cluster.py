@@ -25,13 +25,17 @@ _SETTINGS = {"listen_addresses": "", "fsync": "off", "full_page_writes": "off", 
 
 
 class Cluster:
-    """`directory` holds the data directory, the socket and the log."""
+    """`directory` holds the data directory, the socket and the log.
+
+    `variables` are added to the environment of the server and of the programs that `run` starts.
+    """
 
     def __init__(self, postgres: Postgres, directory: Path) -> None:
         self.postgres = postgres
         self.directory = directory
         self.data = directory / "data"
         self.log = directory / "server.log"
+        self.variables: dict[str, str] = {}
         directory.mkdir(mode=0o700)
         os.chown(directory, server_user().pw_uid, -1)
 
@@ -110,7 +114,7 @@ class Cluster:
 
     def _process_options(self) -> dict[str, Any]:
         """A bare environment: the caller's PATH would change which Python plpython starts."""
-        environment = {"PATH": "/usr/bin:/bin", "TZ": "UTC", "LANG": "C.UTF-8"}
+        environment = {"PATH": "/usr/bin:/bin", "TZ": "UTC", "LANG": "C.UTF-8", **self.variables}
         if "LD_LIBRARY_PATH" in os.environ:
             environment["LD_LIBRARY_PATH"] = os.environ["LD_LIBRARY_PATH"]
         options: dict[str, Any] = {"cwd": self.directory, "env": environment}

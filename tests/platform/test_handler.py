@@ -49,6 +49,40 @@ def test_trigger_and_event_trigger(db):
     assert [notice.message for notice in db.notices] == ["CREATE TABLE"]
 
 
+@pytest.mark.parametrize("kind", ["FUNCTION", "PROCEDURE"])
+@pytest.mark.parametrize("tool", ["recompile('f')", "validator('f'::regproc)"])
+def test_event_triggers_see_a_recompilation(db, kind, tool):
+    db.execute("CREATE TABLE t (n int)")
+    signature = "()" if kind == "PROCEDURE" else "() RETURNS void"
+    db.create(signature, 'puts fetch_value("SELECT n FROM t")', kind=kind)
+    db.execute("""
+        ALTER TABLE t ALTER n TYPE float8;
+        CREATE FUNCTION announce() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+          IF TG_EVENT = 'ddl_command_start' THEN
+            ASSERT current_setting('application_name') <> 'frozen';
+            RAISE NOTICE '% %', TG_TAG, plruby.is_current('f'::regproc);
+          ELSE
+            RAISE NOTICE '%', concat_ws(' ', command_tag, object_identity, plruby.is_current(objid))
+              FROM pg_event_trigger_ddl_commands();
+          END IF;
+        END $$;
+        CREATE EVENT TRIGGER before ON ddl_command_start EXECUTE FUNCTION announce();
+        CREATE EVENT TRIGGER after ON ddl_command_end EXECUTE FUNCTION announce()
+    """)
+    assert db.error(f"SET application_name = frozen; SELECT plruby.{tool}").sqlstate == "P0004"
+    db.execute(f"SELECT plruby.{tool}")
+    said = [notice.message for notice in db.notices]
+    assert said == [f"CREATE {kind} f", f"CREATE {kind} public.f() t"]
+
+
+def test_a_misspelt_setting_is_noticed(fresh):
+    fresh.execute("SET plruby.optimise = off; DO LANGUAGE plruby ''")
+    (warning,) = fresh.notices
+    assert '"plruby.optimise"' in warning.message
+    if fresh.version >= 15:
+        assert "reserved prefix" in fresh.error("SET plruby.optimise = off").detail
+
+
 @pytest.mark.parametrize(
     "statement",
     [

@@ -9,7 +9,10 @@ import psycopg
 import pytest
 
 from plx_py import limits
+from plx_py.deploy.cluster import Cluster
 from plx_py.deploy.install import server_user
+from plx_py.deploy.postgres import find_postgres
+from plx_py.deploy.throwaway import with_extension
 from tests.support.database import Database, definition
 from tests.support.programs import cpu_seconds, memory_bytes
 
@@ -202,6 +205,29 @@ def test_plpython_shares_the_connection(fresh, ruby_first):
     assert_still_compiles(fresh)
     assert fresh.value("SELECT state()") == before
     assert "plruby" not in before
+
+
+@pytest.mark.parametrize(
+    ("variables", "ignored"),
+    [
+        ({"PYTHONHOME": "/no/such/python"}, True),
+        ({"PYTHONIOENCODING": "none", "PYTHONMALLOC": "none"}, True),
+        ({"PYTHONPATH": "/my/modules"}, False),
+    ],
+    ids=["home", "others", "usable"],
+)
+def test_pythons_variables_in_the_servers_environment(root, variables, ignored):
+    cluster = Cluster(with_extension(find_postgres(), root / "prefix"), root / "cluster")
+    cluster.initialize()
+    cluster.variables = variables
+    with cluster.running(), Database(cluster.dsn("postgres")) as db:
+        db.execute("CREATE EXTENSION plruby")
+        assert_still_compiles(db)
+        if (cluster.postgres.pkglibdir / "plpython3.so").exists():
+            assert ("ignores the server's PYTHON" in cluster.log.read_text()) == ignored
+            db.execute("CREATE EXTENSION plpython3u")
+            db.execute("DO LANGUAGE plpython3u 'import sys; plpy.notice(sys.path)'")
+            assert ("/my/modules" in db.notices[-1].message) != ignored
 
 
 def test_starting_python_leaves_the_locale_alone(fresh):
