@@ -36,6 +36,7 @@ shared_module(
   'ext/compile.c',
   'ext/encoding.c',
   'ext/events.c',
+  'ext/helpers.c',
   'ext/loader.c',
   'ext/plpython.c',
   'ext/plruby.c',

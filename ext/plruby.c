@@ -205,6 +205,7 @@ compile_definition(PlrubyTask task, const Definition *definition)
 /*
  * Whether to take a stored form's code on trust, as a restore must.  Nothing
  * proves that we wrote it, so that is only for those who may write plpgsql.
+ * Code that needs a missing helper is compiled again, to other code or an error.
  */
 static bool
 may_keep_code(const Definition *definition)
@@ -214,7 +215,8 @@ may_keep_code(const Definition *definition)
 	if (check_function_bodies)
 		return false;
 	plruby_stored_source(definition->body, &intact);
-	return intact && may_use_language(get_language_oid("plpgsql", false));
+	return intact && may_use_language(get_language_oid("plpgsql", false)) &&
+		plruby_has_helpers(definition->body);
 }
 
 /* One statement often renews many functions. */

@@ -18,6 +18,9 @@ extern char *plruby_compile(PlrubyTask task, const char *body, Oid function);
 /* events.c */
 extern void plruby_replace_as_ddl(Oid function, void (*replace) (Oid function));
 
+/* helpers.c */
+extern bool plruby_has_helpers(const char *stored);
+
 /* loader.c */
 extern PlrubyServe plruby_load_core(void);
 

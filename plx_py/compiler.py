@@ -22,6 +22,7 @@ def compile_body(
 ) -> Compiled:
     """Compile a Ruby body, or raise the Diagnostic that refuses it."""
     from plx_py.emit.check import check
+    from plx_py.emit.helpers import require_helpers
     from plx_py.emit.printer import print_aligned
     from plx_py.lowering.function import lower_function
     from plx_py.optimize import optimize_function
@@ -31,4 +32,5 @@ def compile_body(
     function = optimize_function(function, catalog.poll, full=optimize)
     code = print_aligned(function)
     check(function, code, signature)
+    require_helpers(function, code, catalog)
     return Compiled(code, function, warnings)

@@ -22,6 +22,7 @@ COMMANDS = {
     "uninstall": "remove the extension from a server's directories",
     "compile": "rewrite SQL scripts as plain plpgsql, for servers without the extension",
     "check": "report every problem in the Ruby of SQL scripts",
+    "helpers": "print a script that loads every run-time helper, for servers without the extension",
 }
 
 

@@ -18,4 +18,5 @@ def run(options: argparse.Namespace) -> int:
     install(postgres)
     print(f"Installed plruby for PostgreSQL {postgres.major} in {postgres.pkglibdir}.")
     print("In each database that is to use it, run: CREATE EXTENSION plruby;")
+    print("In each that has an earlier release, run: ALTER EXTENSION plruby UPDATE;")
     return 0

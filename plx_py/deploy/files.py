@@ -10,6 +10,7 @@ _IN_WHEEL = (PACKAGE / "server" / "sql").is_dir()
 _BUILDS = PACKAGE / "server" if _IN_WHEEL else PACKAGE.parent / ".dev" / "build"
 
 SQL = (PACKAGE / "server" if _IN_WHEEL else PACKAGE.parent) / "sql"
+HELPER_VERSIONS = "helper_versions.txt"
 
 
 def version() -> str:
@@ -18,15 +19,9 @@ def version() -> str:
     return control.partition("default_version = '")[2].partition("'")[0]
 
 
-def helper_files() -> list[Path]:
+def helper_files(directory: Path = SQL) -> list[Path]:
     """The run-time helpers, in the order in which they load."""
-    return sorted((SQL / "helpers").glob("*.sql"))
-
-
-def extension_script() -> str:
-    """What CREATE EXTENSION runs."""
-    parts = [SQL / "plruby.sql", *helper_files()]
-    return "\n".join(part.read_text(encoding="utf-8") for part in parts)
+    return sorted((directory / "helpers").glob("*.sql"))
 
 
 def builds() -> dict[int, Path]:

@@ -15,6 +15,7 @@ from pathlib import Path
 from plx_py.deploy import Refusal, files
 from plx_py.deploy.postgres import Postgres
 from plx_py.deploy.python import Python, check_python, running_python
+from plx_py.deploy.scripts import extension_scripts
 
 _CONTROL_MARK = "# plruby: Ruby compiled to plpgsql"
 _NOT_IMPORTED = shutil.ignore_patterns("*.c", "*.pxd", "*.pyi", "*.pyx", "cli", "deploy", "server")
@@ -81,6 +82,7 @@ def copy_extension(postgres: Postgres, build: Path, python: Python) -> None:
     """Files are replaced and never rewritten, since running backends have them mapped."""
     core = postgres.pkglibdir / "plruby.d"
     extension = postgres.sharedir / "extension"
+    scripts = extension_scripts()
     with (
         readable_by_all(),
         tempfile.TemporaryDirectory(prefix=".plruby-", dir=postgres.pkglibdir) as staging,
@@ -91,7 +93,8 @@ def copy_extension(postgres: Postgres, build: Path, python: Python) -> None:
             core.rename(Path(staging, "old"))
         fresh.rename(core)
         _replace(postgres.pkglibdir / "plruby.so", (build / "plruby.so").read_bytes())
-        _replace(extension / f"plruby--{files.version()}.sql", files.extension_script().encode())
+        for name, script in scripts.items():
+            _replace(extension / name, script.encode())
         _replace(extension / "plruby.control", (files.SQL / "plruby.control").read_bytes())
 
 

@@ -3,55 +3,64 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from plx_py.deploy.files import helper_files
-from plx_py.export import files, script
+from plx_py.deploy.files import version
+from plx_py.deploy.helpers import VERSION_PATTERN, Helper, load
 from plx_py.export.routines import dollar_quote
 
 _REFERENCE = re.compile(r'\bplruby\."?(\w+)')
-_DEFINITION = re.compile(r'create or replace (?:function|aggregate) plruby \. "?(\w+)')
-_TYPES = ""
-"""Stands for the name of every statement that defines no function."""
 
 # One statement, so that it loads wholly or not at all.
 _PRELUDE = """\
+DECLARE
+  home pg_catalog.oid := pg_catalog.to_regnamespace('plruby');
+  missing pg_catalog.name[] := ARRAY(
+    SELECT pg_catalog.unnest('{{{names}}}'::pg_catalog.name[])
+    EXCEPT SELECT proname FROM pg_catalog.pg_proc WHERE pronamespace = home
+    EXCEPT SELECT typname FROM pg_catalog.pg_type WHERE typnamespace = home ORDER BY 1);
+  stamp pg_catalog.text := '{pattern}';
+  held pg_catalog.jsonb;
+  command pg_catalog.text;
 BEGIN
-IF pg_catalog.to_regnamespace('plruby') IS NULL THEN
+IF home IS NULL THEN
   CREATE SCHEMA plruby;
   GRANT USAGE ON SCHEMA plruby TO PUBLIC;
-ELSIF EXISTS (
-  -- Helpers that belong to another role, or to the extension, are used as they are.
-  SELECT FROM pg_catalog.pg_namespace n
-  WHERE n.nspname = 'plruby'
-    AND (NOT pg_catalog.pg_has_role(n.nspowner, 'USAGE')
-         OR EXISTS (SELECT FROM pg_catalog.pg_extension e WHERE e.extname = 'plruby'))
-    AND ARRAY(SELECT p.proname FROM pg_catalog.pg_proc p WHERE p.pronamespace = n.oid
-              UNION SELECT t.typname FROM pg_catalog.pg_type t WHERE t.typnamespace = n.oid)
-        @> '{{{names}}}'
-) THEN
+ELSIF EXISTS (SELECT FROM pg_catalog.pg_extension WHERE extname = 'plruby') THEN
+  IF missing = '{{}}' THEN RETURN; END IF;
+  RAISE undefined_function
+    USING MESSAGE = 'this script needs plruby.' || missing[1] || ', which the extension lacks',
+      HINT = 'Install plruby {release} or later, and run ALTER EXTENSION plruby UPDATE.';
+ELSIF missing = '{{}}' AND NOT pg_catalog.pg_has_role(
+    (SELECT nspowner FROM pg_catalog.pg_namespace WHERE oid = home), 'USAGE') THEN
   RETURN;
 END IF;
+
+-- A script from plruby 0.1.0 overwrites corrected helpers. Their comments hold a spare copy.
+FOR command IN
+  SELECT spare FROM pg_catalog.pg_proc p, pg_catalog.obj_description(p.oid, 'pg_proc') spare
+  WHERE pronamespace = home AND prosrc !~ stamp AND spare LIKE 'CREATE OR REPLACE FUNCTION plruby.%'
+    AND pg_catalog.pg_get_userbyid(proowner) = CURRENT_USER ORDER BY p.oid
+LOOP EXECUTE command; END LOOP;
+
+-- The version of each helper that is here. A newer one stays, and so does another role's.
+SELECT pg_catalog.jsonb_object_agg(proname, CASE WHEN pg_catalog.pg_has_role(proowner, 'USAGE')
+  THEN COALESCE(pg_catalog.substring(prosrc, stamp), '1') ELSE 'Infinity' END)
+INTO held FROM pg_catalog.pg_proc WHERE pronamespace = home;
 
 {definitions}
 END"""
 
-
-class _Helper(NamedTuple):
-    name: str
-    sql: str
-
-
-@cache
-def _helpers() -> tuple[_Helper, ...]:
-    found = []
-    for path in helper_files():
-        for statement in script.statements(files.read(str(path))):
-            definition = _DEFINITION.match(statement.head)
-            found.append(_Helper(definition[1] if definition else _TYPES, statement.render({}).sql))
-    return tuple(found)
+_SPARE_COPIES = """\
+FOR command IN
+  SELECT pg_catalog.format('COMMENT ON FUNCTION %s IS %L', oid::pg_catalog.regprocedure,
+                           pg_catalog.pg_get_functiondef(oid))
+  FROM pg_catalog.pg_proc
+  WHERE pronamespace = pg_catalog.to_regnamespace('plruby')
+    AND pg_catalog.substring(prosrc, stamp) <> '1' AND pg_catalog.pg_has_role(proowner, 'USAGE')
+LOOP EXECUTE command; END LOOP;
+"""
 
 
 def references(code: str) -> set[str]:
@@ -59,32 +68,39 @@ def references(code: str) -> set[str]:
 
 
 def everything() -> str:
-    return prelude({helper.name for helper in _helpers()})
+    return prelude({helper.name for helper in load()})
 
 
 def prelude(wanted: Iterable[str]) -> str:
     """The statement that loads the `wanted` names and all that they use, or "" for none."""
-    overloads: dict[str, list[str]] = {}
-    for helper in _helpers():
-        overloads.setdefault(helper.name, []).append(helper.sql)
-    names, chosen, pending = set(), set(), list(wanted)
-    while pending:
-        name = pending.pop()
-        provider = name if name in overloads else _TYPES
-        if provider or _is_type(name):
-            names.add(name)
-            if provider not in chosen:
-                chosen.add(provider)
-                pending += references("\n".join(overloads[provider]))
-    if not chosen:
+    uses: dict[str, set[str]] = {}
+    for helper in load():
+        uses.setdefault(helper.name, set()).update(references(helper.sql))
+    names = uses.keys() & wanted  # A string in the author's code may well say `plruby.anything`.
+    if not names:
         return ""
+    needed, pending = set(), list(names)
+    while pending:
+        if (name := pending.pop()) not in needed:
+            needed.add(name)
+            pending += uses.get(name, ())
+    chosen = [helper for helper in load() if helper.name in needed]
+    definitions = [_guarded(list(run)) for _, run in groupby(chosen, lambda each: each.name)]
+    if any(helper.version > 1 for helper in chosen):
+        definitions.append(_SPARE_COPIES)
     block = _PRELUDE.format(
-        names=",".join(sorted(names - {_TYPES})),
-        definitions="\n".join(f"{helper.sql};\n" for helper in _helpers() if helper.name in chosen),
+        names=",".join(sorted(names)),
+        pattern=VERSION_PATTERN,
+        release=version(),
+        definitions="\n".join(definitions),
     )
     return f"-- The run-time helpers that the code below calls.\nDO {dollar_quote(block)};\n\n"
 
 
-def _is_type(name: str) -> bool:
-    """A string in the author's code may well say `plruby.anything`."""
-    return name == _TYPES or re.fullmatch(r"\w+_list\d", name) is not None
+def _guarded(overloads: Sequence[Helper]) -> str:
+    first = overloads[0]
+    sql = "\n".join(helper.repeatable_sql for helper in overloads)
+    if first.kind == "type":
+        return f"{sql}\n"
+    newer = f"(held ->> '{first.name}')::real > {first.version}"
+    return f"IF ({newer}) IS NOT TRUE THEN\n{sql}\nEND IF;\n"

@@ -1,26 +1,33 @@
 -- SQL has no ragged arrays, so an array inside an array is wrapped in a composite of one field.
 -- plruby.int8_list1 holds a bigint[], plruby.int8_list2 a plruby.int8_list1[], and so on.
 
-DO $$
-DECLARE
-  base pg_catalog.text;
-  name pg_catalog.text;
-  element pg_catalog.text;
-BEGIN
-  FOREACH base IN ARRAY
-    ARRAY['bool', 'int4', 'int8', 'float8', 'numeric', 'text', 'jsonb', 'date', 'timestamptz']
-  LOOP
-    element := 'pg_catalog.' || base;
-    FOR depth IN 1..3 LOOP
-      name := 'plruby.' || base || '_list' || depth::pg_catalog.text;
-      IF pg_catalog.to_regtype(name) IS NULL THEN
-        EXECUTE 'CREATE TYPE ' || name || ' AS (v ' || element || '[])';
-      END IF;
-      element := name;
-    END LOOP;
-  END LOOP;
-END
-$$;
+CREATE TYPE plruby.bool_list1 AS (v pg_catalog.bool[]);
+CREATE TYPE plruby.bool_list2 AS (v plruby.bool_list1[]);
+CREATE TYPE plruby.bool_list3 AS (v plruby.bool_list2[]);
+CREATE TYPE plruby.int4_list1 AS (v pg_catalog.int4[]);
+CREATE TYPE plruby.int4_list2 AS (v plruby.int4_list1[]);
+CREATE TYPE plruby.int4_list3 AS (v plruby.int4_list2[]);
+CREATE TYPE plruby.int8_list1 AS (v pg_catalog.int8[]);
+CREATE TYPE plruby.int8_list2 AS (v plruby.int8_list1[]);
+CREATE TYPE plruby.int8_list3 AS (v plruby.int8_list2[]);
+CREATE TYPE plruby.float8_list1 AS (v pg_catalog.float8[]);
+CREATE TYPE plruby.float8_list2 AS (v plruby.float8_list1[]);
+CREATE TYPE plruby.float8_list3 AS (v plruby.float8_list2[]);
+CREATE TYPE plruby.numeric_list1 AS (v pg_catalog.numeric[]);
+CREATE TYPE plruby.numeric_list2 AS (v plruby.numeric_list1[]);
+CREATE TYPE plruby.numeric_list3 AS (v plruby.numeric_list2[]);
+CREATE TYPE plruby.text_list1 AS (v pg_catalog.text[]);
+CREATE TYPE plruby.text_list2 AS (v plruby.text_list1[]);
+CREATE TYPE plruby.text_list3 AS (v plruby.text_list2[]);
+CREATE TYPE plruby.jsonb_list1 AS (v pg_catalog.jsonb[]);
+CREATE TYPE plruby.jsonb_list2 AS (v plruby.jsonb_list1[]);
+CREATE TYPE plruby.jsonb_list3 AS (v plruby.jsonb_list2[]);
+CREATE TYPE plruby.date_list1 AS (v pg_catalog.date[]);
+CREATE TYPE plruby.date_list2 AS (v plruby.date_list1[]);
+CREATE TYPE plruby.date_list3 AS (v plruby.date_list2[]);
+CREATE TYPE plruby.timestamptz_list1 AS (v pg_catalog.timestamptz[]);
+CREATE TYPE plruby.timestamptz_list2 AS (v plruby.timestamptz_list1[]);
+CREATE TYPE plruby.timestamptz_list3 AS (v plruby.timestamptz_list2[]);
 
 -- An array from SQL as compiled code keeps it: one dimension, counted from 1.
 CREATE OR REPLACE FUNCTION plruby.list(items anyarray) RETURNS anyarray

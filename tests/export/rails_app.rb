@@ -20,6 +20,14 @@ in ["migrate", version]
   File.write("db/structure.sql", ActiveRecord::Base.connection.dump_schema_information, mode: "a")
 in ["load"]
   ActiveRecord::Tasks::DatabaseTasks.structure_load(CONFIG, "db/structure.sql")
+in ["fx", "dump"]
+  require_relative "fx_stand_in"
+  require "./config/initializers/plruby"
+  File.open("db/schema.rb", "w") { ActiveRecord::SchemaDumper.dump(ActiveRecord::Base.connection, _1) }
+in ["fx", "load"]
+  require_relative "fx_stand_in"
+  load File.expand_path("db/schema.rb")
+  puts ActiveRecord::Base.connection.select_value("SHOW check_function_bodies")
 in ["use"]
   account = Account.create!(email: " Ann@Example.com ", balance: 10)
   seen = { email: account.reload.email, invalid: failure { Account.create!(email: "nobody") } }

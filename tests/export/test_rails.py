@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,20 @@ from plx_py.deploy.postgres import find_postgres
 
 RAILS = ("ruby", "-W0", Path(__file__).with_name("rails_app.rb"))
 GUIDE = (PACKAGE.parent / "docs" / "rails.md").read_text(encoding="utf-8")
+# The oldest function comes to use a table and functions that are younger.
+BLOG = r"""
+CREATE FUNCTION contents() RETURNS text LANGUAGE plruby AS 'nil';
+CREATE FUNCTION slug(s text) RETURNS text IMMUTABLE LANGUAGE plruby AS $$ s.squish.tr(" ", "-") $$;
+CREATE TABLE posts (title text);
+CREATE INDEX ON posts (slug(title));
+CREATE OR REPLACE FUNCTION contents() RETURNS text LANGUAGE plruby AS $$
+  title = fetch_value(<<~SQL)
+    SELECT title FROM posts
+  SQL
+  "Posts:
+ #{slug(title).chars.each_slice(2).to_a}"
+$$;
+"""
 
 
 @pytest.fixture
@@ -67,6 +82,22 @@ def test_migrate_dump_load_and_rescue(app, new_database):
     }
     app(test, "migrate", "0")
     assert test.value("SELECT to_regproc('withdraw') IS NULL AND to_regclass('accounts') IS NULL")
+
+
+@pytest.mark.parametrize("exported", [True, False], ids=["exported", "extension"])
+def test_a_schema_in_the_style_of_fx(app, new_database, tmp_path, exported):
+    development, test = new_database(extension=False), new_database(extension=False)
+    plruby = partial(app, development, program=(sys.executable, "-m", "plx_py.cli"))
+    (tmp_path / "app.sql").write_text(BLOG)
+    script = plruby("compile", "app.sql") if exported else f"CREATE EXTENSION plruby; {BLOG}"
+    development.execute(script)
+    command, output = re.search(r"(?m)^plruby (helpers) > (.*)", GUIDE).groups()
+    (tmp_path / output).write_text(plruby(command))
+    app(development, "fx", "dump")
+    assert "FUNCTION plruby." not in (tmp_path / "db" / "schema.rb").read_text()
+    assert app(test, "fx", "load") == "on\n"
+    test.execute("INSERT INTO posts VALUES (' a  bc')")
+    assert test.value("SELECT contents()") == 'Posts:\n [["a", "-"], ["b", "c"]]'
 
 
 def test_the_table_of_errors(app, new_database):

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 from pglast.parser import scan
 
-from plx_py.deploy import files
+from plx_py.deploy.helpers import load
 
 HELPERS = """
 SELECT p.oid::regprocedure::text, p.prosrc, p.proconfig, p.proparallel
@@ -69,6 +69,5 @@ def test_helpers_do_nothing_that_a_parallel_worker_cannot(helpers):
 def test_helpers_pass_the_servers_validators(db):
     """CREATE EXTENSION checks no bodies."""
     db.execute("SET LOCAL check_function_bodies = on; SET LOCAL search_path = pg_catalog")
-    for path in files.helper_files():
-        db.execute(path.read_text(encoding="ascii"))
+    db.execute(";".join(helper.sql for helper in load() if helper.kind != "type"))
     assert [notice.message for notice in db.notices if notice.severity != "NOTICE"] == []

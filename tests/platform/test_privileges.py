@@ -45,7 +45,7 @@ def test_the_helpers_are_not_their_installers(db, roles, statement):
 def test_the_extension_does_not_move_into_a_users_schema(db, roles):
     let_create_extension(db, roles[0])
     assert db.error(f"CREATE EXTENSION plruby SCHEMA {roles[0]}").sqlstate == "0A000"
-    db.execute("CREATE SCHEMA plruby")
+    db.execute("CREATE SCHEMA plruby; CREATE FUNCTION plruby.int8(text) RETURNS int RETURN 1")
     assert db.error("CREATE EXTENSION plruby").sqlstate == "42P06"
 
 
