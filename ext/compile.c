@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_proc.h"
+#include "utils/guc.h"
 
 #include "plruby.h"
 
@@ -50,6 +51,7 @@ plruby_compile(PlrubyTask task, const char *body, Oid function)
 	request.body = plruby_to_utf8(body);
 	request.function = function;
 	request.optimize = plruby_optimize;
+	request.defer_calls = task == PLRUBY_STORE && !check_function_bodies;
 
 	reply = plruby_converse(plruby_load_core(), &request);
 	if (reply == NULL)

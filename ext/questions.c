@@ -39,6 +39,7 @@ typedef struct Question
 	int			count;
 	char	  **args;			/* of a select */
 	Oid		   *types;			/* of a describe */
+	bool		with_tree;
 } Question;
 
 typedef char *(*Answerer) (const Question *question);
@@ -135,7 +136,7 @@ append_columns(StringInfo answer, TupleDesc columns)
 	appendStringInfoChar(answer, ']');
 }
 
-/* Give a statement's columns and parameter types, by parse analysis alone. */
+/* Give a statement's columns, parameter types and tree, by parse analysis alone. */
 static char *
 answer_describe(const Question *question)
 {
@@ -143,7 +144,7 @@ answer_describe(const Question *question)
 	List	   *statements = raw_parser(sql, RAW_PARSE_DEFAULT);
 	int			ntypes = question->count;
 	Oid		   *types = palloc0(sizeof(Oid) * (ntypes + 1));
-	TupleDesc	columns = NULL;
+	Query	   *query = NULL;
 	StringInfoData answer;
 
 	if (list_length(statements) > 1)
@@ -157,15 +158,15 @@ answer_describe(const Question *question)
 		RawStmt    *statement = linitial_node(RawStmt, statements);
 
 #if PG_VERSION_NUM >= 150000
-		columns = result_columns(parse_analyze_varparams(statement, sql, &types, &ntypes, NULL));
+		query = parse_analyze_varparams(statement, sql, &types, &ntypes, NULL);
 #else
-		columns = result_columns(parse_analyze_varparams(statement, sql, &types, &ntypes));
+		query = parse_analyze_varparams(statement, sql, &types, &ntypes);
 #endif
 	}
 
 	initStringInfo(&answer);
 	appendStringInfoString(&answer, "{\"value\":[");
-	append_columns(&answer, columns);
+	append_columns(&answer, query ? result_columns(query) : NULL);
 	appendStringInfoString(&answer, ",[");
 	for (int i = 0; i < ntypes; i++)
 	{
@@ -175,7 +176,9 @@ answer_describe(const Question *question)
 					 errmsg("could not determine data type of parameter $%d", i + 1)));
 		appendStringInfo(&answer, "%s%u", i > 0 ? "," : "", types[i]);
 	}
-	appendStringInfoString(&answer, "]]}");
+	appendStringInfoString(&answer, "],");
+	escape_json(&answer, question->with_tree ? nodeToString(query) : "");
+	appendStringInfoString(&answer, "]}");
 	return answer.data;
 }
 
@@ -286,9 +289,9 @@ select_callback(const char *sql, int nargs, char **args)
 }
 
 static const char *
-describe_callback(const char *sql, int ntypes, Oid *types)
+describe_callback(const char *sql, int ntypes, Oid *types, int with_tree)
 {
-	Question	question = {.sql = sql,.count = ntypes,.types = types};
+	Question	question = {.sql = sql,.count = ntypes,.types = types,.with_tree = with_tree};
 
 	return ask(answer_describe, &question);
 }

@@ -18,9 +18,17 @@ class Compiled:
 
 
 def compile_body(
-    source: str, signature: Signature, catalog: Catalog, *, optimize: bool = True
+    source: str,
+    signature: Signature,
+    catalog: Catalog,
+    *,
+    optimize: bool = True,
+    defer_calls: bool = False,
 ) -> Compiled:
-    """Compile a Ruby body, or raise the Diagnostic that refuses it."""
+    """Compile a Ruby body, or raise the Diagnostic that refuses it.
+
+    With `defer_calls`, a call of a function that does not exist yet is left for run time.
+    """
     from plx_py.emit.check import check
     from plx_py.emit.helpers import require_helpers
     from plx_py.emit.printer import print_aligned
@@ -28,7 +36,7 @@ def compile_body(
     from plx_py.optimize import optimize_function
 
     library.load()
-    function, warnings = lower_function(source, signature, catalog)
+    function, warnings = lower_function(source, signature, catalog, defer_calls=defer_calls)
     function = optimize_function(function, catalog.poll, full=optimize)
     code = print_aligned(function)
     check(function, code, signature)

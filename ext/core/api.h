@@ -22,8 +22,9 @@ typedef struct PlrubyRequest
 	const char *body;			/* Ruby, or a stored form */
 	unsigned int function;		/* its OID, or 0 for a DO block */
 	int			optimize;
+	int			defer_calls;	/* of functions that do not exist yet */
 	const char *(*select) (const char *sql, int nargs, char **args);
-	const char *(*describe) (const char *sql, int ntypes, unsigned int *types);
+	const char *(*describe) (const char *sql, int ntypes, unsigned int *types, int with_tree);
 	int			(*interrupted) (void);
 } PlrubyRequest;
 

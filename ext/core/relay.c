@@ -23,10 +23,10 @@ plruby_relay_select(const PlrubyRequest *request, const char *sql, int nargs, ch
 
 const char *
 plruby_relay_describe(const PlrubyRequest *request, const char *sql,
-					  int ntypes, unsigned int *types)
+					  int ntypes, unsigned int *types, int with_tree)
 {
 	PyGILState_STATE gil = PyGILState_Ensure();
-	const char *answer = request->describe(sql, ntypes, types);
+	const char *answer = request->describe(sql, ntypes, types, with_tree);
 
 	PyGILState_Release(gil);
 	return answer;

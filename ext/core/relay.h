@@ -4,4 +4,4 @@
 const char *plruby_relay_select(const PlrubyRequest *request, const char *sql,
 								int nargs, char **args);
 const char *plruby_relay_describe(const PlrubyRequest *request, const char *sql,
-								  int ntypes, unsigned int *types);
+								  int ntypes, unsigned int *types, int with_tree);

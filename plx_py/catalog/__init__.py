@@ -91,6 +91,12 @@ class Catalog(Protocol):
         A parameter is given as a type's `sql`, or as None for the server to infer.
         """
 
+    def callees(self, statement: str, parameters: Sequence[str]) -> tuple[int, ...]:
+        """The OID for each function call in a statement, in order, or raise ServerError."""
+
+    def search_path(self) -> tuple[str, ...]:
+        """The schemas that the search_path names and that exist."""
+
     def routines(self, schema: str | None, name: str) -> tuple[Signature, ...]:
         """The functions and procedures of this exact name, in `schema` or on the search_path."""
 

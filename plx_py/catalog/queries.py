@@ -76,6 +76,8 @@ SELECT 1 FROM pg_catalog.pg_class c WHERE c.oid {_IS} pg_catalog.to_regclass($1)
 AND c.relkind {_IS} ANY ('{{r,p,m}}')
 """
 
+SEARCH_PATH = "SELECT pg_catalog.to_json(pg_catalog.current_schemas(false))"
+
 TEMPORARY_SCHEMA = """
 SELECT pg_catalog.to_json(pg_catalog.pg_my_temp_schema()::pg_catalog.regnamespace::pg_catalog.text)
 """

@@ -1,4 +1,4 @@
-"""The catalog's two primitives over a psycopg connection, which they only read."""
+"""The catalog's primitives over a psycopg connection, which they only read."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from plx_py.catalog import ServerError, queries
 from plx_py.catalog.server import RawColumn, ServerCatalog, Shape
 
 _TEXT = 25
+_SEND_TREES = b"SET LOCAL client_min_messages = log; SET LOCAL debug_print_parse = on"
 _INTERRUPTIONS = ("08", "40", "53", "55P03", "57", "58", "XX")
 """The SQLSTATEs that tell of the server's state, and not of the question."""
 
@@ -46,6 +47,25 @@ class Remote:
             self._check(result)
         columns = [self._column(result, index) for index in range(result.nfields)]
         return columns or None, [result.param_type(index) for index in range(result.nparams)]
+
+    def analysed(self, statement: str, types: Sequence[int]) -> str:
+        """The protocol has no message for the tree, but any user may have it sent as a notice."""
+        trees: list[str] = []
+
+        def collect(notice: errors.Diagnostic) -> None:
+            if notice.severity_nonlocalized == "LOG":
+                trees.append(notice.message_detail or "")
+
+        with self._read_only():
+            self._check(self._pgconn.exec_(_SEND_TREES))
+            self._connection.add_notice_handler(collect)
+            try:
+                self._check(self._pgconn.prepare(b"", self._encode(statement), types))
+            finally:
+                self._connection.remove_notice_handler(collect)
+        if not any(tree.lstrip().startswith("{QUERY") for tree in trees):
+            raise ServerError("0A000", "the server sent no parse tree")
+        return "".join(trees)
 
     def poll(self) -> None:
         """Python delivers a Ctrl-C by itself."""

@@ -1,4 +1,4 @@
-"""The `Catalog` protocol, over two primitives that a backend or a connection provides."""
+"""The `Catalog` protocol, over three primitives that a backend or a connection provides."""
 
 from __future__ import annotations
 
@@ -51,17 +51,21 @@ _VOLATILITIES: dict[str, Literal["immutable", "stable", "volatile"]] = {
 }
 _IDENTIFIER = r'(?:[^\W\d][\w$]*|"(?:[^"]|"")+")'
 _REFERENCE = rf"(?i)((?:{_IDENTIFIER}\s*\.\s*)*)({_IDENTIFIER})\s*%\s*(ROW)?TYPE\s*(\[\s*\])?"
+_CALLEE = r":(?:funcid|aggfnoid|winfnoid)\s+(\d+)"
 _BUILTIN_DECLARATIONS: dict[tuple[int, int], str] = {}
 
 
 class Source(Protocol):
-    """Both primitives raise ServerError, and leave the transaction usable."""
+    """The primitives raise ServerError, and leave the transaction usable."""
 
     def select(self, query: str, *arguments: str) -> Any:
         """Run one of `queries`, and give its decoded value, or None."""
 
     def describe(self, statement: str, types: Sequence[int]) -> Shape:
         """Analyse a statement without running it. A type of 0 is for the server to infer."""
+
+    def analysed(self, statement: str, types: Sequence[int]) -> str:
+        """The tree that analysis makes of a statement, as the server prints its nodes."""
 
     def poll(self) -> None:
         """As `Catalog.poll`."""
@@ -76,6 +80,7 @@ class ServerCatalog:
         self._spellings = dict(builtin.BY_SPELLING)
         self._selected: dict[tuple[str, ...], Any] = {}
         self._described: dict[tuple[str | None, ...], Description] = {}
+        self._callees: dict[tuple[str, ...], tuple[int, ...]] = {}
         self._routines: dict[tuple[str | None, str], tuple[Signature, ...]] = {}
 
     def poll(self) -> None:
@@ -107,6 +112,17 @@ class ServerCatalog:
                 tuple(map(self.type, inferred)),
             )
         return self._described[key]
+
+    def callees(self, statement: str, parameters: Sequence[str]) -> tuple[int, ...]:
+        key = (statement, *parameters)
+        if key not in self._callees:
+            oids = [self.type_named(sql).type.oid for sql in parameters]
+            tree = self._source.analysed(statement, oids)
+            self._callees[key] = tuple(map(int, re.findall(_CALLEE, tree)))
+        return self._callees[key]
+
+    def search_path(self) -> tuple[str, ...]:
+        return tuple(self._select(queries.SEARCH_PATH))
 
     def routines(self, schema: str | None, name: str) -> tuple[Signature, ...]:
         if (schema, name) not in self._routines:

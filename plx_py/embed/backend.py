@@ -1,4 +1,4 @@
-"""The catalog's two primitives, answered by the handler's callbacks."""
+"""The catalog's primitives, answered by the handler's callbacks."""
 
 from __future__ import annotations
 
@@ -30,11 +30,17 @@ class Backend:
         return _decode(answer)
 
     def describe(self, statement: str, types: Sequence[int]) -> Shape:
-        answer = _lib.plruby_relay_describe(
-            self._request, _encode(statement), len(types), list(types)
-        )
-        columns, parameters = _decode(answer)
+        columns, parameters, _ = self._analyse(statement, types, with_tree=False)
         return columns, parameters
+
+    def analysed(self, statement: str, types: Sequence[int]) -> str:
+        return str(self._analyse(statement, types, with_tree=True)[2])
+
+    def _analyse(self, statement: str, types: Sequence[int], *, with_tree: bool) -> Any:
+        sql = _encode(statement)
+        return _decode(
+            _lib.plruby_relay_describe(self._request, sql, len(types), list(types), with_tree)
+        )
 
     def poll(self) -> None:
         if self._request.interrupted():

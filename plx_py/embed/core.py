@@ -11,7 +11,7 @@ from typing import Any
 from plx_py.diagnostics import Diagnostic
 from plx_py.embed.backend import Backend, Cancelled, ffi
 from plx_py.embed.pglast_loader import import_pglast
-from plx_py.embed.tasks import Outcome, Task, perform
+from plx_py.embed.tasks import Options, Outcome, Task, perform
 from plx_py.embed.watchdog import watch
 
 _reply: list[Any] = []
@@ -38,9 +38,8 @@ def _serve(request: Any) -> Any:
         try:
             body = ffi.string(request.body).decode()
             with watch(backend.poll):
-                outcome = perform(
-                    Task(request.task), body, request.function, backend, bool(request.optimize)
-                )
+                options = Options(bool(request.optimize), bool(request.defer_calls))
+                outcome = perform(Task(request.task), body, request.function, backend, options)
         except Cancelled:
             outcome = Outcome()
         except MemoryError:

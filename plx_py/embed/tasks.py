@@ -27,6 +27,13 @@ class Task(Enum):
     COMPARE = 2
 
 
+class Options(NamedTuple):
+    """The keyword arguments of `compile_body`."""
+
+    optimize: bool
+    defer_calls: bool
+
+
 class Outcome(NamedTuple):
     """The diagnostics' positions count in the body as the server has it."""
 
@@ -35,7 +42,7 @@ class Outcome(NamedTuple):
     error: Diagnostic | None = None
 
 
-def perform(task: Task, text: str, function: int, source: Source, optimize: bool) -> Outcome:
+def perform(task: Task, text: str, function: int, source: Source, options: Options) -> Outcome:
     """Compile the body of the function with this OID, or of a DO block if it is 0."""
     # Imported late, when pglast has been bound to its own symbols.
     from plx_py.compiler import compile_body
@@ -47,7 +54,7 @@ def perform(task: Task, text: str, function: int, source: Source, optimize: bool
             body = stored.read(text)
             catalog = ServerCatalog(source)
             signature = catalog.signature(function) if function else BLOCK
-            compiled = compile_body(body.source, signature, catalog, optimize=optimize)
+            compiled = compile_body(body.source, signature, catalog, **options._asdict())
             if task is Task.EXPLAIN:
                 stale = [] if body.has_code(compiled.code) else [_STALE]
                 return Outcome(print_listing(compiled.function), stale)

@@ -193,9 +193,10 @@ class Expressions:
             args[at] = f"{quote_ident(name)} => {args[at]}"
         if call.variadic:
             args[-1] = f"VARIADIC {args[-1]}"
-        if call.schema is None:
+        schema = call.schema or call.found_in
+        if schema is None:
             return f"{quote_ident(call.name)}({', '.join(args)})", ATOM
-        return f"{quote_ident(call.schema)}.{quote_member(call.name)}({', '.join(args)})", ATOM
+        return f"{quote_ident(schema)}.{quote_member(call.name)}({', '.join(args)})", ATOM
 
     def _alike(self, exprs: Sequence[ir.Expr]) -> list[str]:
         """Expressions that the server brings to one type, which one of them has to show."""

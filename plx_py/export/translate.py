@@ -50,6 +50,7 @@ class _Job:
     search_path: str | None
     section: _Section
     index: int
+    defers_calls: bool = False
 
 
 def _check_syntax(statement: Statement, rendered: Rendered) -> None:
@@ -216,6 +217,7 @@ class Translation:
         self._copied = statement.tokens[-1].end
         section = self._sections[-1]
         job = _Job(routine, signature, self._database.search_path(), section, len(section.pieces))
+        job.defers_calls = not self._checks_bodies
         self._write("")
         # A dump defines functions before the tables and the functions that they use.
         if self._checks_bodies or routine.is_block:
@@ -233,7 +235,12 @@ class Translation:
                 deep_recursion(),
             ):
                 body = stored.read(routine.body)
-                compiled = compile_body(body.source, job.signature, self._database.catalog())
+                compiled = compile_body(
+                    body.source,
+                    job.signature,
+                    self._database.catalog(),
+                    defer_calls=job.defers_calls,
+                )
                 listing = print_listing(compiled.function, body.source)
         except Diagnostic as refusal:
             self._report(routine, body, refusal, is_error=True)

@@ -139,7 +139,8 @@ class Unary(Expr):
 class Call(Expr):
     """A function call. `names` go with the last arguments.
 
-    A schema of None leaves the author's name to the search_path. Lowering gives each volatile
+    A schema of None marks a name as the author wrote it, of which the optimiser assumes nothing.
+    It is printed with `found_in`, or else left to the search_path. Lowering gives each volatile
     call a statement of its own.
     """
 
@@ -150,6 +151,7 @@ class Call(Expr):
     volatility: Literal["immutable", "stable", "volatile"] = "immutable"
     variadic: bool = False
     type: str | None = None
+    found_in: str | None = None
 
 
 @frozen

@@ -53,7 +53,7 @@ _WITH_CHILDREN: dict[type, Callable[[Any, Sequence[ir.Expr]], ir.Expr]] = {
     ir.Op: lambda e, new: ir.Op(e.op, new[0], new[1], e.schema, e.type),
     ir.Unary: lambda e, new: ir.Unary(e.op, new[0]),
     ir.Call: lambda e, new: ir.Call(
-        e.schema, e.name, tuple(new), e.names, e.volatility, e.variadic, e.type
+        e.schema, e.name, tuple(new), e.names, e.volatility, e.variadic, e.type, e.found_in
     ),
     ir.Form: lambda e, new: ir.Form(e.keyword, tuple(new)),
     ir.Case: _case,

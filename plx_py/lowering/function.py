@@ -31,7 +31,7 @@ for _module in ("database.annotations", "walk.calls", "walk.exceptions", "walk.s
 
 
 def lower_function(
-    source: str, signature: Signature, catalog: Catalog
+    source: str, signature: Signature, catalog: Catalog, *, defer_calls: bool = False
 ) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
     names = [parameter.name for parameter in signature.parameters if parameter.name]
     program = parse(source, names, catalog.poll)
@@ -40,7 +40,9 @@ def lower_function(
         scope.variables[name] = Variable(name, authored=name != inline.LAST_MATCH)
     parameters = tuple(_parameter(p, n) for n, p in enumerate(signature.parameters, 1))
     own = tuple(scope.variables.get(p.name) or Variable("arg") for p in signature.parameters)
-    unit = Unit(Sources(source), signature, catalog, database, program, parameters, own)
+    unit = Unit(
+        Sources(source), signature, catalog, database, program, parameters, own, defer_calls
+    )
     try:
         c = _fixpoint(unit, scope)
     except RecursionError:

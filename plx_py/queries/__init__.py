@@ -28,10 +28,15 @@ class Hole:
 
 @frozen
 class Word:
-    """SQL that the author wrote, with the space before it, and its place in the Ruby source."""
+    """SQL that the author wrote, with the space before it, and its place in the Ruby source.
+
+    If it names a `function` or a `type` without a schema, that has the name as the server reads it.
+    """
 
     text: str
     position: int
+    function: str = ""
+    type: str = ""
 
 
 @frozen

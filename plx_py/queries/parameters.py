@@ -90,6 +90,16 @@ def _resolve(
     raise ServerError(failure.sqlstate, failure.message, failure.hint, position + offset)
 
 
+def callees(
+    catalog: Catalog, arguments: Sequence[Argument], resolved: Resolved, items: Items
+) -> tuple[int, ...]:
+    """The OIDs of the functions that a statement calls, with its values typed as `resolved`."""
+    typed = list(zip(arguments, resolved.types, strict=True))
+    distinct = list(dict.fromkeys(typed))
+    text, _ = _render(items, [distinct.index(each) for each in typed])
+    return catalog.callees(text, [type.sql for _, type in distinct])
+
+
 def untitled(items: Items) -> Items:
     """The statement with no result column named after a variable."""
     hidden: list[Word | Slot] = []

@@ -30,7 +30,7 @@ class Places:
         self._rows: list[list[Word | Slot]] = [[] for _ in probe.tokens]
         for index, token in enumerate(probe.tokens):
             if token.kind == "word":
-                self._rows[index].append(Word(self._gap(index) + self._text(index), token.position))
+                self._rows[index].append(self._word(index, token))
             else:
                 slot = self._slot(index, token)
                 if not self._rows[index]:
@@ -40,6 +40,12 @@ class Places:
         """The items for these tokens."""
         rows = (self._rows[index] for index in indexes)
         return tuple(item for row in rows for item in row if isinstance(item, Slot) or item.text)
+
+    def _word(self, index: int, token: Token) -> Word:
+        probe = self._probe
+        text = self._gap(index) + self._text(index)
+        function, type = probe.bare_name(index, "funcname"), probe.bare_name(index, "names")
+        return Word(text, token.position, function, type)
 
     def _gap(self, index: int) -> str:
         tokens = self._probe.tokens

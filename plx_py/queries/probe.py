@@ -43,6 +43,11 @@ class Probe:
     def node_at(self, index: int, *kinds: str) -> Node | None:
         return next((node for node in self._at.get(index, ()) if node.kind in kinds), None)
 
+    def bare_name(self, index: int, key: str) -> str:
+        """The name in this field of a node at the token, or "" if it has none or a schema."""
+        names = (node.names(key) for node in self._at.get(index, ()))
+        return next((parts[0] for parts in names if len(parts) == 1), "")
+
     def needs_constant(self, index: int) -> bool:
         """Whether the grammar took a hole only as a string or a number."""
         return self._guises[index] > 0

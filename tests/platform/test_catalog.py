@@ -1,4 +1,4 @@
-"""The catalog's answers, over a connection. The backend's differ only in their two primitives."""
+"""The catalog's answers, over a connection. The backend's differ only in their primitives."""
 
 import pytest
 

@@ -11,7 +11,7 @@ from plx_py.ir import build
 from plx_py.ir.functions import VOLATILITIES
 from plx_py.ir.quoting import quote_ident
 from plx_py.lowering.control import operands
-from plx_py.lowering.database import commands, records, streams
+from plx_py.lowering.database import binding, commands, deferred, records, streams
 from plx_py.lowering.database.arguments import Operand, as_type, operand_of, unquoted
 from plx_py.lowering.database.runnable import Runnable
 from plx_py.lowering.objects import boundary
@@ -20,7 +20,7 @@ from plx_py.lowering.state.flow import Scope
 from plx_py.lowering.state.tables import MACROS, table
 from plx_py.lowering.state.values import NIL, Value, compound, scalar
 from plx_py.lowering.walk.hints import hint_for
-from plx_py.queries import Slot, Word
+from plx_py.queries import Items, Slot, Word
 from plx_py.queries.parameters import Resolved, resolve
 from plx_py.syntax import ast
 from plx_py.types import Kind
@@ -50,12 +50,26 @@ class _Call:
     values: list[Value]
     names: tuple[str, ...] = ()
     variadic: bool = False
+    found_in: str | None = None
 
     @property
     def spelling(self) -> str:
         if self.name in _FORMS and self.schema is None:
             return self.name
-        return ".".join(quote_ident(part) for part in (self.schema, self.name) if part)
+        parts = (self.schema or self.found_in, self.name)
+        return ".".join(quote_ident(part) for part in parts if part)
+
+    @property
+    def word(self) -> Word:
+        return Word(f" {self.spelling}", self.node.at, self.name)
+
+    def items(self, head: str, count: int) -> Items:
+        """The statement that makes the call, with a slot for each of `count` arguments."""
+        at = self.node.at
+        items: list[Word | Slot] = [Word(head, at), self.word, Word("(", at)]
+        for number in range(count):
+            items += [Word(self.prefix(number), at), Slot("value", (), at, argument=True)]
+        return (*items, Word(")", at))
 
     def prefix(self, number: int) -> str:
         """What is written before an argument."""
@@ -120,23 +134,62 @@ def call(c: Context, node: ast.Call, schema: str | None, void: bool) -> Value:
         return value.but(value.type.not_nil)
     if schema is None and name.lower() in _FORMS and node.args:
         return _form(c, _lowered(c, node, None, name.lower(), node.args))
-    name, routines = _routines(c, node, schema, name, "function")
+    name, routines = _routines(
+        c, node, schema, name, "function", not (node.block or hint_for(name))
+    )
     if node.block is not None:
         raise c.refuse(f'the SQL function "{name}" takes no block', node.at)
     written = _lowered(c, node, schema, name, node.args)
-    return _function(c, written, [r for r in routines if written.may_mean(r)] or routines, void)
+    likely = [routine for routine in routines if written.may_mean(routine)]
+    if c.unit.defers_calls and not _resolves(c, written, likely):
+        return _deferred(c, written, "function", void)
+    return _function(c, written, likely or routines, void)
+
+
+def _resolves(c: Context, call: _Call, routines: list[Signature]) -> bool:
+    """Whether one of the functions takes these arguments. If not, an overload may yet come."""
+    if not routines:
+        return False
+    given: list[Operand] = []
+    c.statements(lambda: given.extend(_operands(c, replace(call), routines)))  # Only for the types.
+    try:
+        resolve(c.catalog, call.items("SELECT", len(given)), [each.argument for each in given])
+    except ServerError as error:
+        untyped = any(operand.is_untyped for operand in given)
+        return untyped or error.sqlstate != diagnostics.UNDEFINED_METHOD
+    return True
+
+
+def _deferred(c: Context, call: _Call, kind: str, void: bool) -> Value:
+    if call.schema is None and binding.binds(c):
+        call.found_in = binding.expected_schema(c)
+    c.warn(
+        f"no {kind} {call.spelling} takes this call yet",
+        call.node.at,
+        "Create it before the first call. Recompiling then makes the call faster.",
+    )
+    arguments = [(call.prefix(n), c.settle(value)) for n, value in enumerate(call.values)]
+    if void:
+        keyword = "CALL" if kind == "procedure" else "SELECT"
+        return deferred.run(c, keyword, call.spelling, arguments)
+    return deferred.value(c, call.spelling, arguments)
 
 
 def _routines(
-    c: Context, node: ast.Call, schema: str | None, name: str, kind: str
+    c: Context, node: ast.Call, schema: str | None, name: str, kind: str, may_defer: bool
 ) -> tuple[str, list[Signature]]:
-    """The name as the server spells it, and the routines of this kind that have it."""
+    """The name as the server spells it, and the routines of this kind that have it.
+
+    There are none only for a call that is left for run time.
+    """
     if not c.frame.scope.library and not c.catalog.routines(schema, name):
         name = name.lower() if c.catalog.routines(schema, name.lower()) else name
     every = () if c.frame.scope.library else c.catalog.routines(schema, name)
     if routines := [routine for routine in every if routine.kind == kind]:
         return name, routines
     if not every:
+        if may_defer and c.unit.defers_calls and not c.point.frame.scope.library:
+            return name, []
         raise _undefined(c, node, schema, name, kind)
     hints = {"procedure": f'Write call("{name}", ...).', "function": f"Write {name}(...)."}
     actual = f"a {every[0].kind}" if every[0].kind in hints else "an aggregate"
@@ -219,11 +272,9 @@ def _resolved(
     c: Context, call: _Call, given: Sequence[Operand], head: str, routines: Sequence[Signature] = ()
 ) -> Resolved:
     at = call.node.at
-    items: list[Word | Slot] = [Word(f"{head} {call.spelling}(", at)]
-    for number in range(len(given)):
-        items += [Word(call.prefix(number), at), Slot("value", (), at, argument=True)]
     try:
-        return resolve(c.catalog, (*items, Word(")", at)), [operand.argument for operand in given])
+        arguments = [operand.argument for operand in given]
+        return resolve(c.catalog, call.items(head, len(given)), arguments)
     except ServerError as error:
         message, hint = error.message, error.hint
         if error.sqlstate == diagnostics.UNDEFINED_METHOD and routines:
@@ -271,6 +322,7 @@ def _function(c: Context, call: _Call, routines: list[Signature], void: bool) ->
     volatility = max((routine.volatility for routine in routines), key=VOLATILITIES.index)
     expr = ir.Call(call.schema, call.name, (), call.names, volatility, call.variadic)
     type: SqlType | None
+    resolved = None
     if any(operand.is_untyped for operand in given):
         expr = replace(expr, args=_unresolved(given))
         results = {routine.returns for routine in routines}
@@ -281,6 +333,11 @@ def _function(c: Context, call: _Call, routines: list[Signature], void: bool) ->
         assert resolved.columns
         type = resolved.columns[0].type
         expr = replace(expr, args=_arguments(c, given, resolved), type=type.sql)
+    if call.schema is None and binding.binds(c):
+        items, callees = call.items("SELECT", len(given)), binding.callees_of(c, given, resolved)
+        call.found_in = binding.schema_of(c, call.word, routines, items, callees)
+        expr = replace(expr, found_in=call.found_in)
+    if resolved:
         routines = [r for r in routines if r.returns == type] or routines
     if any(routine.returns_set for routine in routines) or (type and type.builtin == "record"):
         return _rows(c, call, given, expr, type, routines[0])
@@ -338,8 +395,10 @@ def call_procedure(c: Context, node: ast.Call, void: bool) -> Value:
             hint='For a computed name, write perform("CALL #{name}(#{argument})").',
         )
     schema, _, name = (part.strip('"') for part in spelled.rpartition("."))
-    name, routines = _routines(c, node, schema or None, name, "procedure")
+    name, routines = _routines(c, node, schema or None, name, "procedure", void)
     call = _lowered(c, node, schema or None, name, node.args[1:])
+    if c.unit.defers_calls and void and not any(call.may_mean(each) for each in routines):
+        return _deferred(c, call, "procedure", void)
     call.values = [c.settle(value) for value in call.values]
     routines = [routine for routine in routines if call.may_mean(routine)] or routines
     given = _operands(c, call, routines)

@@ -18,6 +18,7 @@ from plx_py.lowering.database.arguments import (
     operand_of,
     with_own_type,
 )
+from plx_py.lowering.database.binding import bound_statement, callees_of
 from plx_py.lowering.database.runnable import Runnable
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.facts import Fact
@@ -54,6 +55,7 @@ class Placeholders:
         self.numbered = numbered
         self.statement = statement
         self.values = values
+        self.defers_call = False
         self.operands = {
             slot: self._operand(slot)
             for slot in statement.slots
@@ -87,8 +89,9 @@ class Placeholders:
         return concatenation(pieces)
 
     def fill(self) -> Runnable:
-        statement = self.statement
         resolved = self._resolve()
+        callees = callees_of(self.c, self._given(), resolved)
+        statement = self.statement = bound_statement(self.c, self.statement, callees)
         columns = self._columns(resolved)
         if not statement.takes_parameters or not statement.is_static:
             exact = resolved if statement.stand_in == statement.items else None
@@ -109,12 +112,16 @@ class Placeholders:
             statement = replace(statement, returns_rows=False)
         return Runnable(query, statement, columns)
 
+    def _given(self) -> list[Operand]:
+        items = self.statement.stand_in or ()
+        return [self.operands[item] for item in items if isinstance(item, Slot)]
+
     def _resolve(self) -> Resolved | None:
         """None for a statement that is left for the first call to resolve."""
         c, items = self.c, self.statement.stand_in
         if items is None:
             return None
-        given = [self.operands[item] for item in items if isinstance(item, Slot)]
+        given = self._given()
         try:
             return resolve(c.catalog, items, [operand.argument for operand in given])
         except ServerError as error:
@@ -133,7 +140,8 @@ class Placeholders:
             return True
         if missing := _NO_SUCH_ROUTINE.match(error.message):
             schema, _, name = missing[1].rpartition(".")
-            if not c.catalog.routines(schema or None, name):
+            self.defers_call = c.unit.defers_calls
+            if self.defers_call or not c.catalog.routines(schema or None, name):
                 hint = diagnostics.did_you_mean(name, c.catalog.routine_names(schema or None))
                 c.warn(error.message, error.position, hint or "Create it before the first call.")
                 return True
@@ -173,6 +181,8 @@ class Placeholders:
             name = item.text.strip(' "').lower()
             return any(name == var.name.lower() for var in self.c.unit.parameters if var.name)
         operand = self.operands[item]
+        if self.defers_call and operand.kind == Kind.INTEGER:
+            return True  # Its function may take an int.
         adapts = operand.adapts and not operand.is_untyped and not item.argument
         return adapts and not isinstance(operand.expr, ir.Lit)
 

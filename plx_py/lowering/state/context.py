@@ -84,6 +84,7 @@ class Unit:
     program: ast.Program
     parameters: tuple[ir.Var, ...]
     variables: tuple[Variable, ...]
+    defers_calls: bool
     facts: Facts = field(default_factory=Facts)
     memos: defaultdict[object, dict[Any, Any]] = field(default_factory=lambda: defaultdict(dict))
     constants: dict[str, Variable] = field(default_factory=dict)
