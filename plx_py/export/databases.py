@@ -16,7 +16,9 @@ from plx_py.catalog.remote import connection_catalog
 from plx_py.diagnostics import Diagnostic
 from plx_py.export import helpers
 from plx_py.export.routines import Routine
-from plx_py.export.script import Rendered, Statement
+from plx_py.export.statements import Rendered, Statement
+
+DUPLICATE = ("42P06", "42P07", "42701", "42710", "42723")
 
 _SETTING = re.compile(
     r"(set|reset) (local |session )?(search_path|schema|standard_conforming_strings|all) "
@@ -35,6 +37,11 @@ _ATTACHMENT = re.compile(r"\w+ (or replace |unique |constraint )*(trigger|index|
 _TABLE = re.compile(r"create ((global|local|temp|temporary|unlogged) )*(table|materialized view) ")
 _DEFINES = re.compile(r"(?i)\b(create|alter|drop)\b")
 _MISSING_ROLE = re.compile(r'role "(.+)" does not exist')
+_DROP_FIRST = re.compile(r"Use DROP (.+) first\.")
+_CREATED = re.compile(
+    r"(?i)create (?:\w+ ){0,2}?((?:table|(?:materialized )?view|type|domain) "
+    r'(?:(?:"[^"]*")+|[^\s"]+)(?: \. (?:(?:"[^"]*")+|[^\s"]+))*)'
+)
 _STUB = "BEGIN END"
 
 
@@ -48,6 +55,10 @@ class Database(ABC):
     @abstractmethod
     def follow(self, statement: Statement, rendered: Rendered) -> bool:
         """Run a statement that is not Ruby if it matters, and say whether it did."""
+
+    @abstractmethod
+    def make_way(self, statement: Statement, refusal: Diagnostic) -> bool:
+        """Drop the namesake that made a definition fail, and say whether there was one."""
 
     @abstractmethod
     def declare(self, routine: Routine, signature: Signature, *, replace: bool) -> None:
@@ -64,13 +75,17 @@ class Database(ABC):
         schema = self._value("SELECT pg_catalog.current_schema()")
         return routine.signature(self.catalog(), schema or "")
 
+    @property
+    def version(self) -> int:
+        return self.connection.info.server_version // 10_000
+
     def search_path(self) -> str | None:
         """None if it is empty, as in a dump, whose functions are called under the default."""
         path: str = self._value("SHOW search_path")
         return path if path.strip('"') else None
 
     def reset(self) -> None:
-        self.execute("RESET search_path")
+        self.execute("RESET search_path; RESET standard_conforming_strings")
 
     @contextmanager
     def searching(self, path: str | None) -> Iterator[None]:
@@ -130,11 +145,23 @@ class Scratch(Database):
                 self.execute("ROLLBACK")
                 return False
         elif _SETTING.match(head) or _defines(statement, rendered.sql):
-            words = [token.word for token in statement.tokens if not token.depth]
+            words = statement.words
             if _TABLE.match(head) and "as" in words and words[-1] != "data":
                 rendered = rendered._replace(sql=f"{rendered.sql} WITH NO DATA")
             self._run(rendered)
         else:
+            return False
+        return True
+
+    def make_way(self, statement: Statement, refusal: Diagnostic) -> bool:
+        found = _DROP_FIRST.fullmatch(refusal.hint or "")
+        if not found and refusal.sqlstate in DUPLICATE and "exists" not in statement.words:
+            found = _CREATED.match(" ".join(token.text for token in statement.tokens[:12]))
+        if not found:
+            return False
+        try:
+            self.attempt(Rendered(f"DROP {found[1]} CASCADE", [(0, statement.start)]))
+        except Diagnostic:
             return False
         return True
 
@@ -166,8 +193,7 @@ class Scratch(Database):
 
 
 def _defines(statement: Statement, text: str) -> bool:
-    head = statement.head
-    words = [token.word for token in statement.tokens if not token.depth]
+    head, words = statement.head, statement.words
     if head.startswith("do "):
         return _DEFINES.search(text) is not None
     if head.startswith("select "):
@@ -201,6 +227,9 @@ class Live(Database):
         elif _defines(statement, rendered.sql) and not _ATTACHMENT.match(statement.head):
             self._has_definitions = True
         return matters
+
+    def make_way(self, statement: Statement, refusal: Diagnostic) -> bool:
+        return False
 
     def declare(self, routine: Routine, signature: Signature, *, replace: bool) -> None:
         self._words.update(re.findall(r"\w+", routine.body.lower()))

@@ -13,12 +13,21 @@ from pathlib import Path
 from plx_py.diagnostics import Diagnostic
 
 _SHOWN_COLUMNS = 160
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_UNSEEN = {
+    "\xa0": "a no-break space (U+00A0), which is no space",
+    "\u200b": "a zero-width space (U+200B), which is no space",
+    "\ufeff": "a byte order mark (U+FEFF), which is shown as a space",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class File:
+    """`assumed_encoding` is the one that it was read in, unless a byte order mark left no doubt."""
+
     name: str
     text: str
+    assumed_encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -40,8 +49,7 @@ class Problem:
             number, column = text.count("\n", 0, start) + 1, said.position - start
             line = text[start : end if end >= 0 else None]
             lines = [f"{self.file.name}:{number}:{column + 1}: {heading}", *_excerpt(line, column)]
-            if "\xa0" in line:
-                lines.append("note: This line has a no-break space (U+00A0), which is no space.")
+            lines += [f"note: This line has {what}." for c, what in _UNSEEN.items() if c in line]
         notes = (("detail", said.detail), ("hint", said.hint))
         return "\n".join([*lines, *(f"{label}: {note}" for label, note in notes if note)])
 
@@ -52,7 +60,7 @@ class UnreadableError(Exception):
         self.problem = Problem(file, said)
 
 
-def read(name: str) -> File:
+def read(name: str, encoding: str = "utf-8") -> File:
     """Read a script, or standard input for `-`, as if saved as UTF-8 with Unix line ends."""
     try:
         data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
@@ -64,21 +72,29 @@ def read(name: str) -> File:
     if data.startswith(b"PGDMP"):
         hint = "Turn it into SQL with: pg_restore --schema-only --file schema.sql ARCHIVE"
         raise UnreadableError(File(name, ""), Diagnostic("this is a pg_dump archive", hint=hint))
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = "utf-16" if wide else "utf-8-sig"
+    marked = next((codec for mark, codec in _MARKS.items() if data.startswith(mark)), None)
+    encoding = marked or encoding
     try:
-        text = data.decode(encoding)
-        bad = text.find("\0")
-    except UnicodeDecodeError:
-        text = data.decode(encoding, "replace")
-        bad = text.find("\ufffd")
-    if bad >= 0:
-        hint = "Save it as UTF-8, for example with: iconv -f WINDOWS-1252 -t UTF-8"
-        raise UnreadableError(File(name, text), Diagnostic("the file is not UTF-8", bad, hint=hint))
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise _undecodable(name, data, encoding, error.start) from None
+    if "\0" in text:
+        raise _undecodable(name, data, encoding, len(text[: text.index("\0")].encode(encoding)))
     # Where only some lines end with a CR, it is data.
     if text.count("\r\n") == text.count("\n"):
         text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
-    return File(name, text)
+    return File(name, text, None if marked else encoding)
+
+
+def _undecodable(name: str, data: bytes, encoding: str, offset: int) -> UnreadableError:
+    before, text = (
+        part.decode(encoding, "replace").removeprefix("\ufeff") for part in (data[:offset], data)
+    )
+    hint = "Name its encoding, as in --encoding LATIN1 or WIN1252, or save it as UTF-8."
+    if data.startswith(tuple(_MARKS), offset):
+        hint = "The byte order mark of another encoding is here. Give joined files one by one."
+    said = Diagnostic(f"the file is not {encoding.upper()}", len(before), hint=hint)
+    return UnreadableError(File(name, text), said)
 
 
 def write(path: Path, text: str) -> None:

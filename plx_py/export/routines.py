@@ -14,11 +14,12 @@ from pglast.stream import RawStream
 from plx_py.catalog import Catalog, Parameter, ServerError, Signature, SqlType
 from plx_py.catalog.server import BLOCK
 from plx_py.diagnostics import SYNTAX_ERROR, Diagnostic
-from plx_py.export.script import CONTINUATION, Rendered, Statement, Token
+from plx_py.export.statements import Rendered, Statement
+from plx_py.export.tokens import CONTINUATION, STRINGS, Token
 from plx_py.ir.quoting import quote_ident
+from plx_py.queries.tree import string_constant
 
 _HEAD = re.compile(r"(?:create (?:or replace )?(?:function|procedure)|do) ")
-_STRINGS = ("string", "escaped", "dollar")
 _ESCAPE = r"\\(?:[0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)"
 _MODES: dict[str, Literal["out", "inout", "variadic", "table"]] = {
     "o": "out",
@@ -28,17 +29,31 @@ _MODES: dict[str, Literal["out", "inout", "variadic", "table"]] = {
 }
 
 
+def names_ruby(token: Token) -> bool:
+    if token.kind in STRINGS and len(token.text) < 80:
+        return (string_constant(token.standard) or "").lower() == "plruby"
+    return re.fullmatch(r'(?i)(u&)?"plruby"|plruby', token.text) is not None
+
+
+def languages(statement: Statement) -> list[Token]:
+    """What follows the word LANGUAGE in a routine's definition. A function may have that name."""
+    if not _HEAD.match(statement.head):
+        return []
+    return [b for a, b in pairwise(statement.tokens) if a.word == "language" and not a.depth]
+
+
 def ruby_language(statement: Statement) -> Token | None:
     """The token that names plruby as the statement's language, if one does."""
-    if statement.is_meta or not _HEAD.match(statement.head):
-        return None
-    for keyword, name in pairwise(statement.tokens):
-        if keyword.word == "language" and not keyword.depth:
-            short = name.end - name.start < 40
-            if short and re.fullmatch(
-                r"(?i)(\$\w*\$|e?'|\")?plruby(\$\w*\$|['\"])?", statement.text(name)
-            ):
-                return name
+    return next(filter(names_ruby, languages(statement)), None)
+
+
+def body_token(statement: Statement) -> Token | None:
+    """A string, or a psql variable whose value is unknown."""
+    is_block = statement.tokens[0].word == "do"
+    for before, token in pairwise(statement.tokens):
+        placed = before.word != "language" if is_block else before.word == "as" and not before.depth
+        if placed and token.kind in (*STRINGS, "variable"):
+            return token
     return None
 
 
@@ -51,14 +66,13 @@ def dollar_quote(text: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Routine:
-    """`tree` is pglast's, and `variables` has the text of psql's variables in the statement."""
+    """`tree` is pglast's."""
 
     statement: Statement
     language: Token
     body_token: Token
     body: str
     tree: Any
-    variables: dict[Token, str]
 
     @property
     def is_block(self) -> bool:
@@ -69,7 +83,7 @@ class Routine:
         return {self.language: "plpgsql", self.body_token: dollar_quote(code)}
 
     def definition(self, code: str, *, replace: bool = False) -> Rendered:
-        changes = self.variables | self.changes(code)
+        changes = self.changes(code)
         first, second = self.statement.tokens[:2]
         if replace and not self.is_block and second.word != "or":
             changes[first] = "CREATE OR REPLACE"
@@ -77,7 +91,9 @@ class Routine:
 
     def locate(self, position: int) -> int:
         """Turn a position in the body into one in the file."""
-        token, text = self.body_token, self.statement.text(self.body_token)
+        token, text = self.body_token, self.body_token.text
+        if self.statement.file.text[token.start] == ":":
+            return token.start  # The body is in a psql variable.
         if token.kind == "dollar":
             return token.start + text.index("$", 1) + 1 + position
         escape = f"{_ESCAPE}|" if token.kind == "escaped" else ""
@@ -91,7 +107,8 @@ class Routine:
         """The value of the routine's own `SET search_path`."""
         for option in () if self.is_block else self.tree.options:
             if option.defname == "set" and option.arg.name == "search_path" and option.arg.args:
-                return ", ".join(quote_ident(item.val.sval) for item in option.arg.args)
+                names = (getattr(item.val, "sval", "") for item in option.arg.args)
+                return ", ".join(map(quote_ident, names))
         return None
 
     def signature(self, catalog: Catalog, current_schema: str) -> Signature:
@@ -130,43 +147,51 @@ class Routine:
         try:
             return catalog.type_named(RawStream()(name)).type
         except ServerError as error:
-            position = _placeholder(self.statement, self.body_token, self.variables).locate(
-                name.location
-            )
+            position = _placeholder(self.statement, self.body_token).locate(name.location)
             raise Diagnostic(
                 error.message, position, sqlstate=error.sqlstate, hint=error.hint
             ) from None
 
 
-def read_routine(statement: Statement, language: Token, variables: dict[Token, str]) -> Routine:
+def read_routine(statement: Statement, language: Token) -> Routine:
     """Raises a Diagnostic whose position counts in the file."""
-    is_block = statement.tokens[0].word == "do"
-    bodies = [
-        token
-        for before, token in pairwise(statement.tokens)
-        if token.kind in _STRINGS
-        and token != language
-        and (is_block or (before.word == "as" and not before.depth))
-    ]
-    if not bodies:
+    if not statement.whole:
+        hint = "Put the whole statement in each branch."
+        raise Diagnostic("an \\if chooses a part of this statement", statement.start, hint=hint)
+    token = body_token(statement)
+    if not token:
         hint = "Put the Ruby in dollar quotes: AS $$ ... $$."
         raise Diagnostic(
             "the Ruby body is missing", language.start, sqlstate=SYNTAX_ERROR, hint=hint
         )
-    token = bodies[0]
-    tree = _parse(_placeholder(statement, token, variables))
-    literal = statement.text(token)
-    if token.kind == "escaped" and literal[0] == "'":
-        literal = f"E{literal}"
-    body = _parse(Rendered(f"DO {literal}", [(0, token.start - 3)])).args[0].arg.sval
-    return Routine(statement, language, token, body, tree, variables)
+    if statement.is_guess(token):
+        raise unknown_variable(statement, token)
+    for part in (language, token):
+        if part.partial:
+            hint = "Let a variable hold only the language's name, or only the body."
+            raise Diagnostic("this variable holds more than one word", part.start, hint=hint)
+    placeholder = _placeholder(statement, token)
+    if error := placeholder.syntax_error():
+        unknown = (
+            t for t in statement.tokens if t.kind == "variable" and t.start == error.position
+        )
+        raise next((unknown_variable(statement, each) for each in unknown), error)
+    body = string_constant(token.standard)
+    if body is None:
+        hint = "Put the Ruby in dollar quotes, where a backslash is no escape: $$ ... $$."
+        raise Diagnostic(
+            "invalid escape in the body", token.start, sqlstate=SYNTAX_ERROR, hint=hint
+        )
+    return Routine(statement, language, token, body, parse_sql(placeholder.sql)[0].stmt)
 
 
-def _placeholder(statement: Statement, body: Token, variables: dict[Token, str]) -> Rendered:
-    return statement.render(variables | {body: " ''"})
+def unknown_variable(statement: Statement, token: Token) -> Diagnostic:
+    return Diagnostic(
+        f"the value of {statement.file.text[token.start : token.end]} is known only when psql runs",
+        token.start,
+        hint="Write the value here, or \\set it in the script, with no `command` and no \\if.",
+    )
 
 
-def _parse(rendered: Rendered) -> Any:
-    if error := rendered.syntax_error():
-        raise error
-    return parse_sql(rendered.sql)[0].stmt
+def _placeholder(statement: Statement, body: Token) -> Rendered:
+    return statement.render(statement.standard_strings | {body: "''"})

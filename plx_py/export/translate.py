@@ -2,64 +2,57 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import psycopg
 
 from plx_py.catalog import ServerError, Signature
 from plx_py.compiler import compile_body
-from plx_py.diagnostics import SYNTAX_ERROR, Diagnostic
+from plx_py.diagnostics import Diagnostic
 from plx_py.emit import stored
 from plx_py.emit.printer import print_listing
-from plx_py.export import files, helpers, script
+from plx_py.export import encodings, files, helpers, leftovers
 from plx_py.export.databases import Database
 from plx_py.export.files import File, Problem, UnreadableError
+from plx_py.export.output import Edit, Output
 from plx_py.export.progress import Progress
-from plx_py.export.psql import Psql, included_path
+from plx_py.export.psql import Psql, boolean
+from plx_py.export.rehearsal import Rehearsal
 from plx_py.export.routines import Routine, read_routine, ruby_language
-from plx_py.export.script import Rendered, Statement, Token
+from plx_py.export.script import BRANCHING, CONNECTING, OTHER_BRANCH, QUITTING, Reader
+from plx_py.export.statements import Command, Statement
+from plx_py.export.tokens import Token
 from plx_py.stack import deep_recursion
 
+_Role = Literal["schema", "script", "included"]
+"""Only a script is written. An included file runs with it, and a schema does not run at all."""
+
 _NEEDS_EXTENSION = re.compile(
-    r"(create|alter|drop|comment on|(grant|revoke) .*?on) (procedural )?(extension|language) "
-    r"(if (not )?exists )?\"?plruby\"? (?!,)"
+    r"(?i)(create|alter|drop|comment on|(grant|revoke) .*?on) (or replace )?(trusted )?"
+    r"(procedural )?(extension|language) (if (not )?exists )?[\"']?plruby[\"']? (?!,)"
 )
 _CHECKS_BODIES = re.compile(r"(re)?set (?:local |session )?check_function_bodies (?:\S+ '?(\w+))?")
-_GOES_ON = "Compiling goes on without what this statement defines."
-_DUPLICATE = ("42P06", "42P07", "42701", "42710", "42723")
-_MISSING = ("42P01", "42703", "42704", "42883", "3F000")
-
-
-@dataclass
-class _Section:
-    """The output for one connection, which has to start with its own helpers."""
-
-    pieces: list[str] = field(default_factory=list)
-    helpers: set[str] = field(default_factory=set)
+_INCLUDING = ("i", "include", "ir", "include_relative")
+_LEFT_OUT = "/* A statement about the plruby extension is left out here. */"
+_SKIPPED = "DO $$ BEGIN RAISE 'the Ruby here was not compiled, since psql was to skip it'; END $$"
 
 
 @dataclass
 class _Job:
-    """A routine to compile. Its code replaces `section.pieces[index]`."""
+    """A routine to compile. The server has its signature if it is `declared`."""
 
     routine: Routine
     signature: Signature
     search_path: str | None
-    section: _Section
-    index: int
-    defers_calls: bool = False
-
-
-def _check_syntax(statement: Statement, rendered: Rendered) -> None:
-    """pglast reads strings only as with standard_conforming_strings on."""
-    old_strings = (
-        t for t in statement.tokens if t.kind == "escaped" and statement.text(t)[0] == "'"
-    )
-    if not any(old_strings) and (error := rendered.syntax_error()):
-        raise error
+    declared: bool
+    edits: dict[Token, Edit]
+    loader: Edit
+    defers_calls: bool
 
 
 class Translation:
@@ -67,158 +60,150 @@ class Translation:
         self.problems: list[Problem] = []
         self._database = database
         self._progress = progress
+        self._rehearsal = Rehearsal(database, self.problems)
         self._psql = Psql()
-        self._sections = [_Section()]
+        self._output = Output()
         self._postponed: list[_Job] = []
         self._open_files: list[Path] = []
         self._checks_bodies = True
-        # Once something could not be defined, later failures may be only its consequences.
-        self._incomplete = False
-        self._copied = 0
-        # A schema may be of a database that has run the scripts before.
-        self._may_repeat = False
+        self._included_ruby = 0
+        self._last: File | None = None
 
     def run(self, schemas: Sequence[File], scripts: Sequence[File]) -> str:
         """The `scripts` as one script without Ruby. It is of no use if a problem is an error."""
         for file in schemas:
-            self._follow_file(file, written=False)
+            self._follow_file(file, "schema")
             self._end_session()
-        self._may_repeat = bool(schemas)
+        self._psql.doubt()
+        self._rehearsal.start_scripts(after_schema=bool(schemas))
+        self._last = scripts[-1] if scripts else None
         for file in scripts:
-            self._follow_file(file, written=True)
+            self._follow_file(file, "script")
         self._end_session()
         order = {file: number for number, file in enumerate((*schemas, *scripts))}
         self.problems.sort(key=lambda each: (order.get(each.file, -1), each.said.position or 0))
-        return "".join(
-            helpers.prelude(each.helpers) + "".join(each.pieces) for each in self._sections
-        )
+        return self._output.text()
 
     def _end_session(self) -> None:
         for job in self._postponed:
             self._compile(job)
         self._postponed.clear()
-        self._checks_bodies = True
+        self._checks_bodies = self._psql.conforming_strings = True
         self._database.reset()
 
-    def _follow_file(self, file: File, *, written: bool) -> None:
-        try:
-            statements = script.statements(file)
-        except UnreadableError as error:
-            self.problems.append(error.problem)
-            self._incomplete = True
-            return
+    def _follow_file(self, file: File, role: _Role) -> None:
+        reader, declarations = Reader(file, self._psql), []
         self._open_files.append(Path(file.name).resolve())
-        if written:
-            self._copied = 0
-        for statement in statements:
-            self._progress(file, statement.start)
+        if role == "script":
+            self._output.begin(file, reader.data)
+        for unit in reader:
+            self._progress(file, unit.start)
             try:
-                self._follow(statement, written=written)
+                if isinstance(unit, Command):
+                    self._follow_command(unit, role)
+                else:
+                    self._follow_statement(unit, role)
             except Diagnostic as refusal:
-                self.problems.append(Problem(file, refusal, is_error=written))
+                self.problems.append(Problem(file, refusal, is_error=role != "schema"))
+            if role == "script":
+                if declaration := encodings.declaration(unit):
+                    declarations += [declaration] * (unit.runs is not False)
+                    self._output.declare(declaration)
+                elif unit.runs is not False and encodings.may_change(unit):
+                    self._output.lose_encoding()
+                self._output.offer(reader.free_place)
         self._open_files.pop()
-        if written:
-            self._copy(file, len(file.text))
-            line_end = "\n" if file.text and not file.text.endswith("\n") else ""
-            self._write(line_end + (statements[-1].unfinished if statements else ""))
+        self.problems += reader.problems
+        self._rehearsal.is_incomplete |= any(problem.is_error for problem in reader.problems)
+        if role == "script":
+            self._output.end(reader.unfinished)
+        if said := encodings.contradiction(file, declarations):
+            self.problems.append(Problem(file, said))
 
-    def _write(self, text: str) -> None:
-        self._sections[-1].pieces.append(text)
-
-    def _copy(self, file: File, end: int) -> None:
-        self._write(file.text[self._copied : end])
-        self._copied = max(self._copied, end)
-
-    def _follow(self, statement: Statement, *, written: bool) -> None:
-        head = statement.head
-        if statement.is_meta:
-            self._follow_command(statement, written=written)
-        elif language := ruby_language(statement):
-            self._follow_routine(statement, language, written=written)
-        elif _NEEDS_EXTENSION.match(head):
-            if written:
-                self._leave_out(statement)
-        elif setting := _CHECKS_BODIES.match(head):
-            self._checks_bodies = (setting[2] or "").lower() not in ("off", "false", "no", "0")
-        else:
-            self._follow_sql(statement, written=written)
-
-    def _leave_out(self, statement: Statement) -> None:
-        file, end = statement.file, statement.tokens[-1].end
-        self._copy(file, statement.start)
-        self._write("/* A statement about the plruby extension is left out here. */")
-        self._copied = end + file.text.startswith(";", end)
-
-    def _follow_sql(self, statement: Statement, *, written: bool) -> None:
-        rendered = statement.render(self._psql.substitutions(statement))
-        certain = self._psql.is_certain(statement)
-        try:
-            if not self._database.follow(statement, rendered) and certain and written:
-                _check_syntax(statement, rendered)
-        except Diagnostic as refusal:
-            if statement.head.startswith("drop ") and refusal.sqlstate != SYNTAX_ERROR:
-                return
-            if self._may_repeat and refusal.sqlstate in _DUPLICATE:
-                return
-            # The scratch server has no data, and may be older or have fewer extensions.
-            excused = (
-                not certain
-                or statement.head.startswith(("create extension ", "do "))
-                or (refusal.sqlstate == SYNTAX_ERROR and not rendered.syntax_error())
-                or refusal.sqlstate in ("0A000", "2F005", "58P01")
-                or (self._incomplete and refusal.sqlstate != SYNTAX_ERROR)
-            )
-            if excused or not written:
-                self._incomplete = True
-                refusal.hint = _GOES_ON
-            elif refusal.sqlstate in _MISSING:
-                refusal.hint = refusal.hint or self._database.missing_hint
-            self.problems.append(Problem(statement.file, refusal, written and not excused))
-
-    def _follow_command(self, statement: Statement, *, written: bool) -> None:
-        command, argument = self._psql.command(statement)
-        if command in ("c", "connect"):
-            self._end_session()
-            if written:
-                self._copy(statement.file, statement.tokens[0].end + 1)
-                self._sections.append(_Section())
-        elif (path := included_path(statement, command, argument)) and (
-            Path(path).resolve() not in self._open_files
-        ):
-            try:
-                included = files.read(path if path != "-" else "./-")
-                ruby = written and any(map(ruby_language, script.statements(included)))
-            except UnreadableError as error:
-                said = Diagnostic(f"{path}: {error}", statement.start)
+    def _follow_statement(self, statement: Statement, role: _Role) -> None:
+        if _NEEDS_EXTENSION.match(statement.head):
+            if role == "script":
+                self._output.replace_statement(statement, _LEFT_OUT)
+            elif role == "included" and statement.runs is not False:
+                hint = "Name this file on the command line instead, or include its compiled form."
+                said = Diagnostic("this needs the plruby extension", statement.start, hint=hint)
                 self.problems.append(Problem(statement.file, said, is_error=False))
-                self._incomplete = True
-                return
-            self._follow_file(included, written=False)
-            if ruby:
-                hint = "Name that file on the command line instead, or include its compiled form."
-                raise Diagnostic(
-                    f"{path} holds Ruby, which would not be compiled", statement.start, hint=hint
-                )
-
-    def _follow_routine(self, statement: Statement, language: Token, *, written: bool) -> None:
-        routine = read_routine(statement, language, self._psql.substitutions(statement))
-        try:
-            signature = self._database.signature(routine)
-            # The branches of an \if may well define the same function.
-            replace = self._may_repeat or self._psql.open_conditions > 0
-            self._database.declare(routine, signature, replace=replace)
-        except Diagnostic as refusal:
-            if refusal.sqlstate in _MISSING:
-                refusal.hint = refusal.hint or self._database.missing_hint
-            raise
-        if not written:
             return
-        self._copy(statement.file, statement.start)
-        self._copied = statement.tokens[-1].end
-        section = self._sections[-1]
-        job = _Job(routine, signature, self._database.search_path(), section, len(section.pieces))
-        job.defers_calls = not self._checks_bodies
-        self._write("")
+        if statement.runs is False:
+            if role == "script" and leftovers.in_statement(statement):
+                self._output.replace_statement(statement, _SKIPPED)
+            return
+        if language := ruby_language(statement):
+            self._follow_routine(statement, language, role)
+            return
+        if setting := _CHECKS_BODIES.match(statement.head):
+            self._checks_bodies = boolean(setting[2] or "") is not False
+        elif statement.sender != OTHER_BRANCH and not self._rehearsal.follow(
+            statement, written=role == "script"
+        ):
+            return
+        if role != "schema" and (found := leftovers.in_statement(statement)):
+            self.problems.append(Problem(statement.file, *found))
+
+    def _follow_command(self, command: Command, role: _Role) -> None:
+        if command.name in BRANCHING and role != "schema":
+            self._output.branch(command.name)
+        if command.runs is False:
+            return
+        if command.name in CONNECTING:
+            self._end_session()
+            self._rehearsal.connect(command.argument)
+            if role != "schema":
+                self._output.connect()
+        elif command.name in _INCLUDING:
+            self._include(command, role)
+        elif command.name in QUITTING and role == "script" and command.file is not self._last:
+            said = Diagnostic("psql stops here, before the files that follow", command.start)
+            self.problems.append(Problem(command.file, said, is_error=False))
+        if role != "schema" and (leftover := leftovers.in_command(command)):
+            raise leftover
+
+    def _include(self, command: Command, role: _Role) -> None:
+        if role == "script":
+            self._output.lose_encoding()
+        relative = command.name in ("ir", "include_relative")
+        directory = Path(command.file.name).parent if relative else self._psql.directory
+        path = directory / os.path.expanduser(command.argument or "")  # noqa: PTH111
+        try:
+            if command.argument is None:
+                said = Diagnostic("its name is known only when psql runs")
+                raise UnreadableError(File("the included file", ""), said)
+            if path.resolve() in self._open_files:
+                return
+            name = "./-" if path == Path("-") else str(path)
+            included = files.read(name, command.file.assumed_encoding or "utf-8")
+        except UnreadableError as error:
+            said = Diagnostic(f"{error.problem.file.name}: {error}", command.start)
+            self.problems.append(Problem(command.file, said, is_error=False))
+            self._rehearsal.is_incomplete = True
+            self._psql.doubt()
+            return
+        before = self._included_ruby
+        self._follow_file(included, "schema" if role == "schema" else "included")
+        if role == "script" and self._included_ruby > before:
+            hint = "Name that file on the command line instead, or include its compiled form."
+            message = f"{path} holds Ruby, which would not be compiled"
+            raise Diagnostic(message, command.start, hint=hint)
+
+    def _follow_routine(self, statement: Statement, language: Token, role: _Role) -> None:
+        self._included_ruby += role == "included"
+        routine = read_routine(statement, language)
+        signature, declared = self._rehearsal.declare(routine)
+        if role != "script":
+            return
+        for guess in statement.guesses:
+            message = f"the value of {guess.text} may be another when psql runs"
+            hint = "The Ruby is compiled for the value that the script sets last."
+            said = Diagnostic(message, guess.start, hint=hint)
+            self.problems.append(Problem(statement.file, said, is_error=False))
+        edits = {token: self._output.replace(token) for token in routine.changes("")}
+        path, loader = self._database.search_path(), self._output.loader(statement)
+        job = _Job(routine, signature, path, declared, edits, loader, not self._checks_bodies)
         # A dump defines functions before the tables and the functions that they use.
         if self._checks_bodies or routine.is_block:
             self._compile(job)
@@ -242,6 +227,9 @@ class Translation:
                     defer_calls=job.defers_calls,
                 )
                 listing = print_listing(compiled.function, body.source)
+            if said := leftovers.in_text(compiled.code):
+                said.position = max(body.source.lower().find("plruby"), 0)
+                raise said
         except Diagnostic as refusal:
             self._report(routine, body, refusal, is_error=True)
         except ServerError as error:
@@ -256,24 +244,16 @@ class Translation:
         else:
             for warning in compiled.warnings:
                 self._report(routine, body, warning, is_error=False)
-            job.section.helpers |= helpers.references(compiled.code)
-            job.section.pieces[job.index] = statement.render(routine.changes(listing)).sql
-            self._define(job, listing)
-
-    def _define(self, job: _Job, code: str) -> None:
-        statement = job.routine.statement
-        try:
-            with self._database.searching(job.search_path):
-                self._database.define(job.routine, code)
-        except Diagnostic as refusal:
-            refusal.position = statement.start
-            if job.routine.is_block:
-                self._incomplete, refusal.hint = True, _GOES_ON
-            self.problems.append(Problem(statement.file, refusal, not job.routine.is_block))
+            job.loader.helpers |= helpers.references(compiled.code)
+            for token, text in routine.changes(listing).items():
+                job.edits[token].text = text
+            if job.declared:
+                self._rehearsal.define(routine, listing, job.search_path)
 
     def _report(
         self, routine: Routine, body: stored.Body, said: Diagnostic, *, is_error: bool
     ) -> None:
         inside, statement = said.position, routine.statement
         said.position = statement.start if inside is None else routine.locate(body.locate(inside))
+        self._rehearsal.blame_version(said)
         self.problems.append(Problem(statement.file, said, is_error))

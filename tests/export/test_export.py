@@ -3,7 +3,6 @@
 import os
 import pty
 import re
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -11,22 +10,13 @@ from pathlib import Path
 import pytest
 
 from plx_py.cli import main
-from plx_py.deploy.postgres import find_postgres
 from plx_py.export import files, helpers
-from plx_py.export.databases import Scratch
 from plx_py.export.progress import progress_line
-from plx_py.export.translate import Translation
+from tests.export.clients import client
 
 SHOP = Path(__file__).with_name("shop.sql")
 SHOP_PRINTS = "it's; fine\nTotal: 10.50|120|(-2,-1)|60|1\nfür zoë\n"
 FLOOR = 'CREATE FUNCTION f(a int, b int) RETURNS text LANGUAGE plruby AS $$\n  "\'#{a / b}"\n$$;\n'
-
-
-def client(program, *arguments, script=None):
-    command = [find_postgres(None).bindir / program, *arguments]
-    done = subprocess.run(command, input=script, capture_output=True, encoding="utf-8", check=False)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -48,21 +38,6 @@ def deploy(users, new_database):
     def run(script, user=users[0]):
         options = ("-XqAt", "-vON_ERROR_STOP=1", f"dbname={bare.name} client_encoding=UTF8")
         return client("psql", "-U", user, *options, script=script)
-
-    return run
-
-
-@pytest.fixture
-def translate(new_database, tmp_path, monkeypatch):
-    """Gives a script's translation and its problems, without a server of its own to start."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(script, schema=""):
-        Path("in.sql").write_bytes(script if isinstance(script, bytes) else script.encode())
-        scratch = Scratch(new_database(extension=False).connection)
-        translation = Translation(scratch, lambda file, position: None)
-        output = translation.run([files.File("schema.sql", schema)], [files.read("in.sql")])
-        return output, [problem.report() for problem in translation.problems]
 
     return run
 
@@ -215,7 +190,7 @@ def test_a_schema_that_is_partly_out_of_reach(translate):
         GRANT ALL ON public.t TO somebody;
     """
     script = """DO LANGUAGE plruby $$ fetch_one("SELECT * FROM t").m $$"""
-    _, problems = translate(script, schema)
+    _, problems = translate(script, schema=schema)
     assert [problem.split(": ")[:2] for problem in problems] == [
         ["schema.sql:3:9", "warning"],
         ["in.sql:1:52", "error"],
@@ -292,3 +267,34 @@ def test_progress_shows_on_a_terminal_and_is_erased(monkeypatch):
             progress(files.File("big.sql", "x" * 200), 50)
             assert screen.read(100) == b"\r\x1b[Kbig.sql: 25%"
         assert screen.read(100) == b"\r\x1b[K"
+
+
+ONE = "CREATE FUNCTION one() RETURNS int LANGUAGE plruby AS $$ 1 $$;"
+
+
+@pytest.mark.parametrize(
+    ("since", "script"),
+    [
+        (18, f"CREATE TABLE t (id uuid DEFAULT uuidv7()); CREATE INDEX ON t (id); {ONE}"),
+        (18, f"CREATE TABLE t (s text COLLATE pg_unicode_fast); {ONE}"),
+        (18, ONE.replace("()", "(id uuid DEFAULT uuidv7())")),
+        (17, f"CREATE TABLE t (n int DEFAULT random(1, 6)); {ONE}"),
+        (17, ONE.replace("LANGUAGE", "SET transaction_timeout = 0 LANGUAGE")),
+        (16, f"CREATE VIEW v AS SELECT json_array(1), system_user; {ONE}"),
+        (16, f"CREATE VIEW v AS TABLE pg_stat_io; {ONE}"),
+        (15, f"CREATE VIEW v WITH (security_invoker) AS SELECT 1; {ONE}"),
+        (99, f"CREATE TABLE t () TABLESPACE fast; {ONE}"),
+        (99, f'CREATE TABLE t (s text COLLATE "xx_YY"); {ONE}'),
+    ],
+)
+def test_what_only_this_server_lacks_is_a_warning(translate, scratch, since, script):
+    output, problems = translate(script)
+    assert "LANGUAGE plpgsql" in output
+    assert {each.split(": ")[1] for each in problems} == (
+        {"warning"} if scratch.version < since else set()
+    )
+
+
+def test_what_no_server_has_is_an_error(translate):
+    _, (problem,) = translate("CREATE TABLE t (id uuid DEFAULT uuidv77());")
+    assert problem.startswith("in.sql:1:33: error: function uuidv77() does not exist")
