@@ -2,7 +2,7 @@ project(
   'plruby',
   'c',
   version: '0.2.0',
-  license: 'MIT',
+  license: 'MIT AND Unicode-3.0 AND PostgreSQL',
   meson_version: '>= 1.3',
   default_options: ['c_std=gnu11', 'warning_level=2', 'werror=true', 'buildtype=release'],
 )
@@ -93,3 +93,5 @@ bytecode = run_command(
 ).stdout().split()
 install_subdir('plx_py', install_dir: py.get_install_dir(), exclude_directories: bytecode)
 install_subdir('sql', install_dir: server_dir)
+install_subdir('licenses', install_dir: server_dir)
+install_data('LICENSE', 'NOTICE', install_dir: server_dir)

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from plx_py.deploy import Refusal, files
+from plx_py.deploy.licences import copy_licences
 from plx_py.deploy.postgres import Postgres
 from plx_py.deploy.python import Python, check_python, running_python
 from plx_py.deploy.scripts import extension_scripts
@@ -106,6 +107,7 @@ def _copy_core(core: Path, build: Path, python: Python) -> None:
     (core / "home").symlink_to(python.home)
     backend = _module_file("_cffi_backend")
     shutil.copyfile(backend, packages / backend.name)
+    copy_licences(core)
 
     # The server cannot write bytecode. Compiling the originals first lets the next copy reuse it.
     for package in (files.PACKAGE, _module_file("pglast").parent):
