@@ -51,7 +51,8 @@ class Rehearsal:
         self.is_incomplete |= statement.sender == "gexec"
         try:
             ran = self._retrying(statement, lambda: self._database.follow(statement, rendered))
-            if not ran and written and statement.is_certain and (error := _syntax_error(statement)):
+            error = _syntax_error(statement) if written and not ran else None
+            if error and _is_certain(statement, error):
                 raise error
         except Diagnostic as refusal:
             if statement.head.startswith("drop ") and refusal.sqlstate != SYNTAX_ERROR:
@@ -60,7 +61,7 @@ class Rehearsal:
                 return True
             excused = (
                 not written
-                or not statement.is_certain
+                or not _is_certain(statement, refusal)
                 or statement.head.startswith(("create extension ", "do "))
                 or self._is_the_servers(statement, refusal)
                 or (self.is_incomplete and refusal.sqlstate != SYNTAX_ERROR)
@@ -147,6 +148,13 @@ class Rehearsal:
     def _go_on(self, statement: Statement, refusal: Diagnostic) -> None:
         self.is_incomplete, refusal.hint = True, _GOES_ON
         self._problems.append(Problem(statement.file, refusal, is_error=False))
+
+
+def _is_certain(statement: Statement, refusal: Diagnostic) -> bool:
+    """No value of a variable mends a syntax error that comes before it."""
+    return statement.is_certain_up_to(
+        refusal.position if refusal.sqlstate == SYNTAX_ERROR else None
+    )
 
 
 def _syntax_error(statement: Statement) -> Diagnostic | None:

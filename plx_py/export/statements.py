@@ -76,6 +76,11 @@ class Statement:
         """Whether psql is sure to run the statement just as it is read here."""
         return self.runs is True and self.whole and not self.guesses
 
+    def is_certain_up_to(self, position: int | None) -> bool:
+        """Whether psql is sure to send the statement, and to start it as it is read here."""
+        before = position is not None and all(position < guess.start for guess in self.guesses)
+        return self.is_certain or (self.runs is True and self.whole and before)
+
     @property
     def standard_strings(self) -> dict[Token, str]:
         """The changes with which pglast can read it."""

@@ -189,6 +189,11 @@ def test_a_script_without_ruby_is_unchanged(translate):
         (f":unknown {HALF};", "1:47: error: LANGUAGE plruby would be left"),
         ("GRANT USAGE ON LANGUAGE plruby, sql TO PUBLIC;", "1:16: error: LANGUAGE plruby would"),
         (f"\\set l 'LANGUAGE plruby'\n{HEAD} :l AS 'n';", "2:38: .* more than one word"),
+        (
+            "\\set l plruby\n" + f"{HEAD} LANGUAGE :l AS 'n';".replace(" ", "\xa0"),
+            "2:1: error: syntax error.*\n.*\n.*\nnote: .* no-break space",
+        ),
+        ("CREATE FUNCTON a() RETURNS int LANGUAGE :l AS 'n';", '1:8: .* near "FUNCTON"'),
         (f"{HEAD} LANGUAGE :l AS 'n / 2';", "1:47: error: the value of :l is known only"),
         (f"\\set b `cat a.rb`\n{HEAD} LANGUAGE plruby AS :'b';", "2:57: .* :'b' is known only"),
         (
@@ -223,6 +228,10 @@ def test_what_cannot_be_compiled_is_an_error(translate, script, report):
 def test_an_unknown_language_with_a_body_in_sql_is_no_error(translate):
     _, problems = translate(f"{HEAD} LANGUAGE :l AS 'BEGIN RETURN n; END';")
     assert [problem.split(": ")[1] for problem in problems] == ["warning"]
+
+
+def test_a_variable_may_complete_a_statement(translate):
+    assert translate("SELECT 1 + :n; SELECT 1 ORDER :rest; :statement;")[1] == []
 
 
 def test_a_quit_before_another_file_is_a_warning(translate):
