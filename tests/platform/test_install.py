@@ -116,6 +116,11 @@ def test_run_cleans_up_when_it_is_terminated():
     assert not host.parent.exists()
 
 
+def ruby_files(package):
+    """The compiler reads the library's only when a body needs them."""
+    return {path.relative_to(package) for path in package.rglob("*.rb")}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_a_package_works_outside_the_checkout(bare, root, tmp_path, origin):
@@ -135,6 +140,8 @@ def test_a_package_works_outside_the_checkout(bare, root, tmp_path, origin):
     assert command(plruby, "psql", *HELLO, cwd=tmp_path) == "-4\n"
     command(plruby, "install", "--pg-config", bare.pg_config, cwd=tmp_path)
     shutil.rmtree(environment)
+    installed = ruby_files(bare.pkglibdir / "plruby.d" / "packages" / "plx_py")
+    assert installed and (origin == "git" or installed == ruby_files(files.PACKAGE))
     assert_serves(bare, root / "cluster")
 
 
