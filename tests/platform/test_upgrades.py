@@ -4,11 +4,12 @@ import re
 
 import pytest
 
+from plx_py.cli import main
 from plx_py.deploy import files, helpers
 from plx_py.emit import stored
 from plx_py.export.helpers import prelude
 from tests.support.database import definition
-from tests.support.programs import dump, has_loaded_python, psql
+from tests.support.programs import dump, has_loaded_python, psql, run
 from tests.support.releases import FIRST, RELEASES, restored
 
 UPDATE = "ALTER EXTENSION plruby UPDATE"
@@ -89,17 +90,48 @@ def test_an_application_works_at_every_step(release, old, new_database):
     release.assert_app_works(restored(copy, new_database))
 
 
-def test_an_export_beside_the_extension_works_at_every_step(release, old, new_database, db):
+def test_an_export_beside_the_extension_works_at_every_step(release, old, db):
     psql(old.name, release.read("export.sql.xz"))
     release.assert_app_works(old)
     old.execute(UPDATE)
     release.assert_app_works(old)
     assert differences(old, db) == []
 
-    # As docs/upgrading.md has it for code that was exported by 0.1.0.
-    copy = new_database(extension=False)
-    psql(copy.name, dump(old.name).replace("'search_path', ''", "'search_path', 'public'"))
-    release.assert_app_works(copy)
+
+@pytest.mark.parametrize("export", [False, True], ids=["extension", "exported"])
+def test_an_archive_of_0_1_0_is_mended_before_its_rows(new_database, tmp_path, export):
+    """As docs/upgrading.md has it."""
+    old, copy = new_database(extension=False), new_database(extension=False)
+    if export:
+        psql(old.name, FIRST.read("export.sql.xz"))
+    else:
+        FIRST.create_extension(old)
+        FIRST.load_app(old)
+    archive, source, output = (tmp_path / name for name in ("old.dump", "in.sql", "out.sql"))
+    run("pg_dump", "-Fc", "-f", archive, old.name)
+    run("pg_restore", "--section=pre-data", "-d", copy.name, archive)
+    if export:
+        functions = FIRST.read("app.sql").partition("CREATE TABLE")[0]
+        source.write_text(functions.replace("CREATE FUNCTION", "CREATE OR REPLACE FUNCTION"))
+        assert main(["compile", str(source), "-o", str(output)]) == 0
+        psql(copy.name, output.read_text(encoding="utf-8"))
+    else:
+        copy.execute("SELECT plruby.recompile(function) FROM plruby.check()")
+    run("pg_restore", "--section=data", "--section=post-data", "-d", copy.name, archive)
+    FIRST.assert_app_works(copy)
+
+
+def test_a_plain_dump_of_0_1_0_loads_with_a_search_path(new_database):
+    """As docs/upgrading.md has it."""
+    old, copy = new_database(extension=False), new_database(extension=False)
+    FIRST.create_extension(old)
+    FIRST.load_app(old)
+    script = dump(old.name).replace("'search_path', ''", "'search_path', 'public'")
+    run("psql", "-Xq", copy.name, input=script)
+    assert copy.value("SELECT to_regclass('posts_initial') IS NULL") == (copy.version >= 17)
+    copy.execute("SELECT plruby.recompile(function) FROM plruby.check()")
+    copy.execute("CREATE INDEX IF NOT EXISTS posts_initial ON posts (initial(title))")
+    FIRST.assert_app_works(copy)
 
 
 def test_an_updated_database_equals_a_fresh_one(old, db):

@@ -3,11 +3,14 @@
 import json
 import lzma
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.database import Database
 from tests.support.programs import dump, psql
+
+_INDEX = re.compile(r"(?m)^CREATE (?:UNIQUE )?INDEX .*;\n")
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,14 @@ class Release:
         db.execute(f"CREATE EXTENSION plruby VERSION '{self}'")
 
     def load_app(self, db):
-        """With the code that the release compiled."""
-        psql(db.name, "SET check_function_bodies = off;" + self.read("dump.sql"))
+        """With the code that the release compiled.
+
+        The indexes come before the rows: from 17, 0.1.0's code cannot build one over them.
+        """
+        definitions, insert, rest = self.read("dump.sql").partition("INSERT INTO")
+        indexes = "".join(_INDEX.findall(rest))
+        rest = _INDEX.sub("", rest)
+        psql(db.name, f"SET check_function_bodies = off;{definitions}{indexes}{insert}{rest}")
 
     def assert_app_works(self, db):
         """In a new connection, reading through the indexes and then writing to them."""
