@@ -38,6 +38,7 @@ shared_module(
   'ext/events.c',
   'ext/helpers.c',
   'ext/loader.c',
+  'ext/overflow.c',
   'ext/plpython.c',
   'ext/plruby.c',
   'ext/questions.c',

@@ -64,6 +64,7 @@ _PG_init(void)
 #else
 	EmitWarningsOnPlaceholders("plruby");
 #endif
+	plruby_hint_at_overflows();
 }
 
 static PGFunction

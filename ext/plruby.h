@@ -24,6 +24,9 @@ extern bool plruby_has_helpers(const char *stored);
 /* loader.c */
 extern PlrubyServe plruby_load_core(void);
 
+/* overflow.c */
+extern void plruby_hint_at_overflows(void);
+
 /* plpython.c */
 extern void plruby_let_plpython_start(void);
 

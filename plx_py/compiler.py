@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from plx_py import ir, library
 from plx_py.catalog import Catalog, Signature
 from plx_py.diagnostics import Diagnostic
@@ -35,9 +37,19 @@ def compile_body(
     from plx_py.lowering.function import lower_function
     from plx_py.optimize import optimize_function
 
+    def build(*, general: bool) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
+        function, warnings = lower_function(
+            source, signature, catalog, library.load_general, general, defer_calls=defer_calls
+        )
+        return optimize_function(function, catalog.poll, full=optimize), warnings
+
     library.load()
-    function, warnings = lower_function(source, signature, catalog, defer_calls=defer_calls)
-    function = optimize_function(function, catalog.poll, full=optimize)
+    function, warnings = build(general=False)
+    if function.copies_inner:  # As in `grid[i][j] = x`, which takes constant time on the heap.
+        with suppress(Diagnostic):
+            other, said = build(general=True)
+            if not other.copies_inner and len(said) == len(warnings):
+                function = other
     code = print_aligned(function)
     check(function, code, signature)
     require_helpers(function, code, catalog)

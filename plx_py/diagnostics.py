@@ -22,7 +22,8 @@ class Diagnostic(Exception):
     """Raised to refuse a body, or collected as a warning.
 
     `position` is as in `sources`: in the body, it counts characters from 0. The message is short
-    and lower-case; the hint and the detail are sentences.
+    and lower-case; the hint and the detail are sentences. Where Ruby would surely raise in its
+    place, `raises` has that error's class and message.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Diagnostic(Exception):
         self.sqlstate = sqlstate
         self.hint = hint
         self.detail = detail
+        self.raises: tuple[str, str] | None = None
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:

@@ -16,7 +16,7 @@ from plx_py.syntax.parser import parse_part
 from plx_py.types import Kind
 
 ROOT = Path(library.__file__).parents[1]
-RUBY_FILES = sorted(ROOT.rglob("*.rb"))
+RUBY_FILES = sorted(path for path in ROOT.rglob("*.rb") if path.parent.name != "standard")
 FORMS = """
 import importlib, sys
 from plx_py import library

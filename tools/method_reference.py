@@ -27,7 +27,7 @@ CLASSES = {
     "Set": ["Set"],
     "Range": ["Range"],
     "Enumerable": ["Enumerable"],
-    "Enumerator": ["Enumerator"],
+    "Enumerator": ["Enumerator", "#Enumerator"],
     "Regexp": ["Regexp"],
     "MatchData": ["MatchData"],
     "Date": ["Date", "Calendar"],
@@ -47,7 +47,18 @@ _KINDS = {
     "Other": "SQL",
     "Records": "Query",
 }
+_AS_THEIR_CLASS = "BigInteger SharedArray SharedHash SharedSet SharedString #Lazy".split()
 _TITLES = {
+    "#Any": "Any value, by name or by identity",
+    "#Class": "Your classes",
+    "#Comparable": "Your objects that include Comparable",
+    "#Data": "Data",
+    "#Exception": "Your errors",
+    "#Main": "The top level of a body",
+    "#Module": "Your classes and modules",
+    "#Object": "Your objects",
+    "#Proc": "Lambdas that are kept",
+    "#Struct": "Struct",
     "AnyRow": "Rows",
     "Boolean": "true and false",
     "Bytes": "Raw bytes (from `digest` and `random_bytes`)",
@@ -129,7 +140,7 @@ def supported(name: str) -> set[str]:
     names = {method for each in (*own, *inherited) for method in each.entries}
     refused = {method for each in own for method in each.refusals}
     names.update(_WITHOUT_ENTRY.get(name, ()))
-    return names | (table("Object").entries.keys() - refused)
+    return names | (table("Object").entries.keys() - refused) | table("#Any").entries.keys()
 
 
 def _section(title: str, tables: list[Table], absent: Iterable[str] = ()) -> Iterator[str]:
@@ -142,7 +153,8 @@ def _section(title: str, tables: list[Table], absent: Iterable[str] = ()) -> Ite
     by_forms: dict[str, list[str]] = {}
     for name in sorted(forms):
         by_forms.setdefault(", ".join(_code([form]) for form in forms[name]), []).append(name)
-    refusals = {n: hint for each in tables for n, hint in each.refusals.items() if n not in forms}
+    taken = {*forms, *table("#Any").entries}
+    refusals = {n: hint for each in tables for n, hint in each.refusals.items() if n not in taken}
     by_hint: dict[str, list[str]] = {}
     for name in sorted(refusals):
         by_hint.setdefault(refusals[name].replace("|", "\\|").replace("<", "\\<"), []).append(name)
@@ -158,6 +170,7 @@ def _section(title: str, tables: list[Table], absent: Iterable[str] = ()) -> Ite
 
 def reference() -> str:
     library.load()
+    library.load_general()
     in_ruby = json.loads(subprocess.check_output(["ruby", "-e", _ASK, *CLASSES]))
     absent = {name: set(in_ruby[name]) - supported(name) for name in CLASSES}
     lines = [_INTRODUCTION]
@@ -167,7 +180,7 @@ def reference() -> str:
         lines.append(f"| [{name}](#{name.lower()}) | {total} | {count} | {count / total:.0%} |")
     for name, kinds in CLASSES.items():
         lines += _section(name, list(map(table, kinds)), absent[name])
-    others = set(TABLES).difference(*CLASSES.values())
+    others = set(TABLES).difference(*CLASSES.values(), _AS_THEIR_CLASS)
     for kind in sorted(others, key=lambda kind: (kind.endswith("."), kind)):
         title = (
             f"Methods of `{kind[:-1]}` itself" if kind.endswith(".") else _TITLES.get(kind, kind)

@@ -398,8 +398,12 @@ class Command(Stmt):
 
 @frozen
 class Function:
-    """`parameters` has all of them in order. `results` has the type of each column of a set."""
+    """`parameters` has all of them in order. `results` has the type of each column of a set.
+
+    The optimiser sets `copies_inner` if a loop changes an array inside another, which copies it.
+    """
 
     parameters: tuple[Var, ...]
     body: Body
     results: tuple[str, ...] = ()
+    copies_inner: bool = False

@@ -27,7 +27,11 @@ RUBY_CODES = {
     "NameError": "RB015",
     "StandardError": "RB016",
     "URI::InvalidURIError": "RB017",
+    "Exception": "RB018",
+    "IOError": "RB019",
+    "LocalJumpError": "RB020",
     "NotImplementedError": "0A000",
+    "SystemStackError": "54001",
 }
 _SUBCLASSES = {
     "RuntimeError": ("FrozenError",),
@@ -38,6 +42,7 @@ _SUBCLASSES = {
     "NoMatchingPatternError": ("NoMatchingPatternKeyError",),
 }
 _EVERYTHING = ("StandardError", "Exception", "PG::Error", "PG::ServerError")
+NOT_STANDARD = ("Exception", "NotImplementedError", "SystemStackError")
 CLASSES = frozenset((*RUBY_CODES, *PG_CODES, *_EVERYTHING))
 
 
@@ -51,6 +56,17 @@ def codes_rescued_by(name: str) -> tuple[str, ...]:
     if name in _EVERYTHING:
         return ()
     return tuple(map(code_of, (name, *_SUBCLASSES.get(name, ()))))
+
+
+def parent_of(name: str) -> str | None:
+    if name in NOT_STANDARD:
+        return None if name == "Exception" else "Exception"
+    parents = (parent for parent, children in _SUBCLASSES.items() if name in children)
+    return next(parents, "Exception" if name == "StandardError" else "StandardError")
+
+
+def is_a(name: str | None, ancestor: str) -> bool:
+    return name is not None and (name == ancestor or is_a(parent_of(name), ancestor))
 
 
 def no_method_on_nil(name: str) -> str:

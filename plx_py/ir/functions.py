@@ -23,7 +23,7 @@ first immutable raises: abs substr
 first immutable safe: array_append array_cat btrim lower ltrim replace reverse rtrim upper
 integer immutable raises: jsonb_array_length
 integer immutable safe: array_length array_lower array_position array_upper ascii cardinality
-  char_length octet_length strpos
+  char_length hashtext octet_length strpos
 integer stable safe: length
 jsonb immutable raises: jsonb_set
 jsonb stable safe: jsonb_build_array jsonb_build_object to_jsonb
@@ -33,7 +33,8 @@ text stable raises: format quote_literal quote_nullable to_char
 text stable safe: array_to_string concat
 text[] immutable safe: regexp_match regexp_split_to_array string_to_array
 varies immutable raises: acos acosh array_agg array_ndims array_replace asin asinh atan atan2 atanh
-  bool_or btint8cmp ceil cos cosh count decode encode floor gcd get_byte lcm max min min_scale rank
+  bool_or btint8cmp ceil div cos cosh count decode encode floor gcd get_byte lcm max min min_scale
+  rank
   round row_number scale sha256 sha384 sha512 sign sin sinh sqrt string_agg sum tan tanh
   timestamptz_send trim_scale trunc unnest
 varies immutable safe: array_fill array_prepend
@@ -60,7 +61,8 @@ boolean stable raises: any_blank any_eq
 bytea immutable raises: re_spelled str_digest str_hmac str_pack_bytes str_sha1
 bytea volatile raises: str_random_bytes
 date immutable raises: date_add date_add_months date_civil date_first date_from_fields date_new
-float8 immutable raises: any_float flo_cbrt flo_div flo_exp flo_fmod flo_hypot flo_log flo_log10
+float8 immutable raises: big_fdiv
+  any_float flo_cbrt flo_div flo_exp flo_fmod flo_hypot flo_log flo_log10
   flo_log2 flo_mod flo_nearest flo_next flo_parse flo_pow flo_pow_int flo_round flo_sqrt flo_steps
   flo_sum flo_within int_fdiv json_as_float json_get_f json_other_to_f json_to_f str_to_f
   time_between
@@ -69,7 +71,7 @@ integer immutable raises: any_incomparable ary_bad_index ary_extreme ary_store_p
   json_other_size json_size re_before re_code re_number re_width str_casecmp str_code
   str_converted_ord str_converted_size str_count str_getbyte str_index str_offset str_rindex
   str_rindex_from time_duration_months time_month_number
-integer immutable safe: ary_position hash_find_int hash_find_text str_bytesize
+integer immutable safe: ary_position hash_find_int hash_find_text heap_find str_bytesize
 integer stable raises: any_cmp re_origin
 integer[] immutable raises: ary_lowest ary_select re_cased re_cases re_count re_ligatures re_link
   re_next_case re_run str_set_ranges
@@ -87,7 +89,8 @@ jsonb stable raises: any_collection any_exact_json any_json json_at json_item js
   json_put_at time_to_json
 jsonb[] immutable raises: json_elements json_flatten json_items json_values
 jsonb[] immutable safe: json_spread
-numeric immutable raises: any_decimal any_number dec_div dec_mod dec_parse dec_pow dec_power_of_ten
+numeric immutable raises: big_pow
+  any_decimal any_number dec_div dec_mod dec_parse dec_pow dec_power_of_ten
   dec_round flo_exact flo_to_d flo_to_dec flo_to_digits fmt_round json_as_decimal numeric
   time_duration_seconds
 numeric[] immutable raises: time_iso8601_fields time_parse_fields time_strptime_fields
@@ -124,7 +127,8 @@ text[] immutable safe: re_column re_group_pieces re_last re_located re_pieces re
 timestamp immutable raises: time_civil
 timestamp stable raises: time_wall
 timestamptz stable raises: time_add time_from_fields time_from_wall time_instant
-varies immutable raises: any_div any_list any_mismatch any_mod any_mul any_narrowed any_neg any_pick
+varies immutable raises: heap_items
+  any_div any_list any_mismatch any_mod any_mul any_narrowed any_neg any_pick
   any_pow any_undefined any_value any_widened any_wrong_type fail list nil_error typed
 varies immutable safe: ary_pick ary_reverse ary_slice
 varies stable raises: any_add any_as any_from_json any_sub any_unrounded row_from_json row_like

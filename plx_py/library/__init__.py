@@ -5,13 +5,17 @@ from __future__ import annotations
 import importlib
 import os
 from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from plx_py.lowering.state.general import General
 
 
-def modules() -> list[str]:
+def modules(*inside: str) -> list[str]:
     """Every module that registers entries. One that starts with `_` is imported on first use."""
-    root = __path__[0]
+    root, package = "/".join((__path__[0], *inside)), ".".join((__name__, *inside))
     return [
-        f"{__name__}.{folder}.{name.removesuffix('.py')}"
+        f"{package}.{folder}.{name.removesuffix('.py')}"
         for folder in _listed(root)
         for name in _listed(f"{root}/{folder}")
         if name.endswith(".py")
@@ -27,3 +31,13 @@ def _listed(directory: str) -> list[str]:
 def load() -> None:
     for module in modules():
         importlib.import_module(module)
+
+
+@cache
+def load_general() -> General:
+    """Only a body that needs the general model pays for these imports."""
+    for module in modules("_general"):
+        importlib.import_module(module)
+    from plx_py.lowering import general
+
+    return general

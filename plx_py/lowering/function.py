@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
@@ -12,14 +14,15 @@ from plx_py.lowering import database
 from plx_py.lowering.control import jumps, variables
 from plx_py.lowering.database import results
 from plx_py.lowering.objects import boundary
-from plx_py.lowering.state.context import Context, Unit
+from plx_py.lowering.state.context import Context, Outgrown, Unit
 from plx_py.lowering.state.flow import Scope, Variable
+from plx_py.lowering.state.general import General
 from plx_py.lowering.state.values import Value, scalar
 from plx_py.lowering.walk import inline
 from plx_py.sources import Sources
-from plx_py.syntax import rewrites
+from plx_py.syntax import ast, mentions, rewrites
 from plx_py.syntax.parser import parse
-from plx_py.types import Kind
+from plx_py.types import Kind, joins, unions
 from plx_py.types.details import Model
 from plx_py.types.sql_mapping import ruby_type
 
@@ -31,17 +34,44 @@ for _module in ("database.annotations", "walk.calls", "walk.exceptions", "walk.s
 
 
 def lower_function(
-    source: str, signature: Signature, catalog: Catalog, *, defer_calls: bool = False
+    source: str,
+    signature: Signature,
+    catalog: Catalog,
+    load_general: Callable[[], General],
+    general: bool,
+    *,
+    defer_calls: bool = False,
 ) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
+    """Unless the `general` model is asked for, it gets what the plain one cannot compile."""
     names = [parameter.name for parameter in signature.parameters if parameter.name]
     program = parse(source, names, catalog.poll)
-    scope = Scope(None, library=False)
+    lower = partial(_lower, Sources(source), program, signature, catalog, defer_calls)
+    if not (general or mentions.objects(program)):
+        with suppress(Outgrown, Diagnostic):
+            return lower(None)
+    token = joins.GENERAL.set(unions.join)
+    try:
+        return lower(load_general())
+    finally:
+        joins.GENERAL.reset(token)
+
+
+def _lower(
+    sources: Sources,
+    program: ast.Program,
+    signature: Signature,
+    catalog: Catalog,
+    defer_calls: bool,
+    general: General | None,
+) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
+    names = [parameter.name for parameter in signature.parameters if parameter.name]
+    scope = Scope(None, False, program)
     for name in (*names, *program.locals, inline.LAST_MATCH):
         scope.variables[name] = Variable(name, authored=name != inline.LAST_MATCH)
     parameters = tuple(_parameter(p, n) for n, p in enumerate(signature.parameters, 1))
     own = tuple(scope.variables.get(p.name) or Variable("arg") for p in signature.parameters)
     unit = Unit(
-        Sources(source), signature, catalog, database, program, parameters, own, defer_calls
+        sources, signature, catalog, database, program, parameters, own, defer_calls, general
     )
     try:
         c = _fixpoint(unit, scope)
@@ -70,13 +100,13 @@ def _fixpoint(unit: Unit, scope: Scope) -> Context:
     while True:
         facts.start_round()
         c = Context(unit, scope)
-        c.point.body = c.arm(partial(_walk, c), c.env).body
+        c.point.body = c.arm(partial(c.sealed, partial(_walk, c)), c.env).body
         c.bury(0)
         if facts.converged(complete=c.error is None):
             if c.error is not None:
                 raise c.error
             return c
-        if facts.round >= _MOST_ROUNDS:
+        if facts.round >= _MOST_ROUNDS * (3 if c.general else 1):
             raise c.error or Diagnostic(
                 "the types of this body's variables keep changing",
                 0,
@@ -88,6 +118,9 @@ def _fixpoint(unit: Unit, scope: Scope) -> Context:
 def _walk(c: Context) -> None:
     unit = c.unit
     c.revive(unit.variables)
+    for variable in unit.variables:
+        if variable.box:
+            variable.box.declare(c)
     variables.declare(c, [v for v in c.frame.scope.variables.values() if not v.alive])
     database.begin(c)
     for parameter, var, variable in zip(

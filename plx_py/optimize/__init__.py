@@ -24,7 +24,8 @@ def optimize_function(function: ir.Function, poll: Poll, *, full: bool) -> ir.Fu
     if any(isinstance(stmt, traverse.LOOPS) for stmt in traverse.statements(body)):
         body = walk_arrays(body)
         if full:
-            body = _speed_up(replace(function, body=body), poll)
+            function = _speed_up(replace(function, body=body), poll)
+            body = function.body
     body = tuple(map(keep_left_errors, _clean_up(body, poll)))
     return replace(function, body=tuple(map(normalize_if_needed, body)) if full else body)
 
@@ -35,10 +36,10 @@ def _clean_up(body: ir.Body, poll: Poll) -> ir.Body:
     return body
 
 
-def _speed_up(function: ir.Function, poll: Poll) -> ir.Body:
+def _speed_up(function: ir.Function, poll: Poll) -> ir.Function:
     # Only a function with a loop pays for these imports.
     from plx_py.optimize.loops.chains import count_instead, fuse_chains
-    from plx_py.optimize.loops.groups import defer_appends
+    from plx_py.optimize.loops.groups import copies_inner, defer_appends
     from plx_py.optimize.loops.hashes import search_once
     from plx_py.optimize.loops.hoist import hoist_invariants
     from plx_py.optimize.loops.queries import loops_to_queries
@@ -56,8 +57,8 @@ def _speed_up(function: ir.Function, poll: Poll) -> ir.Body:
         count_in_32_bits,
         chunk_strings,
         hoist_invariants,
-        defer_appends,
-        shorten_in_place,
     ):
         body = rewrite(body, survey)
-    return body
+    copies = copies_inner(body, survey)
+    body = shorten_in_place(defer_appends(body, survey), survey)
+    return replace(function, body=body, copies_inner=copies)

@@ -233,11 +233,12 @@ class _Parser(Scanner):
             raise self.unsupported("\\X", "Use \\P{M}\\p{M}* for a letter with its accents.")
         if found := self.scan(rf"([kg])(?:{_NAME})"):
             number = self.reference(found[2] or found[3] or "")
-            return self.call(number) if found[1] == "g" else Backref(number, "i" in self.flags)
+            fold = "i" in self.flags
+            return self.call(number) if found[1] == "g" else Backref(self.closed[number], fold)
         start = self.at
         if found := self.scan(r"[1-9]\d{0,3}"):
             if int(found[0]) <= max(9, len(self.names)):
-                return Backref(self.reference(found[0]), "i" in self.flags)
+                return Backref(self.closed[self.reference(found[0])], "i" in self.flags)
             self.at = start
         return self.escaped()
 

@@ -110,10 +110,11 @@ class Anchor(Node):
 
 
 class Backref(Node):
-    __slots__ = ("fold", "number")
+    __slots__ = ("fold", "may_be_empty", "number")
 
-    def __init__(self, number: int, fold: bool) -> None:
-        self.number = number
+    def __init__(self, group: Group, fold: bool) -> None:
+        self.number = group.number
+        self.may_be_empty = nullable(group)
         self.fold = fold
 
 
@@ -197,6 +198,8 @@ def nullable(node: Node) -> bool:
             return any(map(nullable, node.items))
         case Repeat():
             return node.least == 0 or nullable(node.body)
+        case Backref():
+            return node.may_be_empty
     return True
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeVar, dataclass_transform
 
 _T = TypeVar("_T")
@@ -23,7 +24,9 @@ class Node:
     end: int
 
     def __repr__(self) -> str:
-        fields = (f"{v!r}" for k, v in vars(self).items() if k not in ("start", "end"))
+        fields = (
+            f"{v!r}" for k, v in vars(self).items() if k not in ("start", "end", "everything")
+        )
         return f"{type(self).__name__}({', '.join(fields)})"
 
 
@@ -100,8 +103,17 @@ class Local(Node):
 
 @_node
 class Const(Node):
-    """A constant with its whole path and no leading colons: `PG::UniqueViolation`."""
+    """A constant with its whole path: `PG::UniqueViolation`. A `top` one has leading colons."""
 
+    name: str
+    top: bool = False
+
+
+@_node
+class ConstOf(Node):
+    """`self.class::LIMIT`."""
+
+    owner: Node
     name: str
 
 
@@ -312,8 +324,29 @@ class Jump(Node):
 
 @_node
 class Def(Node):
+    """The `owner` is the `self` of `def self.name`."""
+
     name: str
     block: Block
+    owner: Node | None = None
+
+
+@_node
+class Class(Node):
+    """`class name < parent` or `module name`. With `singleton` it is `class << name`."""
+
+    kind: Literal["class", "module", "singleton"]
+    name: Node
+    parent: Node | None
+    block: Block
+
+
+@_node
+class Super(Node):
+    """`call` has the arguments and the block. A `bare` one passes on the method's own."""
+
+    call: Call
+    bare: bool
 
 
 @_node
@@ -380,10 +413,19 @@ class HashPattern(Node):
 
 @_node
 class Program(Node):
-    """A whole body. `locals` names its own variables, without the parameters it was given."""
+    """A whole body. `locals` names its own variables, without the parameters it was given.
+
+    `magic` has the settings of comments such as `# frozen_string_literal: true`.
+    """
 
     body: Node
     locals: tuple[str, ...]
+    magic: frozenset[tuple[str, str]] = frozenset()
+
+    @cached_property
+    def everything(self) -> list[Node]:
+        """Many surveys of a body ask for its `descendants`."""
+        return _descendants(self)
 
 
 def children(part: Node | tuple[object, ...]) -> Iterator[Node]:
@@ -397,6 +439,10 @@ def children(part: Node | tuple[object, ...]) -> Iterator[Node]:
 
 def descendants(node: Node | None) -> list[Node]:
     """A node and all that it contains, outermost first."""
+    return list(node.everything) if isinstance(node, Program) else _descendants(node)
+
+
+def _descendants(node: Node | None) -> list[Node]:
     found = [node] if node else []
     for inner in found:
         found += children(inner)

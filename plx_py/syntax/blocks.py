@@ -1,18 +1,20 @@
-"""Blocks, lambdas and `def`, with their parameters."""
+"""Blocks and lambdas, and parameters."""
 
 from __future__ import annotations
 
 from plx_py.diagnostics import Diagnostic
 from plx_py.syntax import ast, checks
-from plx_py.syntax.grammar import ASSIGNED, ONLY_ARGUMENT, OPERAND, OPERAND_STARTS
+from plx_py.syntax.grammar import OPERAND_STARTS
 from plx_py.syntax.literals import Literals
-from plx_py.syntax.scanner import WORDS, syntax_error
+from plx_py.syntax.scanner import syntax_error
 from plx_py.syntax.scopes import Scope
 
 _PARAMETER_STARTS = frozenset({"name", "Name", "variable", "*", "**", "&", "(", "..."})
 # Parameters come in this order. Required ones after optional or rest ones have a rank of their own.
 _RANKS = {"optional": 1, "rest": 2, "keyword": 4, "keyrest": 5, "block": 6}
 _TRAILING_RANK = 3
+UNNAMED = {"*": "%rest", "**": "%keywords", "&": "%block"}
+"""The locals of a method's anonymous parameters."""
 _REPEATABLE_RANKS = (0, 1, _TRAILING_RANK, 4)
 
 
@@ -30,7 +32,7 @@ class Blocks(Literals):
             self.advance()
         elif self.kind == "|":
             self.advance_lines()
-            params = self._parameters("|")
+            params = self.parameters("|")
             self._block_locals()
             self.expect("|")
             self.advance()
@@ -64,77 +66,18 @@ class Blocks(Literals):
         params: tuple[ast.Param, ...] = ()
         if self.kind == "(":
             self.advance_lines()
-            params = self._parameters(")")
+            params = self.parameters(")")
             self._block_locals()
             self.expect(")")
             self.advance()
         elif self.kind in _PARAMETER_STARTS or self.at_label():
-            params = self._parameters("{")
+            params = self.parameters("{")
         opener, body_start = self.kind, self.start
         if opener not in ("{", "do"):
             raise self.unexpected("A lambda looks like ->(x) { x + 1 }.")
         self.advance()
         block = self._block_body(params, opener, body_start, outer, outer_scope)
         return ast.Lambda(start, block.end, block)
-
-    def definition(self, place: int) -> ast.Def:
-        start = self.start
-        name = self._method_name()
-        outer_scope, self.scope = self.scope, Scope(None, in_def=True)
-        defaulted, self.defaulted_parameter = self.defaulted_parameter, ""
-        outer = self.enter_brackets()
-        params: tuple[ast.Param, ...] = ()
-        if self.kind == "(":
-            self.advance_lines()
-            params = self._parameters(")")
-            self.skip_newlines()
-            self.expect(")")
-            self.advance()
-        elif self.kind != "=":
-            params = self._parameters("newline")
-            if self.kind not in ("newline", ";", "eof"):
-                raise self.unexpected()
-        endless = self.kind == "="
-        if endless:
-            self.advance_lines()
-            body = self.operation(ONLY_ARGUMENT if place >= ASSIGNED else OPERAND)
-            command = body is self.finished
-            if self.kind == "rescue":
-                self.advance_lines()
-                body = rescue_modifier(body, self.operation())
-        else:
-            body, command = self.rescued_body(), False
-            self.close("end", "def", start)
-        self.in_loop_test, self.in_command = outer
-        block = ast.Block(start, self.last_end, params, body, self.scope.close())
-        self.scope, self.defaulted_parameter = outer_scope, defaulted
-        node = ast.Def(start, block.end, name, block)
-        if endless:
-            self.finished = node if command else None
-            self.whole_statement = self.finished
-        return node
-
-    def _method_name(self) -> str:
-        self.advance_lines()
-        name, start = self.text, self.start
-        if self.kind in ("eof", ";", "number", '"', "'"):
-            raise self.unexpected("Give the method a name.")
-        plain = self.kind in WORDS
-        if plain:
-            self.advance()
-        if not plain and self.kind not in ("variable", "("):
-            what = "operator methods"
-        elif not plain or self.kind in (".", "::"):
-            what = "singleton methods"
-        elif self.kind == "=" and not self.spaced:
-            what = "setter methods"
-        elif name[0] == "_" and name[1:] in tuple("123456789"):
-            raise syntax_error(f"{name} is reserved for numbered parameters", start)
-        else:
-            return name
-        raise Diagnostic(
-            f"{what} are not supported", start, hint="Define a plain method: def name(arguments)."
-        )
 
     def _block_locals(self) -> None:
         self.skip_newlines()
@@ -146,12 +89,14 @@ class Blocks(Literals):
                 self._parameter_name()
             self.skip_newlines()
 
-    def _parameters(self, closer: str) -> tuple[ast.Param, ...]:
+    def parameters(self, closer: str) -> tuple[ast.Param, ...]:
         self.scope.has_parameters = True
         params: list[ast.Param] = []
         rank = 0
         more = self.kind in _PARAMETER_STARTS or self.at_label()
         while more:
+            if self.kind == "..." and closer == ")" and self.scope.parent is None:
+                return (*params, *self._forwarded())
             param = self._parameter(closer)
             own = _RANKS.get(param.kind, _TRAILING_RANK if rank else 0)
             if own < rank or (own == rank and own not in _REPEATABLE_RANKS):
@@ -170,18 +115,33 @@ class Blocks(Literals):
                     break
         return tuple(params)
 
+    def _forwarded(self) -> list[ast.Param]:
+        """`...`, as the three parameters that it stands for."""
+        start, end = self.start, self.end
+        self.advance()
+        for name in UNNAMED.values():
+            self.scope.parameter(name, start)
+        return [
+            ast.Param(start, end, "rest", UNNAMED["*"]),
+            ast.Param(start, end, "keyrest", UNNAMED["**"]),
+            ast.Param(start, end, "block", UNNAMED["&"]),
+        ]
+
     def _parameter(self, closer: str) -> ast.Param:
         start, kind = self.start, self.kind
         if kind == "(":
             targets = self._nested_parameters()
             return ast.Param(start, targets.end, "nested", "", None, targets)
-        if kind == "...":
-            raise forwarding_refusal(start)
         if kind in ("*", "**", "&"):
             self.advance_lines()
-            if (kind == "&" and self.kind != "name") or (kind == "**" and self.kind == "nil"):
-                raise forwarding_refusal(start)
+            if kind == "**" and self.kind == "nil":
+                raise Diagnostic('"**nil" is not supported', start, hint="Leave it out.")
             name = self._parameter_name() if self.kind == "name" else ""
+            if not name and self.scope.parent is None:
+                name = UNNAMED[kind]
+                self.scope.parameter(name, start)
+            elif not name and kind == "&":
+                raise self.unexpected("Give the block a name.")
             if kind == "&":
                 return ast.Param(start, self.last_end, "block", name)
             return ast.Param(start, self.last_end, "rest" if kind == "*" else "keyrest", name)
@@ -246,11 +206,3 @@ class Blocks(Literals):
 def rescue_modifier(body: ast.Node, fallback: ast.Node) -> ast.Begin:
     clause = ast.Rescue(fallback.start, fallback.end, (), None, fallback)
     return ast.Begin(body.start, fallback.end, body, (clause,), None, None)
-
-
-def forwarding_refusal(position: int) -> Diagnostic:
-    return Diagnostic(
-        'the parameters "...", "&" and "**nil" are not supported',
-        position,
-        hint="Give each parameter a name.",
-    )

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from plx_py import limits
-from plx_py.diagnostics import Diagnostic
 from plx_py.syntax import ast, checks
-from plx_py.syntax.blocks import Blocks, forwarding_refusal
+from plx_py.syntax.blocks import UNNAMED, Blocks
 from plx_py.syntax.grammar import (
     EXPRESSION,
     ONLY_ARGUMENT,
@@ -23,6 +24,7 @@ Pair = tuple[ast.Node | None, ast.Node]
 _PREFIXES = frozenset({"-", "+", "*", "**", "&", "/", "%"})
 _MAY_START_ARGUMENT = VALUE_STARTS | KEYWORDS | _PREFIXES | {"(", "[", "<<", "?", ":", "::"}
 _MAY_FOLLOW_METHOD = _MAY_START_ARGUMENT | {"{"}
+_CLOSES = re.compile(r"\s*\)").match
 _SUFFIXES = frozenset({".", "&.", "::", "["})
 _OPERATOR_METHODS = _PREFIXES | {
     *("|", "^", "<", "<=", ">", ">=", "<=>", "==", "===", "!=", "=~", "!~", "<<", ">>", "!", "~"),
@@ -118,8 +120,8 @@ class Calls(Blocks):
             return self._command(start, receiver, name, at, safe, place)
         if dot == "::" and is_constant(name) and kind != "name?":
             if not isinstance(receiver, ast.Const):
-                raise Diagnostic("constants of a computed value are not supported", at)
-            return ast.Const(start, end, f"{receiver.name}::{name}")
+                return ast.ConstOf(start, end, receiver, name)
+            return ast.Const(start, end, f"{receiver.name}::{name}", receiver.top)
         return self._with_block(start, receiver, name, (), at, None, safe, False)
 
     def _operator_name(self) -> str:
@@ -232,11 +234,15 @@ class Calls(Blocks):
             start = self.start
             if self.kind == "&":
                 self.advance_lines()
-                if self.kind == ")" and self.scope.in_def:
-                    raise forwarding_refusal(start)
-                passed = self.operand()
+                passed = self._unnamed("&", start) or self.operand()
                 block = ast.BlockPass(start, passed.end, passed)
                 break
+            if self.kind == "..." and _CLOSES(self.source, self.end) and not pairs:
+                self.advance_lines()
+                rest, keywords, passed = (self._forwarded_as(sign, start) for sign in UNNAMED)
+                options = ast.Hash(start, rest.end, ((None, keywords),), False)
+                args += (ast.Splat(start, rest.end, rest), options)
+                return tuple(args), ast.BlockPass(start, rest.end, passed)
             item = self.splat() if self.kind == "*" else self._element(place)
             if isinstance(item, tuple):
                 pairs_start, pairs_end = pairs_start if pairs else start, self.last_end
@@ -255,10 +261,20 @@ class Calls(Blocks):
             args.append(ast.Hash(pairs_start, pairs_end, tuple(pairs), False))
         return tuple(args), block
 
+    def _unnamed(self, sign: str, start: int) -> ast.Node | None:
+        """The anonymous parameter that a `*`, `**` or `&` without a value passes on."""
+        alone = self.kind in (")", ",") and UNNAMED[sign] in self.scope.visible
+        return self._forwarded_as(sign, start) if alone else None
+
+    def _forwarded_as(self, sign: str, start: int) -> ast.Node:
+        if UNNAMED[sign] not in self.scope.visible:
+            raise syntax_error('"..." needs a method that takes "..."', start)
+        return ast.Local(start, self.last_end, UNNAMED[sign])
+
     def splat(self) -> ast.Splat:
         start = self.start
         self.advance_lines()
-        value = self.operand()
+        value = self._unnamed("*", start) or self.operand()
         return ast.Splat(start, value.end, value)
 
     def _element(self, place: int) -> ast.Node | Pair:
@@ -266,7 +282,7 @@ class Calls(Blocks):
         start = self.start
         if self.kind == "**":
             self.advance_lines()
-            return None, self.operand()
+            return None, self._unnamed("**", start) or self.operand()
         if self.at_label():
             name, end = self.text, self.end
             self.resume(end + 1)
@@ -316,6 +332,21 @@ class Calls(Blocks):
             self.advance_lines()
         self.leave_brackets(outer, "{", start)
         return ast.Hash(start, self.last_end, tuple(pairs), True)
+
+    def super_call(self, place: int) -> ast.Super:
+        start = self.start
+        self.advance()
+        if self.kind == "(" and not self.spaced:
+            args, block = self._bracketed(")")
+            call = self._with_block(start, None, "super", args, start, block, False, True)
+        elif self.kind in _MAY_START_ARGUMENT and self.at_argument():
+            call = self._command(start, None, "super", start, False, place)
+        else:
+            call = self._with_block(start, None, "super", (), start, None, False, False)
+        node = ast.Super(start, call.end, call, not (call.parens or call.args))
+        if call is self.finished:
+            self.finished = node
+        return node
 
     def yield_call(self, place: int) -> ast.Yield:
         start = self.start

@@ -89,17 +89,21 @@ def shell_refusal(position: int) -> Diagnostic:
 class Literals(Grammar):
     _line_span = (0, -1)
 
-    def number(self, sign: int = 1, start: int | None = None) -> ast.Constant:
+    def number(self, sign: int = 1, start: int | None = None) -> ast.Node:
         start = self.start if start is None else start
-        end = self.end
+        end, digits = self.end, self.text
         value = escapes.number(self.text, self.start)
         self.advance()
-        if self.kind == "name" and self.text in ("r", "i", "ri") and not self.spaced:
-            raise Diagnostic(
-                f"{'Rational' if self.text == 'r' else 'Complex'} literals are not supported",
-                start,
-                hint='For exact arithmetic use BigDecimal("1.5").',
-            )
+        suffix = self.text if self.kind == "name" and not self.spaced else ""
+        if suffix in ("i", "ri"):
+            hint = "Keep the two parts in a Struct."
+            raise Diagnostic("Complex literals are not supported", start, hint=hint)
+        if suffix == "r":
+            self.advance()
+            whole, _, fraction = digits.replace("_", "").partition(".")
+            terms = (int(whole + fraction) if fraction else value) * sign, 10 ** len(fraction)
+            args = tuple(ast.Constant(start, end, term) for term in terms)
+            return ast.Call(start, self.last_end, None, "Rational", args, start)
         return ast.Constant(start, end, value if sign > 0 else -value)
 
     def string(self) -> ast.Node:

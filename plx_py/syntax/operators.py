@@ -116,7 +116,7 @@ class Operators(Calls):
     def at_signed_number(self) -> bool:
         return self.kind in ("-", "+") and "0" <= self.source[self.end : self.end + 1] <= "9"
 
-    def signed_number(self) -> ast.Constant:
+    def signed_number(self) -> ast.Node:
         sign, start = -1 if self.kind == "-" else 1, self.start
         self.advance()
         return self.number(sign, start)
@@ -133,7 +133,7 @@ class Operators(Calls):
             number = self.signed_number()
             if op == "+" or self.kind != "**":
                 return self._assignable(self.suffixes(number, place), place)
-            assert number.value is not None
+            assert isinstance(number, ast.Constant) and number.value is not None
             operand = self._infix(ast.Constant(start + 1, number.end, -number.value), _POWER)
             return ast.Call(start, operand.end, operand, "-@", (), start)
         self.advance_lines()

@@ -1,11 +1,12 @@
 """Parses a Ruby 3.1 body: statements, their modifiers and annotations, and the choice of atom.
 
 The grammar is one object, built up a job at a time: scanner, grammar, literals, blocks, calls,
-operators, patterns, control, parser.
+operators, patterns, control, definitions, parser.
 """
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterable
 
@@ -14,7 +15,8 @@ from plx_py.diagnostics import LIMIT_EXCEEDED, Diagnostic
 from plx_py.sources import Source
 from plx_py.syntax import ast, checks
 from plx_py.syntax.blocks import rescue_modifier
-from plx_py.syntax.control import Control, negate
+from plx_py.syntax.control import negate
+from plx_py.syntax.definitions import Definitions
 from plx_py.syntax.grammar import EXPRESSION, MODIFIERS, STATEMENT
 from plx_py.syntax.literals import shell_refusal
 from plx_py.syntax.scanner import syntax_error
@@ -22,13 +24,8 @@ from plx_py.syntax.scanner import syntax_error
 _BODY_ENDS = frozenset({"eof", "end", "}", ")", "else", "elsif", "when", "in", "rescue", "ensure"})
 _POSITIONS = frozenset(("start", "end", "at"))
 _CONSTANTS = {"nil": None, "true": True, "false": False}
-_NO_OBJECTS = "Use local methods (def), Hashes and rows."
+_MAGIC = re.compile(r"\s*#\s*(?:([\w-]+)\s*:\s*(\w+)[ \t\r]*$)?.*", re.MULTILINE).match
 _REFUSED = {
-    "class": _NO_OBJECTS,
-    "module": _NO_OBJECTS,
-    "alias": "Define a method that calls the other.",
-    "undef": "Remove the method's definition.",
-    "super": "There are no classes to inherit from.",
     "redo": 'Use an inner loop, or "retry" in a "rescue" clause.',
     "BEGIN": 'Ruby\'s "begin" is lower-case, and a body needs none around it.',
     "END": 'Ruby\'s "end" is lower-case. To run code last, use "ensure".',
@@ -80,7 +77,7 @@ def parse_part(
     return program
 
 
-class _Parser(Control):
+class _Parser(Definitions):
     def program(self) -> ast.Program:
         self.begin()
         body = self.rescued_body()
@@ -92,10 +89,19 @@ class _Parser(Control):
                 self.notes[0].start,
                 'Put it after an assignment or a bare name, on the same line: "total = 0 #:: int".',
             )
-        program = ast.Program(0, len(self.source), body, self.scope.close())
+        program = ast.Program(0, len(self.source), body, self.scope.close(), self._magic())
         if self.steps > limits.NESTING // 2:
             checks.depth(program, self.step)
         return program
+
+    def _magic(self) -> frozenset[tuple[str, str]]:
+        """The `# name: value` comments that come before any code."""
+        found, at = set(), int(self.source.startswith("\ufeff"))
+        while comment := _MAGIC(self.source, at):
+            if comment[1]:
+                found.add((comment[1].lower().replace("-", "_"), comment[2].lower()))
+            at = comment.end()
+        return frozenset(found)
 
     def statements(self) -> ast.Seq:
         found: list[ast.Node] = []
@@ -224,7 +230,7 @@ class _Parser(Control):
         self.advance_lines()
         if self.kind != "Name":
             raise self.unexpected()
-        node = ast.Const(start, self.end, self.text)
+        node = ast.Const(start, self.end, self.text, True)
         self.advance()
         return node
 
@@ -288,6 +294,8 @@ _ATOMS: dict[str, Callable[[_Parser], ast.Node]] = {
     "for": _Parser.for_loop,
     "case": _Parser.case,
     "begin": _Parser.begin_block,
+    "class": _Parser.class_definition,
+    "module": _Parser.class_definition,
     "not": _Parser._keyword_call,
     "defined?": _Parser._keyword_call,
 }
@@ -296,6 +304,9 @@ _PLACED_ATOMS: dict[str, Callable[[_Parser, int], ast.Node]] = {
     "name?": _Parser.name,
     "(": _Parser._parentheses,
     "def": _Parser.definition,
+    "alias": _Parser.alias,
+    "undef": _Parser.alias,
+    "super": _Parser.super_call,
     "yield": _Parser.yield_call,
     "return": _Parser.jump,
     "break": _Parser.jump,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import reduce
 
 from plx_py.syntax import ast
@@ -23,6 +24,52 @@ def as_tests(node: ast.CaseIn | ast.Matches) -> ast.Node:
         test = _all(_test(clause.pattern, subject, last=alone), *filter(None, [clause.guard]))
         rest = ast.If(clause.start, clause.end, test, clause.body, rest)
     return Let(subject.name, node.subject, rest)
+
+
+def deconstructing(node: ast.CaseIn | ast.Matches) -> ast.Node:
+    """As `as_tests`, for subjects that may be objects, which say how they are taken apart."""
+
+    def visit(pattern: ast.Node) -> ast.Node:
+        match pattern:
+            case ast.ArrayPattern():
+                return _Asking(replace(pattern, items=tuple(map(visit, pattern.items))))
+            case ast.HashPattern():
+                pairs = tuple((key, visit(inner)) for key, inner in pattern.pairs)
+                return _Asking(replace(pattern, pairs=pairs))
+            case ast.Alternatives():
+                return replace(pattern, patterns=tuple(map(visit, pattern.patterns)))
+            case ast.Capture():
+                return _Asking(replace(pattern, pattern=visit(pattern.pattern)))
+        return pattern
+
+    if isinstance(node, ast.Matches):
+        return as_tests(replace(node, pattern=visit(node.pattern)))
+    clauses = tuple(replace(clause, pattern=visit(clause.pattern)) for clause in node.clauses)
+    return as_tests(replace(node, clauses=clauses))
+
+
+class _Asking(ast.Node):
+    """A pattern whose subject is named, so that a test narrows it, and asked for its parts."""
+
+    def __init__(self, pattern: ast.Node) -> None:
+        super().__init__(pattern.start, pattern.end)
+        self.pattern = pattern
+
+
+def _ask(pattern: ast.Node, subject: ast.Node, last: bool) -> ast.Node:
+    start, end = pattern.start, pattern.end
+    whole, parts = (ast.Local(start, end, f"%{name}{start}") for name in ("whole", "parts"))
+    if not isinstance(pattern, (ast.ArrayPattern, ast.HashPattern)):
+        return Let(whole.name, subject, _test(pattern, whole, last=last))
+    if isinstance(pattern, ast.ArrayPattern):
+        asked = call(whole, "__deconstructed")
+    else:
+        keys = tuple(ast.Sym(start, end, (ast.Text(start, end, key),)) for key, _ in pattern.pairs)
+        every = ast.Constant(start, end, None)
+        asked = call(whole, "__keyed", every if pattern.rest else ast.Array(start, end, keys))
+    tests = Let(parts.name, asked, _test(replace(pattern, const=None), parts, last=last))
+    classes = [call(pattern.const, "===", whole)] if pattern.const else []
+    return Let(whole.name, subject, _all(*classes, tests))
 
 
 def _failure(at: ast.Node, *missing_key: ast.Node) -> ast.Node:
@@ -48,6 +95,8 @@ def _test(pattern: ast.Node, subject: ast.Node, *, last: bool = False) -> ast.No
     If this is the `last` chance of a lone pattern, a missing key raises an error of its own.
     """
     match pattern:
+        case _Asking():
+            return _ask(pattern.pattern, subject, last)
         case ast.Local():
             return _bind(pattern, subject)
         case ast.Pin():

@@ -88,18 +88,6 @@ def for_loop(node: ast.For) -> ast.Node:
     return ast.Call(start, end, node.source, "each", (), node.source.start, block)
 
 
-def taking_an_array(node: ast.Def) -> ast.Node:
-    """A method whose last parameter, `*rest`, is given as one Array."""
-    block, rest = node.block, node.block.params[-1]
-    params = (*block.params[:-1], ast.Param(rest.start, rest.end, "required", rest.name))
-    own = ast.Local(rest.start, rest.end, rest.name)
-    body = seq(ast.Assign(rest.start, rest.end, own, call(own, "dup")), block.body)
-    whole = ast.Block(
-        block.start, block.end, params, body if rest.name else block.body, block.locals
-    )
-    return ast.Def(node.start, node.end, node.name, whole)
-
-
 def _is_plain(node: ast.Node) -> bool:
     if isinstance(node, (ast.Str, ast.Sym)):
         return all(isinstance(part, ast.Text) for part in node.parts)
@@ -188,6 +176,8 @@ def op_assign(node: ast.OpAssign, *, void: bool = False) -> ast.Node:
             value = call(target, node.op, node.value, at=node.at)
             return ast.Assign(start, end, target, value)
         assign = ast.Assign(start, end, target, node.value)
+        if isinstance(target, ast.Global) and not void:
+            return (ast.Or if node.op == "||" else ast.And)(start, end, target, assign)
         arms = (None, assign) if node.op == "||" else (assign, None)
         test = ast.If(start, end, target, *arms)
         return test if void else seq(test, target)
@@ -209,3 +199,43 @@ def setter_and_reader(node: ast.Assign) -> ast.Node:
         return Let(value.name, node.value, seq(ast.Assign(start, end, target, value), result))
 
     return _with_operands_held(node.target, make, locals_too=_may_assign(node.value))
+
+
+def setter_call(node: ast.Assign) -> ast.Node:
+    """`self.name = value` as the call of `name=`."""
+    target = node.target
+    assert isinstance(target, ast.Call)
+    args = (*target.args, node.value)
+    return ast.Call(node.start, node.end, target.receiver, f"{target.name}=", args, target.at)
+
+
+def passing_on(node: ast.Call, params: tuple[ast.Param, ...]) -> ast.Call:
+    """A bare `super`, with the method's parameters as its arguments."""
+    start, end = node.start, node.end
+    args: list[ast.Node] = []
+    pairs: list[tuple[ast.Node | None, ast.Node]] = []
+    for param in params:
+        local = ast.Local(start, end, param.name)
+        if param.kind in ("keyword", "keyrest"):
+            key = ast.Sym(start, end, (ast.Text(start, end, param.name),))
+            pairs.append((key if param.kind == "keyword" else None, local))
+        elif param.kind != "block":
+            args.append(ast.Splat(start, end, local) if param.kind == "rest" else local)
+    args += [ast.Hash(start, end, tuple(pairs), False)] if pairs else []
+    return ast.Call(start, end, None, node.name, tuple(args), node.at, node.block)
+
+
+def forwarding(receiver: ast.Node, name: str, *, safe: bool = False) -> ast.Block:
+    """The body of a method that passes its arguments and its block on to another's."""
+    start, end = receiver.start, receiver.end
+    rest, keywords, block = (
+        ast.Local(start, end, name) for name in ("%rest", "%keywords", "%block")
+    )
+    params = (
+        ast.Param(start, end, "rest", rest.name),
+        ast.Param(start, end, "keyrest", keywords.name),
+        ast.Param(start, end, "block", block.name),
+    )
+    args = (ast.Splat(start, end, rest), ast.Hash(start, end, ((None, keywords),), False))
+    body = ast.Call(start, end, receiver, name, args, start, ast.BlockPass(start, end, block), safe)
+    return ast.Block(start, end, params, body, tuple(param.name for param in params))

@@ -1,14 +1,17 @@
 """Ruby types: their kinds, how each is stored, and how they meet."""
 
-from plx_py.types.joins import JOINS, as_array, as_hash, join, unite, unite_all
+from plx_py.types.joins import JOINS, as_array, as_hash, join, unite, unite_all, widest
 from plx_py.types.kinds import Kind
 from plx_py.types.model import (
+    BIG,
     BOOLEAN,
+    CONTENTS,
     DATE,
     DECIMAL,
     DURATION,
     ERASED_MIX,
     FLOAT,
+    HANDLES,
     INT4,
     INTEGER,
     JSON,
@@ -17,10 +20,12 @@ from plx_py.types.model import (
     NEVER,
     NIL,
     NUMBERS,
+    OBJECTS,
     OPAQUE,
     RECORD,
     ROWS,
     SELF_PROBING,
+    SHARED_AS,
     SIZE,
     STRING,
     SYMBOL,
@@ -36,6 +41,7 @@ from plx_py.types.model import (
     box_of,
     class_of,
     erased,
+    handle,
     hash_of,
     is_erased_scalar,
     make,
@@ -45,14 +51,18 @@ from plx_py.types.model import (
     shape,
     tuple_of,
 )
+from plx_py.types.unions import current, members
 
 __all__ = [
+    "BIG",
     "BOOLEAN",
+    "CONTENTS",
     "DATE",
     "DECIMAL",
     "DURATION",
     "ERASED_MIX",
     "FLOAT",
+    "HANDLES",
     "INT4",
     "INTEGER",
     "JOINS",
@@ -62,10 +72,12 @@ __all__ = [
     "NEVER",
     "NIL",
     "NUMBERS",
+    "OBJECTS",
     "OPAQUE",
     "RECORD",
     "ROWS",
     "SELF_PROBING",
+    "SHARED_AS",
     "SIZE",
     "STRING",
     "SYMBOL",
@@ -83,11 +95,14 @@ __all__ = [
     "as_hash",
     "box_of",
     "class_of",
+    "current",
     "erased",
+    "handle",
     "hash_of",
     "is_erased_scalar",
     "join",
     "make",
+    "members",
     "range_of",
     "row",
     "set_of",
@@ -95,4 +110,5 @@ __all__ = [
     "tuple_of",
     "unite",
     "unite_all",
+    "widest",
 ]

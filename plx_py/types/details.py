@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from plx_py import ir
 from plx_py.catalog import SqlType
 from plx_py.frozen import frozen
+
+if TYPE_CHECKING:
+    from plx_py.types.model import Type
 
 Fields = tuple[tuple[str, SqlType | None], ...]
 """A row's columns in order. A type of None is known only at the first call."""
@@ -21,6 +26,28 @@ class Named(Detail):
     """The name of a class, or of the method that an Enumerator has yet to call."""
 
     name: str
+
+
+class Nominal(Detail):
+    """One of the program's classes. `number` is its place among them."""
+
+    name: str
+    number: int
+    on_heap: bool
+
+
+class Collections(Detail):
+    """Some shared Arrays, Hashes, Sets or Strings. If JSON has become them, `json` is the Union
+    that any JSON which meets them becomes."""
+
+    json: Type | None = None
+
+
+@frozen
+class Handles(Detail):
+    """What a handle may lead to: the classes of an object, or the regions of a collection."""
+
+    targets: frozenset[Detail]
 
 
 @frozen

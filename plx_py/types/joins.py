@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import reduce
 
 from plx_py import ir
@@ -41,7 +42,7 @@ def as_hash(type: Type) -> Type:
     keys = tuple(kinds[key[0]] for key in type.keys if isinstance(key, tuple))
     items = (INT4.but(nil=t.nil) if t.not_nil is ZERO else t for t in type.args)
     values = unite_all(type.args)
-    if values.kind == Kind.FLOAT:
+    if values.kind == Kind.FLOAT and not GENERAL.get():
         values = reduce(_unite_values, items, NEVER)
     return hash_of(unite_all(keys), values).but(nil=type.nil)
 
@@ -58,6 +59,10 @@ JOINS: dict[frozenset[Kind], Callable[[Type, Type], Type | None]] = {}
 """How the library's own kinds meet, by the set of the two kinds. Neither type is nil."""
 
 
+GENERAL: ContextVar[Callable[[Type, Type], Type | None] | None] = ContextVar("join", default=None)
+"""While a body is lowered in the general model, `unions.join`."""
+
+
 def join(a: Type, b: Type) -> Type | None:
     """The type that holds the values of both, or None if there is none."""
     if a is b or b is NEVER:
@@ -66,7 +71,7 @@ def join(a: Type, b: Type) -> Type | None:
         return b
     if a is NIL or b is NIL:
         return (b if a is NIL else a).or_nil
-    met = a if a.not_nil is b.not_nil else _join(a.not_nil, b.not_nil)
+    met = a if a.not_nil is b.not_nil else (GENERAL.get() or join_alike)(a.not_nil, b.not_nil)
     return met and (met.or_nil if a.nil or b.nil else met.not_nil)
 
 
@@ -108,7 +113,8 @@ def _as_json(a: Type, b: Type, mixed: Mixed) -> Type:
     return JSON.but(mixed=mixed if survives else Mixed.OPAQUE)
 
 
-def _join(a: Type, b: Type) -> Type | None:
+def join_alike(a: Type, b: Type) -> Type | None:
+    """The one layout that holds two types that are not nil, widening a number if need be."""
     kinds = frozenset((a.kind, b.kind))
     if kinds in JOINS:
         return JOINS[kinds](a, b)
@@ -117,7 +123,7 @@ def _join(a: Type, b: Type) -> Type | None:
     if Kind.UNTYPED in kinds:
         return _join_untyped(a, b) if a.kind == Kind.UNTYPED else _join_untyped(b, a)
     if a.kind in NUMBERS and b.kind in NUMBERS:
-        return _join_numbers(a, b)
+        return widest(a, b)
     if kinds <= {Kind.ARRAY, Kind.TUPLE} or kinds <= {Kind.HASH, Kind.SHAPE}:
         return _join_collections(a, b)
     if kinds <= {Kind.STRING, Kind.SYMBOL}:
@@ -159,7 +165,8 @@ def _join_untyped(untyped: Type, other: Type) -> Type | None:
     return other if other.sql else None
 
 
-def _join_numbers(a: Type, b: Type) -> Type:
+def widest(a: Type, b: Type) -> Type:
+    """The type in which two numbers are compared or added."""
     if a.kind == b.kind == Kind.INTEGER:
         wide = INTEGER if ir.BIGINT in (a.sql, b.sql) else INT4
         return wide.but(natural=a.natural and b.natural, mixed=min(a.mixed, b.mixed))

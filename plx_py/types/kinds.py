@@ -14,6 +14,8 @@ class Kind(StrEnum):
     # Scalars.
     BOOLEAN = "Boolean"
     INTEGER = "Integer"
+    BIG = "BigInteger"
+    """An Integer that may pass 64 bits."""
     FLOAT = "Float"
     DECIMAL = "BigDecimal"
     RATIONAL = "Rational"
@@ -42,7 +44,19 @@ class Kind(StrEnum):
     ENUMERATOR = "Enumerator"
     LAZY = "Lazy"
 
+    # Objects on the heap, as handles.
+    SHARED_ARRAY = "SharedArray"
+    SHARED_HASH = "SharedHash"
+    SHARED_SET = "SharedSet"
+    SHARED_STRING = "SharedString"
+    SHARED = "SharedInstance"
+
+    INSTANCE = "Instance"
+    """Of one of the program's classes or lambdas, with slots for its instance variables."""
+
     # Values whose class is known only at run time.
+    UNION = "Union"
+    """One of several types, with slots for each."""
     JSON = "Json"
     UNTYPED = "Untyped"
     """Its SQL type is known only at the first call."""
@@ -72,6 +86,7 @@ class Kind(StrEnum):
 
     # The library's other classes.
     PROC = "Proc"
+    YIELDER = "Yielder"
     ERROR = "Error"
     REGEXP = "Regexp"
     MATCH_DATA = "MatchData"
@@ -80,3 +95,26 @@ class Kind(StrEnum):
     ENCODING = "Encoding"
     PATHNAME = "Pathname"
     URI = "URI"
+
+
+CLASSES: dict[Kind, tuple[str, ...]] = {
+    Kind.NIL: ("NilClass",),
+    Kind.INTEGER: ("Integer", "Numeric", "Comparable"),
+    Kind.FLOAT: ("Float", "Numeric", "Comparable"),
+    Kind.DECIMAL: ("BigDecimal", "Numeric", "Comparable"),
+    Kind.ENUM: ("String", "Comparable"),
+    Kind.TUPLE: ("Array", "Enumerable"),
+    Kind.SHAPE: ("Hash", "Enumerable"),
+    Kind.DURATION: ("ActiveSupport::Duration",),
+}
+"""Each kind's class and its ancestors, where that is more than the kind's own name."""
+CLASSES |= {kind: (kind, "Comparable") for kind in (Kind.STRING, Kind.SYMBOL, Kind.DATE, Kind.TIME)}
+CLASSES |= {kind: (kind, "Enumerable") for kind in (Kind.ARRAY, Kind.HASH, Kind.SET, Kind.RANGE)}
+CLASSES |= dict.fromkeys((Kind.ENUMERATOR, Kind.LAZY, Kind.QUERY), ("Enumerator", "Enumerable"))
+CLASSES |= {
+    Kind.BIG: CLASSES[Kind.INTEGER],
+    Kind.SHARED_ARRAY: CLASSES[Kind.ARRAY],
+    Kind.SHARED_HASH: CLASSES[Kind.HASH],
+    Kind.SHARED_SET: CLASSES[Kind.SET],
+    Kind.SHARED_STRING: CLASSES[Kind.STRING],
+}

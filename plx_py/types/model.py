@@ -9,6 +9,8 @@ A Ruby value lives in *slots*, one SQL value each, and nil is NULL in all of the
   a one-field composite, since SQL has no ragged arrays.
 - A Hash has the slots of an Array of its keys, an Array of its values and its default, then an
   index. A Set is a Hash without values.
+- A Union is a compound of its members, of which at most one is not nil.
+- An object on the heap is an integer handle.
 """
 
 from __future__ import annotations
@@ -16,12 +18,23 @@ from __future__ import annotations
 from collections.abc import Hashable
 from enum import IntEnum
 from functools import cached_property
+from itertools import count
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from plx_py import ir
 from plx_py.catalog import SqlType
-from plx_py.types.details import Declared, Detail, Erased, ErasedMix, KnownFields, Model, Named
+from plx_py.types.details import (
+    Declared,
+    Detail,
+    Erased,
+    ErasedMix,
+    Handles,
+    KnownFields,
+    Model,
+    Named,
+    Nominal,
+)
 from plx_py.types.kinds import Kind
 
 _D = TypeVar("_D", bound=Detail)
@@ -69,6 +82,8 @@ class Type:
         self.nil = nil
         self.mixed = mixed
         self.natural = natural
+        self.indirect = kind in HANDLES or kind in (Kind.UNION, Kind.INSTANCE)
+        self.serial = next(_SERIALS)
 
     def but(
         self,
@@ -102,15 +117,22 @@ class Type:
         """This type without the facts that do not change how it is stored."""
         if self.kind == Kind.NIL:
             return self
+        if self.kind in HANDLES:
+            return make(self.kind, self.sql)
         return make(self.kind, self.sql, tuple(a.layout for a in self.args), self.keys, self.detail)
 
     def detail_as(self, wanted: type[_D]) -> _D | None:
         return self.detail if isinstance(self.detail, wanted) else None
 
-    @cached_property
+    @property
     def name(self) -> str:
         """Of a class, or of an Enumerator's method; else ""."""
-        return self.detail.name if isinstance(self.detail, Named) else ""
+        return self.detail.name if isinstance(self.detail, (Named, Nominal)) else ""
+
+    @property
+    def targets(self) -> frozenset[Detail]:
+        """Of a handle."""
+        return self.detail.targets if isinstance(self.detail, Handles) else frozenset()
 
     @property
     def declared(self) -> SqlType | None:
@@ -161,6 +183,10 @@ class Type:
         return self.kind == kind or any(arg.holds(kind) for arg in self.args)
 
     @cached_property
+    def holds_indirect(self) -> bool:
+        return self.indirect or any(arg.holds_indirect for arg in self.args)
+
+    @cached_property
     def depth(self) -> int:
         return 1 + max((arg.depth for arg in self.args), default=0)
 
@@ -169,13 +195,20 @@ class Type:
         """The name that messages use."""
         if self.kind in (Kind.ENUM, Kind.OTHER, Kind.COMPOSITE):
             return self.sql.removeprefix("pg_catalog.").removeprefix("public.")
-        return _CLASS_NAMES.get(self.kind, self.kind)
+        if self.kind == Kind.INSTANCE:
+            return self.name
+        if self.kind == Kind.UNION:
+            return " or ".join(dict.fromkeys(arg.class_name for arg in self.args))
+        if self.kind == Kind.SHARED:
+            return " or ".join(sorted({t.name for t in self.targets if isinstance(t, Nominal)}))
+        return _CLASS_NAMES.get(self.kind) or CONTENTS.get(self.kind, self.kind)
 
     def __repr__(self) -> str:
         inside = f"[{', '.join(map(repr, self.args))}]" if self.args else ""
         return f"{self.kind}{inside}{'?' if self.nil else ''}"
 
 
+_SERIALS = count()
 _INTERNED: WeakValueDictionary[Hashable, Type] = WeakValueDictionary()
 _MUTABLE = {
     Kind.STRING,
@@ -189,7 +222,19 @@ _MUTABLE = {
     Kind.COMPOSITE,
 }
 _MUTABLE |= {Kind.OPEN_ROW, Kind.UNTYPED}
+CONTENTS = {
+    Kind.SHARED_ARRAY: Kind.ARRAY,
+    Kind.SHARED_HASH: Kind.HASH,
+    Kind.SHARED_SET: Kind.SET,
+    Kind.SHARED_STRING: Kind.STRING,
+}
+"""The kind of value that each kind of handle leads to."""
+SHARED_AS = {content: shared for shared, content in CONTENTS.items()}
+SHARED_AS |= {Kind.TUPLE: Kind.SHARED_ARRAY, Kind.SHAPE: Kind.SHARED_HASH}
+HANDLES = frozenset((*CONTENTS, Kind.SHARED))
+OBJECTS = (Kind.INSTANCE, Kind.SHARED)
 _CLASS_NAMES = {
+    Kind.BIG: "Integer",
     Kind.NIL: "nil",
     Kind.NEVER: "nothing",
     Kind.BOOLEAN: "true or false",
@@ -231,6 +276,7 @@ INT4 = make(Kind.INTEGER, ir.INTEGER)
 NATURAL = INTEGER.but(natural=True)
 SIZE = INT4.but(natural=True)
 ZERO = SIZE.but(mixed=Mixed.ZERO)
+BIG = make(Kind.BIG, ir.NUMERIC)
 FLOAT = make(Kind.FLOAT, ir.FLOAT)
 DECIMAL = make(Kind.DECIMAL, ir.NUMERIC)
 STRING = make(Kind.STRING, ir.TEXT)
@@ -308,6 +354,10 @@ def row(names: tuple[str, ...], items: tuple[Type, ...]) -> Type:
 def range_of(low: Type, high: Type) -> Type:
     """Its `args` are the two ends, nil where open, and whether the last is excluded."""
     return make(Kind.RANGE, args=(low, high, BOOLEAN))
+
+
+def handle(kind: Kind, *targets: Detail) -> Type:
+    return make(kind, ir.INTEGER, detail=Handles(frozenset(targets)))
 
 
 def class_of(name: str) -> Type:

@@ -28,7 +28,11 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     WHEN 'NameError' THEN 'RB015'
     WHEN 'StandardError' THEN 'RB016'
     WHEN 'URI::InvalidURIError' THEN 'RB017'
+    WHEN 'Exception' THEN 'RB018'
+    WHEN 'IOError' THEN 'RB019'
+    WHEN 'LocalJumpError' THEN 'RB020'
     WHEN 'NotImplementedError' THEN '0A000'
+    WHEN 'SystemStackError' THEN '54001'
     ELSE class
   END
 $$;

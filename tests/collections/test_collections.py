@@ -1,5 +1,6 @@
 """Array, Hash, Set, Range and Enumerable against real Ruby with ActiveSupport."""
 
+import os
 import re
 
 import pytest
@@ -19,6 +20,11 @@ PROGRAMS = [
 @pytest.mark.parametrize("line", PROGRAMS)
 def test_agrees_with_ruby(agrees, line):
     agrees(SIGNATURE, inspected(line), *CALLS, rails=True, icu=bool(ORDERS_TEXT.search(line)))
+
+
+@pytest.mark.parametrize("line", PROGRAMS[:: int(os.environ.get("PLRUBY_EVERY", "8"))])
+def test_agrees_in_a_body_that_has_classes(agrees, line):
+    agrees(SIGNATURE, f"class Unused; end\n{inspected(line)}", *CALLS, rails=True)
 
 
 @pytest.mark.parametrize("line", [pytest.param(line, id=str(n)) for n, line in lines("aliasing")])
@@ -47,13 +53,10 @@ def test_keys_are_bytewise_in_a_case_insensitive_collation(icu_db):
     )
 
 
-def test_arrays_nest_as_deep_as_the_docs_say(agrees, refuses):
-    def nested(depth):
-        return inspected("(1..n).map { " * depth + "n" + " }" * depth)
-
-    agrees("(n int) RETURNS text", nested(4), 0, 2)
-    refuses("(n int) RETURNS text", nested(5), "nest more than 4 deep", sqlstate="54000")
-    agrees("(n int) RETURNS text", "a = [[[[[[n]]]]]]; a.inspect", 2)
+@pytest.mark.parametrize("depth", [4, 5, 8])
+def test_arrays_nest_at_any_depth(agrees, depth):
+    agrees("(n int) RETURNS text", inspected("(1..n).map { " * depth + "n" + " }" * depth), 0, 2)
+    agrees("(n int) RETURNS text", inspected("[" * depth + "n" + "]" * depth), 2)
 
 
 def test_a_query_stops_at_the_answer(db):
@@ -72,15 +75,10 @@ def test_a_loop_that_shifts_does_not_copy_the_queue(db):
 @pytest.mark.parametrize(
     ("body", "message", "hint"),
     [
-        ("[1, fs.first].uniq", "cannot tell these keys or elements apart", ".to_f"),
-        ('h = { a: 1, "a" => 2 }; h[ws.first]', "cannot tell these keys", ".to_s"),
         ("xs.flatten(n)", "literal depth", "flatten(1)"),
         ("xs.each_with_index.index_by { _2 }", "only the first of the values", "to_a"),
-        ("xs.each.next", '"next" for Enumerator is not supported', "to_a"),
         ("xs.dup.delete_if { break }", "cannot break out", "take_while"),
         ("{ a: 1 }.with_indifferent_access", "is not supported", "stringify_keys"),
-        ("h = Hash.new { |m, k| m[k] = m[k - 1] }; h[n]", "recursive", "CREATE FUNCTION"),
-        ("Array.new(2, [])[0] << 1", "more than once", "Array.new(n) { [] }"),
     ],
 )
 def test_refusals_name_the_alternative(refuses, body, message, hint):

@@ -67,6 +67,8 @@ ARGUMENTS = {
 class Program:
     """`body` and `calls` depend on the seed alone."""
 
+    signature = SIGNATURE
+
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.scope = dict(PARAMETERS)

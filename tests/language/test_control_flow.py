@@ -110,7 +110,7 @@ def test_agrees_with_ruby(agrees, body):
     agrees("(n int) RETURNS text", shown, *NUMBERS, *[None] * ends)
 
 
-def test_code_after_a_refused_arm_is_not_dropped(refuses):
+def test_code_after_a_shared_object_is_not_dropped(agrees):
     body = """
         notes = []
         share = begin
@@ -121,5 +121,6 @@ def test_code_after_a_refused_arm_is_not_dropped(refuses):
           notes << "done"
         end
         raise ArgumentError, "too many" if n > 3
+        [share, notes].inspect
     """
-    refuses("(n int) RETURNS void", body, "changed through another name")
+    agrees("(n int) RETURNS text", body, 0, 2, 4)

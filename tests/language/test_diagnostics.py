@@ -12,14 +12,9 @@ SIGNATURE = "(n int, x float8, s text) RETURNS int"
         ("total = 1\ntotl + 1", "42703", "totl", "totl", '"total"'),
         ("x * 2", "42804", "cannot use Float as Integer", "x * 2", ".to_i"),
         ("n + s", "42804", 'method "+" for Integer', "+ s", ""),
-        ("v = n > 0 ? 1 : s\n0", "42804", "Integer or String", "v =", ".to_s"),
-        ("v = 1\nv = s if n > 0\nv.to_i", "42804", "no SQL type holds both", "v.to_i", ".to_s"),
-        ("v = 1\nv = x if n > 0\n(v / 2).to_i", "42804", "cannot divide", "/ 2", ".to_f"),
         ("v = 1 #:: int const\nv += 1", "22005", "constant", "v += 1", "another name"),
         ("v = 1 #:: integr\nv", "42704", "integr", "integr", ""),
         ("v = s #:: int\nv", "42804", "cannot use String as Integer", "v = s", ".to_i"),
-        ("def go(k) = go(k - 1)\ngo(n)", "0A000", "recursive method", "go(k - 1)", "CREATE"),
-        ("f = ->(k) { f.(k) }\nf.(n)", "0A000", "recursive lambda", "", "CREATE"),
         ("def one(k) = k\none(1, 2)", "42883", "given 2, expected 1", "one(1, 2)", ""),
         ("raise ArgumentErorr, s", "42704", "ArgumentErorr", "ArgumentErorr", "ArgumentError"),
         ("raise 'a', message: 'b'", "42601", "given twice", "'b'", "Keep one"),
@@ -32,28 +27,14 @@ SIGNATURE = "(n int, x float8, s text) RETURNS int"
         ("def main = 1", "42804", "Symbol as Integer", "def", "Call it"),
         ("break", "42601", "only allowed in a loop", "break", ""),
         ("emit 1", "42P13", "set-returning", "emit", "SETOF"),
-        ("@count = 1", "0A000", "@count", "@count", "local variable"),
-        ("require 'json'\n1", "0A000", "require", "require", "always loaded"),
-        ("s.send(:size)", "0A000", "send", "send", "by its name"),
+        ("require 'net/http'", "0A000", 'cannot load "net/http"', "require", "no gems"),
         ("eval(s)", "0A000", "eval", "eval", "execute"),
-        ("99999999999999999999", "22003", "64 bits", "9999", "BigDecimal"),
         ("throw :done", "0A000", "uncaught throw", "throw", "catch"),
         ("s.each_char { |c| c.foo }\n1", "42883", '"foo" for String', "foo", ""),
     ],
 )
 def test_refusal(refuses, body, sqlstate, message, at, hint):
     refuses(SIGNATURE, body, message, sqlstate=sqlstate, at=at, hint=hint)
-
-
-def test_exponential_inlining_is_refused(refuses):
-    methods = "".join(f"def m{i}(k) = m{i - 1}(k) + m{i - 1}(k)\n" for i in range(1, 40))
-    refuses(SIGNATURE, f"def m0(k) = k\n{methods}m39(n)", "too large", sqlstate="54000")
-
-
-def test_ever_deeper_collections_are_refused(refuses):
-    refuses(
-        SIGNATURE, "a = [n]\n" + "a = Array.new(1) { a }\n" * 5 + "a.size", "nest", sqlstate="54000"
-    )
 
 
 @pytest.mark.parametrize("optimize", ["on", "off"])

@@ -1,6 +1,6 @@
 """Random programs that pass objects around and change them: Ruby's answer, or a known gap.
 
-A longer run, which allows any refusal of sharing:
+A longer run, which allows any refusal:
 PLRUBY_PROGRAMS=5000 ./dev test tests/language/test_random_sharing.py -s
 """
 
@@ -68,7 +68,8 @@ DOCUMENT_FORMS = {
         'd = d.merge("p" => <list>)', 'd = d.except("t")', 'd["u"] = <list>.size',
         'a = d["p"] || []; a << 8; <step>; d["p"] = a', 'b = d["q"].fetch("r", []); b << 9',
         'd["s"].select { |e| e.size > n }.each { |e| e << 1; <step> }',
-        'd["s"] = d["s"].map { |e| e << 2; <step>; e }', 'd["q"].values.each { |e| e << 3 }',
+        'd["s"] = d["s"].first(9).map { |e| e << 2; <step>; e }',
+        'd["q"].values.each { |e| e << 3 }',
         'b = d["s"].map { |e| e << 4; e }.first', *CONTROL,
     ],
 }  # fmt: skip

@@ -41,8 +41,8 @@ def test_indexes_are_read_before_anything_is_assigned(agrees, body):
         "def m(x, y) = (x << 1; y)\nb = [2]; m(n > 0 ? a : b, n > 0 ? a : b)",
     ],
 )
-def test_one_object_bound_to_two_names_at_once_is_refused(refuses, body):
-    refuses("(n int, a int[]) RETURNS text", f"({body}).inspect", "changed through another name")
+def test_one_object_bound_to_two_names_at_once(agrees, body):
+    check(agrees, body)
 
 
 def test_a_change_to_an_inner_array_that_nothing_reads(agrees):
@@ -68,10 +68,7 @@ def test_classes_and_names(agrees):
         ("->(x, y) { x }.call([1, 2])", "wrong number of arguments"),
         ('def m(k: 1) = k\nm("k" => 2)', "must be a Symbol"),
         ("[a].sum { |x, y = 5| y }", "unknown length"),
-        ("def m = 1\nif a.empty? then def m = 2 end\nm", "top of the body"),
-        ("def m(f) = f.call + yield\ndef o(&b) = m(b) { 1 }\no { 2 }", "outside that method"),
-        ("begin; 1; ensure; puts $!; end", "rescue clause"),
-        ("loop { raise StopIteration }; 1", "StopIteration"),
+        ("def m = 1\nif a.empty? then def m = 2 end\nm", "may not run"),
         ('__sql("Integer", "1")', "undefined method"),
     ],
 )

@@ -151,13 +151,14 @@ def entries():
     """Each public entry that Ruby can run too, with its names, under a label such as
     `String#end_with?(*String parts)`. Nothing here follows the order of registration."""
     library.load()
+    library.load_general()
     names = {}
     for table in list(TABLES.values()):
         for name, forms in table.entries.items():
             for entry in forms:
                 needed = [[table.name], *(p.kinds for p in entry.params if p.kinds)]
                 in_ruby = all(any(map(can_draw, kinds)) for kinds in needed)
-                if in_ruby and not name.startswith("__"):
+                if in_ruby and not name.startswith("__") and not entry.raw:
                     names.setdefault(entry, []).append(name)
     labelled = {_label(entry, min(own)): (entry, sorted(own)) for entry, own in names.items()}
     return dict(sorted(labelled.items()))

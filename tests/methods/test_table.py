@@ -35,6 +35,8 @@ def test_draws_ignore_the_order_of_registration(monkeypatch):
 def test_every_kind_of_value_is_drawn():
     assert entries()
     kinds = {name for name, table in TABLES.items() if table.entries}
+    # tests/objects/ has those of the program's own objects, of shared ones and of big Integers.
+    kinds = {kind for kind in kinds if not kind.startswith(("#", "Shared", "BigInteger"))}
     assert {kind for kind in kinds if not can_draw(kind)} <= ONLY_IN_SQL, "Add them to draws.py"
 
 

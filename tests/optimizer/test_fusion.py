@@ -38,7 +38,7 @@ def samples(db, ruby):
             for position, (a, b, word, ratio) in enumerate(rows):
                 copy.write_row((number, position, a, b, word, ratio))
     db.execute("ANALYZE samples")
-    ruby.eval(f"""
+    ruby.keep(f"""
         sample = Struct.new(:a, :b, :word, :ratio)
         batches = {literal([rows for rows, _ in BATCHES])}
         $samples = batches.map {{ |rows| rows.map {{ sample.new(*_1) }} }}

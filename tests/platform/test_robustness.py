@@ -20,7 +20,9 @@ MEGABYTE = 1 << 20
 DEEP = 20_000
 LINE = "x = x * 3 % 7 + (x > 2 ? n : 1)\n"
 LONG_BODY = f"x = n\n{LINE * 30_000}x"
-DOUBLING = "".join(f"def m{i + 1}(x) = m{i}(x) + m{i}(x)\n" for i in range(40))
+DOUBLING = "".join(
+    f"def m{i + 1}(x) = m{i}(m{i}(x) {{ yield _1 }}) {{ yield _1 }}\n" for i in range(40)
+)
 PAST_THE_LIMITS = {
     "size": "n\n" * limits.SOURCE_BYTES,
     "parentheses": "(" * DEEP + "n" + ")" * DEEP,
@@ -33,7 +35,7 @@ PAST_THE_LIMITS = {
     "blocks": "1.times { " * DEEP + "}" * DEEP,
     "interpolations": '"#{' * DEEP + "n" + '}"' * DEEP,
     "regexp": '"a".match?(/' + "(" * DEEP + "a" + ")" * DEEP + "/) ? 1 : 0",
-    "inlining": f"def m0(x) = x + 1\n{DOUBLING}m40(n)",
+    "inlining": f"def m0(x) = yield x\n{DOUBLING}m40(n) {{ _1 }}",
     "sql operators": 'fetch_value("SELECT 1' + "+1" * 200_000 + '")',
     "sql subqueries": 'fetch_value("SELECT ' + "(SELECT " * DEEP + "1" + ")" * DEEP + '")',
 }

@@ -27,8 +27,14 @@ module Oracle
   def self.call(definition, arguments)
     receiver = Class.new.new
     receiver.instance_eval(definition)
-    { value: encode(receiver.instance_eval("f(#{arguments})")) }
-  rescue StandardError, ScriptError, SystemStackError => e
+    outcome { receiver.instance_eval("f(#{arguments})") }
+  rescue ScriptError => e
+    outcome { raise e }
+  end
+
+  def self.outcome
+    { value: encode(yield) }
+  rescue Exception => e
     { classes: e.class.ancestors.grep(Class).map(&:name), message: e.message.scrub }
   end
 
@@ -36,8 +42,27 @@ module Oracle
   def self.answer(job)
     definition = "define_singleton_method(:f, &->(#{job['names'].join(', ')}) do\n#{job['body']}\nend)"
     return overflows?(definition, *job["calls"]) if job["overflow"]
+    return job["calls"].map { |arguments| apart { as_script(job, arguments) } } if job["body"].match?(LASTING) && !job["lasting"]
 
     job["calls"].map { |arguments| call(definition, arguments) }
+  end
+
+  # What outlasts a call in Ruby, or means something else at the top of a file.
+  LASTING = /^\s*(class|module)\b|\b(Struct|Data|Class)\.|(?<![\w"'\\])[@$][a-z@]\w*\s*(\|\||[-+])?=|frozen_string_literal/
+
+  def self.as_script(job, arguments)
+    magic, body = job["body"].match(/\A((?:\s*#[^\n]*\n)*)(.*)/m).captures
+    outcome { eval("#{magic}->(#{job['names'].join(', ')}) do\n#{body}\nend", TOPLEVEL_BINDING).call(*eval("[#{arguments}]")) }
+  end
+
+  def self.apart
+    reader, writer = IO.pipe
+    child = fork do
+      writer.write(JSON.generate(yield))
+      exit!
+    end
+    writer.close
+    JSON.parse(reader.read).tap { Process.wait(child) }
   end
 
   # In a process of its own, since the trace would slow every later job.

@@ -69,6 +69,10 @@ class Ruby:
     def eval(self, body):
         return self.run(body)[0]
 
+    def keep(self, body):
+        """Run a body whose classes and globals later ones can see."""
+        assert "value" in self._ask(body, (), [()], lasting=True)[0]
+
     def close(self):
         if self._process is not None:
             self._process.kill()

@@ -65,7 +65,7 @@ def _giving_row(block: ast.Block) -> ast.Node:
 
 def _walk(c: Context, call: Send, rows: Value, name: str, offset: Value | None) -> Value | None:
     block, element = call.block, rows.type.element
-    if element.kind != Kind.SHAPE or element.nil or rows.type.nil or c.point.protected:
+    if c.general or element.kind != Kind.SHAPE or element.nil or rows.type.nil or c.point.protected:
         return None
     if not isinstance(block, inline.Closure) or not _only_grows(block.node, rows):
         return None

@@ -14,13 +14,14 @@ from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, boolean, literal, members
 from plx_py.lowering.walk import inline
-from plx_py.lowering.walk.dispatch import fill
+from plx_py.lowering.walk.dispatch import fill, send
 from plx_py.types import Kind
 
 RUBY = RubyFile(__file__)
 ARRAY, KERNEL = table("Array"), table("Kernel")
 _EXACT = (Kind.INTEGER, Kind.STRING, Kind.SYMBOL, Kind.BOOLEAN, Kind.DATE)
 """The kinds for which SQL's = is Ruby's ==."""
+_MOST_UNROLLED = 4
 _FARTHEST = 2**28
 
 
@@ -201,7 +202,8 @@ def dig(c: Context, call: Send) -> Value:
 
 
 for _kind in (Kind.ARRAY, Kind.TUPLE, Kind.HASH, Kind.SHAPE):
-    table(_kind).python("dig", "(Any key, *Any keys)")(dig)
+    table(_kind).python("dig", "(Any key, *Any keys)", keeps="key keys")(dig)
+    table(_kind).ruby("dig", "(*Any keys)", RUBY("dig"))
 
 
 def _is_exact(a: types.Type, b: types.Type) -> bool:
@@ -290,7 +292,10 @@ def _equal(c: Context, call: Send) -> Value:
 
 def is_uniform(type: types.Type) -> bool:
     """Whether the items of a Tuple or Shape keep their classes when they are stored alike."""
-    return _keeps(types.unite_all(type.args), type.args)
+    united = types.unite_all(type.args)
+    return _keeps(united, type.args) or (
+        united.holds(Kind.UNION) and len(type.args) > _MOST_UNROLLED
+    )
 
 
 def _keeps(united: types.Type, items: tuple[types.Type, ...]) -> bool:
@@ -300,6 +305,8 @@ def _keeps(united: types.Type, items: tuple[types.Type, ...]) -> bool:
     if united.kind in (Kind.ARRAY, Kind.HASH):
         parts = (item.args[-2:-1] if item.kind == Kind.HASH else item.args for item in items)
         return _keeps(united.args[united.kind == Kind.HASH], tuple(p for ps in parts for p in ps))
+    if united.kind in types.HANDLES or united.kind == Kind.INSTANCE:
+        return True
     if any(item.kind != united.kind for item in items):
         return False
     return all(_keeps(arg, tuple(i.args[n] for i in items)) for n, arg in enumerate(united.args))
@@ -309,9 +316,22 @@ ARRAY.ruby("<=>", "(Any other)", RUBY("compare"))
 ARRAY.ruby("inspect to_s", "()", '"[#{map { |x| x.inspect }.join(", ")}]"')
 
 
+def joined_literals(c: Context, array: Value, separator: Value) -> Value | None:
+    """`VOWELS.join`, as a literal that a regexp can hold anywhere."""
+    known = array.known or array
+    if known.kind != Kind.TUPLE or (separator.slots and separator.literal is None):
+        return None
+    items = [item.literal for item in members(c, known)]
+    if not all(type(item) in (str, int) for item in items):
+        return None
+    return literal(str(separator.literal or "").join(map(str, items)))
+
+
 @ARRAY.python("join", "(String? separator = nil)")
 def _join(c: Context, call: Send) -> Value:
     array, separator = call.receiver, call.args[0]
+    if text := joined_literals(c, array, separator):
+        return text
     kind = array.type.element.kind
     if separator.type.nil:
         given = build.coalesce(separator.expr, build.text("")) if separator.slots else None
@@ -322,6 +342,8 @@ def _join(c: Context, call: Send) -> Value:
         source = "array_to_string($0, $1, '')" if array.type.element.nil else ""
         return fill(c, source or "array_to_string($0, $1)", types.STRING, array, separator)
     source = "map { |x| __joined(x, separator) }.join(separator)"
+    if kind == Kind.SHARED_STRING:
+        return send(c, convert(c, array, types.array(types.STRING.or_nil)), "join", separator)
     return inline.ruby(c, source, {"self": array, "separator": separator})
 
 

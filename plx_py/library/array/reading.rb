@@ -88,3 +88,14 @@ def to_sentence(words_connector, two_words_connector, last_word_connector)
   return map { |x| x.to_s }.join(two_words_connector) if size <= 2
   "#{first(size - 1).join(words_connector)}#{last_word_connector}#{last}"
 end
+
+def dig(keys)
+  raise ArgumentError, "wrong number of arguments (given 0, expected 1+)" if keys.empty?
+  found = self[keys.__at(0)]
+  keys.drop(1).each do |key|
+    return nil if found.nil?
+    raise TypeError, "#{found.class} does not have #dig method" unless found.respond_to?(:dig)
+    found = found.dig(key)
+  end
+  found
+end

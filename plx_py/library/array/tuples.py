@@ -8,7 +8,7 @@ from functools import partial
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.ir.build import concatenation
-from plx_py.library.array.reading import ORDINALS, is_uniform, itself
+from plx_py.library.array.reading import ORDINALS, is_uniform, itself, joined_literals
 from plx_py.lowering.control import branches, operands, variables
 from plx_py.lowering.objects.mutation import mutating
 from plx_py.lowering.state.context import Context
@@ -30,6 +30,7 @@ from plx_py.syntax import ast
 from plx_py.types import Kind
 
 TUPLE = table("Tuple")
+_FEW = 4
 _UNROLLED = ("sum", "any?", "all?", "none?", "one?", "count", "include?", "member?", "to_h")
 _KEEPS = {
     ("compact", False): "!x.nil?",
@@ -138,7 +139,7 @@ def store(c: Context, receiver: Value, n: int, item: Value) -> Value:
     return item
 
 
-@TUPLE.python("[]=", "(Integer index, Any item)")
+@TUPLE.python("[]=", "(Integer index, Any item)", keeps="item")
 def _store(c: Context, call: Send) -> Value:
     n = _position(call)
     return as_view(c, call) if n is None or n < 0 else store(c, call.receiver, n, call.args[1])
@@ -255,6 +256,8 @@ def _inspect(c: Context, call: Send) -> Value:
 
 @TUPLE.python("join", "(String? separator = nil)")
 def _join(c: Context, call: Send) -> Value:
+    if text := joined_literals(c, call.receiver, call.args[0]):
+        return text
     if is_uniform(call.receiver.type):
         return as_view(c, call)
     source = "map { |x| __joined(x, separator) }.join(separator)"
@@ -266,6 +269,8 @@ def _extreme(c: Context, call: Send) -> Value:
     """Two or three numbers need no Array."""
     items = members(c, call.receiver)
     kinds = {item.kind for item in items}
+    if c.general and len(kinds) > 1 and Kind.NIL not in kinds and len(items) <= _FEW:
+        return _first_best(c, call.name, items)
     if len(items) < 2 or not (kinds <= set(types.NUMBERS) or kinds in ({Kind.DATE}, {Kind.TIME})):
         if kinds & {Kind.UNTYPED, Kind.RATIONAL, Kind.DURATION}:
             return _first_best(c, call.name, items)
@@ -292,6 +297,7 @@ def _greatest(c: Context, name: str, items: list[Value]) -> Value:
 def _first_best(c: Context, name: str, items: list[Value]) -> Value:
     best = items[0]
     for item in items[1:]:
-        source = "item > best ? item : best" if name == "max" else "item < best ? item : best"
+        test = "__sign(item <=> best) {} 0" if c.general else "item {} best"
+        source = f"{test.format('>' if name == 'max' else '<')} ? item : best"
         best = c.snapshot(inline.ruby(c, source, {"item": item, "best": best}))
     return best

@@ -31,7 +31,7 @@ NEW.ruby("[]", "(*Any items)", "items")
 NEW.ruby("wrap", "(Any value)", "value.nil? ? [] : value.is_a?(Array) ? value.to_a : [value]")
 
 
-@NEW.python("__filled", "(Integer count, Any item)")
+@NEW.python("__filled", "(Integer count, Any item)", keeps="item")
 def _filled(c: Context, call: Send) -> Value:
     count, item = call.args
     type = types.array(item.type)
@@ -45,7 +45,7 @@ def _filled(c: Context, call: Send) -> Value:
     return Value(type, filled, sharing.under(shares, sharing.ANY))
 
 
-@ARRAY.python("<< push append", "(Any item)")
+@ARRAY.python("<< push append", "(Any item)", keeps="item")
 def _push(c: Context, call: Send) -> Value:
     return arrays.push(c, call.receiver, call.args[0])
 
@@ -65,7 +65,7 @@ ARRAY.ruby("concat", "(*Array others)", "concat(others.flatten(1))")
 ARRAY.ruby("unshift prepend", "(*Any items)", "replace(items + self)")
 
 
-@ARRAY.python("[]=", "(Integer index, Any item)")
+@ARRAY.python("[]=", "(Integer index, Any item)", keeps="item")
 def _store(c: Context, call: Send) -> Value:
     index, item = call.args
     known = index.literal
@@ -120,6 +120,7 @@ def _delete_at(c: Context, call: Send) -> Value:
     return item
 
 
+ARRAY.ruby("[]=", "(Float index, Any item)", "self[index.to_i] = item")
 ARRAY.ruby("clear", "()", "replace([])")
 ARRAY.ruby("pop", "(Integer count)", "out = last(count); replace(first(size - out.size)); out")
 ARRAY.ruby("shift", "(Integer count)", "out = first(count); replace(drop(count)); out")
@@ -157,7 +158,7 @@ ARRAY.ruby(
 )
 
 
-@ARRAY.python("__set", "(Integer index, Any item)")
+@ARRAY.python("__set", "(Integer index, Any item)", keeps="item")
 def _set(c: Context, call: Send) -> Value:
     """Replace an element that is there."""
     index, item = call.args

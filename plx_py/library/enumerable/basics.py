@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from plx_py import types
 from plx_py.ir import build
 from plx_py.lowering.state.blocks import Native
-from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.context import Context, Outgrown
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.ruby_code import Code, RubyFile
 from plx_py.lowering.state.tables import Send, table
@@ -23,7 +21,7 @@ ENUMERABLE, ARRAY, KERNEL = table("Enumerable"), table("Array"), table("Kernel")
 
 def _through_array(c: Context, call: Send) -> Value:
     items = send(c, call.receiver, "to_a")
-    return dispatch(c, replace(call, receiver=items, keywords=False))
+    return dispatch(c, call.but(receiver=items, keywords=False))
 
 
 def listed(names: str, signature: str, body: Code | str) -> None:
@@ -32,7 +30,7 @@ def listed(names: str, signature: str, body: Code | str) -> None:
     ENUMERABLE.python(names, signature)(_through_array)
 
 
-@KERNEL.python("__subset", "(Any result, Any source)")
+@KERNEL.python("__subset", "(Any result, Any source)", keeps="result source")
 def _subset(c: Context, call: Send) -> Value:
     """A result that took each element of `source` at most once, and so repeats none anew."""
     result, source = call.args
@@ -136,6 +134,8 @@ def _add_floats(c: Context, call: Send) -> Value:
             return inline.ruby(c, "terms.inject(total, :+)", names)
         start = convert(c, total, types.JSON)
         return fill(c, "plruby.json_sum($0, $1)", types.JSON.not_nil, terms, start)
+    if c.general and total.kind in (Kind.INTEGER, Kind.BIG) and element.kind == Kind.FLOAT:
+        return inline.ruby(c, "terms.empty? ? total : __add_floats(total.to_f, terms)", names)
     type = types.unite(total.type, element.not_nil)
     if type.kind != Kind.FLOAT:
         return inline.ruby(c, "terms.inject(total, :+)", names)
@@ -151,11 +151,15 @@ ENUMERABLE.ruby("inject reduce", "() {}", RUBY("inject"))
 
 
 @ENUMERABLE.python("inject reduce", "(Symbol|String name)")
-@ENUMERABLE.python("inject reduce", "(Any start, Symbol|String name)")
+@ENUMERABLE.python("inject reduce", "(Any start, Symbol|String name)", keeps="start")
 def _inject_by_name(c: Context, call: Send) -> Value:
     *start, name = call.args
     if not isinstance(method := name.literal, str):
-        raise c.refuse(f"{call.name} needs a literal method name", hint="Write the block out.")
+        if not c.general:
+            raise Outgrown
+        by_name = Native(lambda acc, item: send(c, acc, "public_send", name, item))
+        name = c.snapshot(name)
+        return send(c, call.receiver, "inject", *start, block=by_name)
     whole = call.receiver.kind == Kind.ARRAY and call.receiver.type.element.kind == Kind.INTEGER
     if whole and method == "+" and not start:
         # The first is the receiver of `+`, so nil there raises another error than in `sum`.
@@ -176,7 +180,7 @@ ENUMERABLE.ruby("to_h", "()", _PAIRS.format("x", "__subset(out, self)"))
 ENUMERABLE.ruby("to_h", "() {}", _PAIRS.format("yield(x)", "out"))
 
 
-@KERNEL.python("__put_pair", "(Hash out, Any pair)")
+@KERNEL.python("__put_pair", "(Hash out, Any pair)", keeps="pair")
 def _put_pair(c: Context, call: Send) -> Value:
     out, pair = call.args
     if pair.kind == Kind.TUPLE and not pair.type.nil and len(pair.type.args) == 2:

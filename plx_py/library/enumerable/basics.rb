@@ -31,7 +31,7 @@ end
 
 # Floats are added last and all at once, since Ruby makes up for what each addition rounds away.
 def sum(start)
-  __refuse("sum cannot start at nil", "Leave it out, or start at 0.") if __kind?(start, "Nil")
+  return each { |x| start + x }.then { nil } if __kind?(start, "Nil")
   total = start
   floats = []
   each do |x|

@@ -8,15 +8,17 @@ from plx_py import types
 from plx_py.frozen import frozen
 from plx_py.library.array import growing_rows
 from plx_py.library.kernel.primitives import refuse_stop_iteration
-from plx_py.lowering.state.blocks import Block
+from plx_py.lowering.state.blocks import Block, RubyBlock
 from plx_py.lowering.state.context import Context
-from plx_py.lowering.state.facts import Memo
+from plx_py.lowering.state.facts import Fact, Memo
 from plx_py.lowering.state.tables import Send, table
-from plx_py.lowering.state.values import Value, compound, members, tuple_of
+from plx_py.lowering.state.values import Value, members, tuple_of
 from plx_py.lowering.walk import dispatch, inline
+from plx_py.syntax import mentions
 from plx_py.types import Kind
-from plx_py.types.details import Named
 
+_YIELDS_SEVERAL: Fact[Hashable] = Fact()
+"""The program's own code gives an Enumerator several values at once."""
 _BLOCKS: Memo[Hashable, Block] = Memo()
 ENUMERATOR, LAZY = table("Enumerator"), table("Lazy", "Enumerable")
 _SPREADING = "map collect flat_map collect_concat filter_map any? all? none? one? count"
@@ -29,8 +31,11 @@ class _Packing(Block):
     """Gives a block of the library's one Array for several values."""
 
     block: Block
+    source: Hashable
 
     def call(self, c: Context, *args: Value, void: bool = False) -> Value:
+        if len(args) > 1 and c.general:
+            c.facts.learn(_YIELDS_SEVERAL, self.source)
         return self.block.call(c, *(args if len(args) < 2 else [tuple_of(*args)]), void=void)
 
 
@@ -41,10 +46,21 @@ class _Spreading(Block):
     block: Block
 
     def call(self, c: Context, *args: Value, void: bool = False) -> Value:
-        return self.block.call(c, *members(c, c.settle(args[0])), void=void)
+        items = members(c, c.settle(args[0])) if args[0].kind == Kind.TUPLE else args
+        return self.block.call(c, *items, void=void)
 
 
-def _yields_several(type: types.Type) -> bool:
+def _source_of(type: types.Type) -> Hashable:
+    return (
+        type.name,
+        *(arg.class_name for arg in type.args),
+        *(arg.detail for arg in type.args if arg.kind == Kind.INSTANCE),
+    )
+
+
+def _yields_several(c: Context, type: types.Type) -> bool:
+    if c.facts.knows(_YIELDS_SEVERAL, _source_of(type)):
+        return True
     if type.name in ("each_with_index", "each_with_object", "with_index", "with_object"):
         return True
     sifts = type.name in ("select", "filter", "reject", "select!", "reject!", "delete_if")
@@ -56,7 +72,7 @@ def _intercept(c: Context, call: Send) -> Value | None:
     receiver, block = call.receiver, call.block
     if receiver.kind == Kind.ENUMERATOR and call.name == "with_index":
         return growing_rows.with_index(c, call)
-    several = receiver.kind == Kind.ENUMERATOR and _yields_several(receiver.type)
+    several = receiver.kind == Kind.ENUMERATOR and _yields_several(c, receiver.type)
     if several and call.name in ("index_by", "index_with", "pluck", "pick", "many?"):
         raise c.refuse(
             f"{call.name} would see only the first of the values that this Enumerator yields",
@@ -69,7 +85,7 @@ def _intercept(c: Context, call: Send) -> Value | None:
 
 
 def _resume(c: Context, call: Send, block: Block) -> Value:
-    receiver, *args = members(c, call.receiver)
+    receiver, *args = dispatch.kept_call(c, call.receiver)
     name = call.receiver.type.name
     keywords = name == "step" and bool(args) and args[-1].kind == Kind.SHAPE
     return dispatch.dispatch(c, Send(name, receiver, args, block, call.void, keywords=keywords))
@@ -79,7 +95,7 @@ def _resume(c: Context, call: Send, block: Block) -> Value:
 def _each(c: Context, call: Send) -> Value:
     block = call.yields
     authored = isinstance(block, inline.Closure) and not block.scope.library
-    return _resume(c, call, block if authored else _Packing(block))
+    return _resume(c, call, block if authored else _Packing(block, _source_of(call.receiver.type)))
 
 
 _WITH_INDEX = "i = (offset || 0) - 1; each { |x| i += 1; yield x, i }"
@@ -92,7 +108,7 @@ def _with_index(c: Context, call: Send) -> Value:
     if call.receiver.type.name != "each_with_object":
         return inline.ruby(c, _WITH_INDEX, names, call.block, void=call.void)
     # The memo goes straight to the block, where a pair kept in a variable would hold a copy.
-    source, memo = members(c, call.receiver)
+    source, memo = dispatch.kept_call(c, call.receiver)
     names = {"source": source, "memo": memo, "offset": call.args[0]}
     return inline.ruby(c, _WITH_BOTH, names, call.block, void=call.void)
 
@@ -101,13 +117,15 @@ ENUMERATOR.ruby("each_with_index", "() {}", "i = -1; each { |x| i += 1; yield x,
 ENUMERATOR.ruby("with_object", "(Any memo) {}", "each { |x| yield x, memo }; memo")
 ENUMERATOR.ruby("size", "()", "count")
 for _table in (ENUMERATOR, LAZY):
-    _table.refuse(
-        "next peek feed rewind next_values peek_values", "Use to_a, and an index or shift."
-    )
+    _table.refuse("feed next_values peek_values", "Use to_a, and an index or shift.")
     _table.refuse("inspect to_s", "Call to_a first.")
-table("Enumerator.").refuse("new", "Use Enumerator.produce, a loop that fills an Array, or emit.")
 table("Enumerator.").ruby(
-    "__produce", "(Any first, Proc step) {}", "x = first; loop { yield x; x = step.call(x) }"
+    "__produce", "(Any first, Any step) {}", "x = first; loop { yield x; x = step.call(x) }"
+)
+table("Enumerator.").ruby(
+    "__produce_until",
+    "(Any first, Any step) {}",
+    "x = first; loop { yield x; begin; x = step.call(x); rescue StopIteration; break; end }",
 )
 table("Enumerable").ruby("chain", "(Any other)", "(to_a + other.to_a).each")
 ENUMERATOR.ruby("+", "(Any other)", "chain(other)")
@@ -134,17 +152,23 @@ _BODIES = {name: body for names, body in _STEPS.items() for name in names.split(
 
 
 def _for_later(c: Context, block: Block) -> Value:
+    if c.general and isinstance(block, RubyBlock):
+        return c.general.kept(c, block)
     if isinstance(block, inline.Closure):
         return inline.proc_value(inline.detached(block, strict=False))
     # A type must be the same in every round, and so must the block that it names.
     return inline.proc_value(c.memo(_BLOCKS).setdefault(c.site(), block))
 
 
-@table("Enumerator.").python("produce", "(Any first) {}")
+@table("Enumerator.").python("produce", "(Any first) {}", keeps="first")
 def _produce(c: Context, call: Send) -> Value:
+    if c.general and "StopIteration" in c.derived(mentions.raised):
+        return dispatch.enumerator(
+            c, Send("__produce_until", call.receiver, [call.args[0], _for_later(c, call.yields)])
+        )
     refuse_stop_iteration(c, call)
     args = [call.args[0], _for_later(c, call.yields)]
-    return dispatch.enumerator(Send("__produce", call.receiver, args))
+    return dispatch.enumerator(c, Send("__produce", call.receiver, args))
 
 
 def _step(c: Context, call: Send) -> Value:
@@ -152,10 +176,7 @@ def _step(c: Context, call: Send) -> Value:
     if call.name in ("take", "drop"):
         source = 'raise ArgumentError, "attempt to take negative size" if count < 0'
         inline.ruby(c, source, {"count": given[0]}, void=True)
-    parts = [call.receiver, *given]
-    return compound(
-        types.make(Kind.LAZY, args=tuple(p.type for p in parts), detail=Named(call.name)), parts
-    )
+    return dispatch.enumerator(c, Send(call.name, call.receiver, given), Kind.LAZY)
 
 
 table("Enumerable").python("lazy", "()")(_step)
@@ -173,6 +194,6 @@ LAZY.ruby("eager", "()", "each")
 def _force(c: Context, call: Send) -> Value:
     if not call.void and not c.frame.scope.library:
         raise c.refuse("the value of a lazy Enumerator's each cannot be used", hint="Add nil.")
-    names = dict(zip(("source", "given"), members(c, call.receiver), strict=False))
+    names = dict(zip(("source", "given"), dispatch.kept_call(c, call.receiver), strict=False))
     body = _BODIES[call.receiver.type.name]
     return inline.ruby(c, f"{body}; nil", names, call.block, void=call.void)

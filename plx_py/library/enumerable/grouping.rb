@@ -39,14 +39,16 @@ def chunk
   keys, runs, run = [], [], []
   each do |x|
     key = yield x
+    alone = dropped = false
     if __kind?(key, "Symbol") && key&.start_with?("_")
-      raise NotImplementedError, "chunk does not take a Symbol that starts with an underscore"
+      alone, dropped = key == :_alone, key == :_separator
+      raise "symbols beginning with an underscore are reserved" unless alone || dropped
     end
-    unless run.empty? || keys.last == key
+    unless run.empty? || (keys.last == key && !alone)
       runs << run
       run = []
     end
-    next if key.nil?
+    next if key.nil? || dropped
     keys << key if run.empty?
     run << x
   end

@@ -17,7 +17,7 @@ from plx_py.types import Kind, Mixed, Type
 RUBY = RubyFile(__file__)
 ARRAY, KERNEL = table("Array"), table("Kernel")
 _POSITIONS = types.array(types.SIZE)
-_ORDERED = (*types.NUMBERS, Kind.STRING, Kind.SYMBOL, Kind.DATE, Kind.TIME, Kind.ENUM)
+_ORDERED = (*types.NUMBERS, Kind.BIG, Kind.STRING, Kind.SYMBOL, Kind.DATE, Kind.TIME, Kind.ENUM)
 _FAILED = "comparison of two elements failed, as one is nil or NaN"
 
 KERNEL.ruby(

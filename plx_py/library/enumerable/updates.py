@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from plx_py import types
 from plx_py.lowering.objects import retyping
 from plx_py.lowering.state.blocks import Block
@@ -54,7 +52,7 @@ def _map_in_place(c: Context, call: Send) -> Value:
     defaults = _has_default(call.receiver)
     if variable is None or variable.name in names or _breaks(body) or c.point.protected or defaults:
         return inline.ruby(c, _MAPPINGS[call.name], {"self": call.receiver}, call.block)
-    return retyping.retype(c, variable, dispatch(c, replace(call, name=call.name[:-1], void=False)))
+    return retyping.retype(c, variable, dispatch(c, call.but(name=call.name[:-1], void=False)))
 
 
 def _renamed(c: Context, call: Send, variable: Variable | None, content: Value) -> Value:

@@ -9,7 +9,7 @@ from plx_py.ir import build, errors
 from plx_py.ir.pg_errors import PG_CODES
 from plx_py.library.object.methods import SOME_ERROR_CLASS
 from plx_py.lowering.control import branches, operands
-from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.context import Context, Outgrown
 from plx_py.lowering.state.tables import Send, macro, table
 from plx_py.lowering.state.values import (
     NIL,
@@ -21,7 +21,7 @@ from plx_py.lowering.state.values import (
     member,
     members,
 )
-from plx_py.lowering.walk import inline, statements
+from plx_py.lowering.walk import inline, parameters, statements
 from plx_py.lowering.walk.dispatch import fill, send
 from plx_py.lowering.walk.exceptions import FIELDS, error_type
 from plx_py.syntax import ast
@@ -78,16 +78,19 @@ def _error_class(value: Value) -> str | None:
 
 @macro("raise fail")
 def _raise(c: Context, node: ast.Call, void: bool) -> Value:
+    return raise_as_written(c, node, None)
+
+
+def raise_as_written(c: Context, node: ast.Call, first: Value | None) -> Value:
+    """Of one of Ruby's own errors. `first` is the first argument, if that is lowered already."""
     plain, named, level = _split(c, node)
-    values = [c.settle(value) for value in operands.lower_all(c, [*plain, *named.values()])]
+    nodes, lowered = [*plain[bool(first) :], *named.values()], [first] if first else []
+    values = [c.settle(value) for value in operands.lower_all(c, nodes, lowered)]
+    plain = plain or [node] * len(lowered)
     args, options = values[: len(plain)], dict(zip(named, values[len(plain) :], strict=True))
     if not values or (len(values) == 1 and args and _is_being_rescued(c, args[0])):
         if c.frame.rescued is None:
-            raise c.refuse(
-                "raise needs a message outside rescue",
-                sqlstate=diagnostics.SYNTAX_ERROR,
-                hint='Write raise "what went wrong".',
-            )
+            raise Outgrown
         c.stop(ir.Raise(c.line, "EXCEPTION", ()))
     given = (
         _from_subject(c, args.pop(0))
@@ -112,7 +115,10 @@ def _raise(c: Context, node: ast.Call, void: bool) -> Value:
 
 
 def _is_being_rescued(c: Context, value: Value) -> bool:
-    return c.frame.rescued is not None and value.type.not_nil is c.frame.rescued.type
+    rescued = types.members(c.frame.rescued.type) if c.frame.rescued else []
+    return (
+        value.kind == Kind.ERROR and value.type.detail is not None and value.type.not_nil in rescued
+    )
 
 
 def _from_subject(c: Context, subject: Value) -> dict[str, ir.Expr]:
@@ -153,7 +159,7 @@ def _option(c: Context, name: str, value: Value, node: ast.Node | None) -> ir.Ex
 @macro("assert")
 def _assert(c: Context, node: ast.Call, void: bool) -> Value:
     if not 1 <= len(node.args) <= 2:
-        raise inline.wrong_count(c, len(node.args), 1, 2)
+        raise parameters.wrong_count(c, len(node.args), 1, 2)
 
     def fail() -> Value:
         message = c.lower(node.args[1]) if len(node.args) == 2 else literal("assertion failed")
@@ -198,6 +204,9 @@ def _class(c: Context, call: Send) -> Value:
 @ERROR.python("__is_a?", "(Class type)")
 def _is_a(c: Context, call: Send) -> Value:
     name, state = _error_class(call.args[0]), member(c, call.receiver, 0).expr
+    if name == "StandardError":
+        others = (build.text(errors.code_of(other)) for other in errors.NOT_STANDARD)
+        return boolean(build.both(*(ir.Op("<>", state, code) for code in others)))
     if name is None or not (codes := errors.codes_rescued_by(name)):
         return literal(name is not None or call.args[0].type.name == "Object")
     patterns = (build.text(code[:2] + "%" if code.endswith("000") else code) for code in codes)
@@ -217,3 +226,9 @@ def _same_class(c: Context, call: Send) -> Value:
         return literal(False)
     code = build.text(errors.code_of(name)) if name else other.expr
     return boolean(ir.Op("IS NOT DISTINCT FROM", call.receiver.expr, code))
+
+
+@table("Kernel").python("__missing", "(String message, Any key)", keeps="key", lazy=True)
+def _missing(c: Context, call: Send) -> Value:
+    """A KeyError's message. The general model also keeps its key, if the body asks for that."""
+    return call.args[0]

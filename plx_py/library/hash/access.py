@@ -123,7 +123,7 @@ def _index(c: Context, call: Send) -> Value:
         return storage.value_at(c, receiver, position, checked=True)
     stored = receiver.type.args[1]
     type = types.join(stored, default.type)
-    if type and type.sql and not (type.mutable or stored.nil):
+    if type and type.sql and not (type.mutable or type.indirect or stored.nil):
         found = storage.value_at(c, receiver, position, checked=True)
         return Value(type, (build.coalesce(*(convert(c, v, type).expr for v in (found, default))),))
     position = c.cheap(position, ir.INTEGER, "at")
@@ -152,7 +152,7 @@ def has_key(c: Context, call: Send) -> Value:
     return boolean(storage.is_found(storage.find(c, call.receiver, call.args[0])))
 
 
-@HASH.python("[]= store", "(Any key, Any value)")
+@HASH.python("[]= store", "(Any key, Any value)", keeps="key value")
 def _store(c: Context, call: Send) -> Value:
     storage.store(c, call.receiver, *call.args)
     return call.args[1]
@@ -169,7 +169,10 @@ def _delete(c: Context, call: Send) -> Value:
 
 @HASH.python("keys", "()")
 def keys(c: Context, call: Send) -> Value:
-    return storage.parts(call.receiver).keys
+    own, known = storage.parts(call.receiver).keys, call.receiver.known
+    if known and known.kind == Kind.SHAPE and known.type.keys:
+        own.known = tuple_of(*map(storage.key_value, known.type.keys))
+    return own
 
 
 @HASH.python("values", "()")
@@ -233,7 +236,7 @@ def _read_default(c: Context, call: Send) -> Value:
     return NIL if default.kind in (Kind.PROC, Kind.NEVER) else default
 
 
-@HASH.python("default=", "(Any value)")
+@HASH.python("default=", "(Any value)", keeps="value")
 def _set_default(c: Context, call: Send) -> Value:
     value = _default(c, call.args[0])
     with mutating(c, call.receiver, types.hash_of(types.NEVER, types.NEVER, value.type)) as target:

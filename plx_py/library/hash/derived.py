@@ -10,9 +10,10 @@ RUBY = RubyFile(__file__)
 HASH, NEW = table("Hash").ranked(1), table("Hash.")
 
 NEW.ruby("[]", "(Array|Hash pairs)", "pairs.to_a.to_h")
+NEW.ruby("[]", "(*Any items)", RUBY("alternating"))
 table("Kernel").ruby("Hash", "(Hash? value)", "value || {}")
 
-HASH.ruby("fetch", "(Any key)", 'fetch(key) { raise KeyError, "key not found: #{key.inspect}" }')
+HASH.ruby("fetch", "(Any key)", RUBY("fetch"))
 HASH.ruby("fetch", "(Any key, Any default)", "fetch(key) { default }")
 HASH.ruby("delete", "(Any key) {}", "key?(key) ? delete(key) : yield(key)")
 HASH.ruby("values_at", "(*Any names)", "names.map { |key| self[key] }")

@@ -41,3 +41,13 @@ def deep_keys(item)
   else item
   end
 end
+
+def fetch(key)
+  fetch(key) { raise KeyError, __missing("key not found: #{key.inspect}", key) }
+end
+
+def alternating(items)
+  return items.first.to_a.to_h if __kind?(items.first, "Array Tuple Hash Shape") && items.size == 1
+  raise ArgumentError, "odd number of arguments for Hash" if items.size.odd?
+  (0...items.size / 2).to_h { |i| [items.__at(2 * i), items.__at(2 * i + 1)] }
+end

@@ -65,7 +65,7 @@ def _index(c: Context, call: Send) -> Value:
 
 
 @SHAPE.python("fetch", "(Any key) {}")
-@SHAPE.python("fetch", "(Any key, Any default)")
+@SHAPE.python("fetch", "(Any key, Any default)", keeps="default")
 @SHAPE.python("fetch", "(Any key)")
 def _fetch(c: Context, call: Send) -> Value:
     n = _position(call)
@@ -81,7 +81,7 @@ def _has_key(c: Context, call: Send) -> Value:
     return inline.ruby(c, "keys.to_set.include?(key)", names)
 
 
-@SHAPE.python("[]= store", "(Any key, Any value)")
+@SHAPE.python("[]= store", "(Any key, Any value)", keeps="key value")
 def _store(c: Context, call: Send) -> Value:
     n, (key, item) = _position(call), call.args
     if n is not None and n >= 0:
@@ -200,7 +200,7 @@ SHAPE.ruby(
 SHAPE.ruby("reject", "() {}", "select { |k, v| !yield(k, v) }")
 
 
-@SHAPE.python("==", "(Any other)")
+@SHAPE.python("==", "(Any other)", keeps="other")
 def _equal(c: Context, call: Send) -> Value:
     keys = call.receiver.type.keys
     names = {f"key{n}": key_value(key) for n, key in enumerate(keys)}

@@ -287,6 +287,6 @@ def _select(c: Context, call: Send) -> Value:
 
 @JSON.python("keep_if select! filter! delete_if reject!", "() {}", nil=True)
 def _select_in_place(c: Context, call: Send) -> Value:
-    kept = _select(c, replace(call, name="reject" if call.name[0] in "dr" else "select"))
+    kept = _select(c, call.but(name="reject" if call.name[0] in "dr" else "select"))
     source = "__replace(kept)" + " unless kept.size == size" * call.name.endswith("!")
     return inline.ruby(c, source, {"self": call.receiver, "kept": kept}, void=call.void)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 from plx_py import ir, types
@@ -66,12 +65,12 @@ def _intercept(c: Context, call: Send) -> Value | None:
         return None
     if dispatch.find(c, [JSON], call) or dispatch.find(c, [table("Object")], call):
         return None
-    if call.block is None and dispatch.find(c, [JSON], replace(call, block=Block())):
+    if call.block is None and dispatch.find(c, [JSON], call.but(block=Block())):
         return None
     call = dispatch.settled(c, call)
     if call.block and (match := dispatch.find(c, [table("Enumerable")], call)) and match.entry.ruby:
         # Through `each`, a change that the block makes to an item reaches the receiver.
-        return dispatch.apply(c, replace(call, receiver=_present(c, call)), match)
+        return dispatch.apply(c, call.but(receiver=_present(c, call)), match)
     classes = by_class.answering(c, call, {name: (type,) for name, type in _CLASSES.items()})
     if not classes or classes == ["NilClass"]:
         return None
@@ -113,13 +112,13 @@ def _call_as(c: Context, call: Send, name: str) -> Value:
     receiver, view = call.receiver, _viewed(c, call, name)
     if name == "Hash":
         keys = [convert(c, a, types.STRING) if a.kind == Kind.SYMBOL else a for a in call.args]
-        call = replace(call, args=keys)
+        call = call.but(args=keys)
     if not (view.type.mutable and (call.name.endswith("!") or call.name in _CHANGERS)):
         view.shares |= receiver.shares if view.type.mutable else sharing.NOTHING
-        return dispatch.dispatch(c, replace(call, receiver=view))
+        return dispatch.dispatch(c, call.but(receiver=view))
     copy = c.hidden("copy")
     variables.bind(c, copy, view)
-    result = c.snapshot(dispatch.dispatch(c, replace(call, receiver=variables.read(c, copy))))
+    result = c.snapshot(dispatch.dispatch(c, call.but(receiver=variables.read(c, copy))))
     changed = mutation.replace(c, receiver, convert(c, variables.read(c, copy), types.JSON))
     itself = ((), copy, ()) in result.shares
     return Value(result.type, result.slots, changed.shares if itself else sharing.NOTHING)

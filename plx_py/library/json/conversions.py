@@ -22,6 +22,7 @@ ITEMS = types.array(types.JSON)
 PAIRS = types.hash_of(types.STRING, types.JSON)
 _SPELLED_BY_SQL = (
     Kind.INTEGER,
+    Kind.BIG,
     Kind.DECIMAL,
     Kind.STRING,
     Kind.SYMBOL,
@@ -65,7 +66,7 @@ def _constant(value: Value) -> str | None:
             return f"[{', '.join(map(str, items))}]"
         keys = (json.dumps(key, ensure_ascii=False) for key in key_names(value.type))
         return f"{{{', '.join(f'{key}: {item}' for key, item in zip(keys, items, strict=True))}}}"
-    known = value.expr.value if isinstance(value.expr, ir.Lit) else None
+    known = value.expr.value if not value.type.indirect and isinstance(value.expr, ir.Lit) else None
     if value.kind == Kind.FLOAT and isinstance(known, float):
         return repr(known) if math.isfinite(known) and "e" not in repr(known) else None
     if value.kind in (Kind.INTEGER, Kind.STRING, Kind.SYMBOL, Kind.BOOLEAN) and known is not None:
@@ -124,6 +125,7 @@ def _to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
         return (build.builtin("to_jsonb", value.expr),)
     match value.kind:
         case Kind.FLOAT:
+            dispatch.check_class_kept(c, value)
             return (build.typed(build.helper("json_of_float", value.expr)),)
         case Kind.TUPLE | Kind.SHAPE | Kind.ROW:
             return (_built(c, value),)

@@ -15,6 +15,7 @@ from plx_py.lowering.state.sharing import ANY
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, boolean, scalar
 from plx_py.lowering.walk import inline
+from plx_py.syntax import mentions
 from plx_py.types import Kind
 
 RUBY = RubyFile(__file__)
@@ -175,6 +176,9 @@ def key_list(c: Context, keys: Value) -> ir.Expr:
 @JSON.python("__slice", "(Any keys)", nil=True)
 def _slice(c: Context, call: Send) -> Value:
     own = as_class(call.receiver, "object", "slice")
+    if c.point.at in c.derived(mentions.taken_in_order):  # jsonb would sort the keys.
+        names = {"self": c.settle(call.receiver.but(slots=(own,))), "keys": call.args[0]}
+        return inline.ruby(c, "keys.select { key?(_1) }.to_h { [_1, self[_1]] }", names)
     return _rebuilt(call, build.typed(build.helper("json_slice", own, key_list(c, call.args[0]))))
 
 

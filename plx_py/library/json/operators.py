@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import math
 
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
@@ -51,16 +51,29 @@ def operate(c: Context, call: Send) -> Value | None:
         return None
     if name == "*" and not on_left and other.kind in (Kind.ARRAY, Kind.TUPLE):
         call = dispatch.settled(c, call)
-        return dispatch.dispatch(c, replace(call, args=[convert(c, call.args[0], types.INTEGER)]))
+        return dispatch.dispatch(c, call.but(args=[convert(c, call.args[0], types.INTEGER)]))
     if name in _ARITHMETIC:
         if not on_left and other.kind not in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL):
             return None
         return _arithmetic(c, dispatch.settled(c, call))
     call = dispatch.settled(c, call)
     if name == "<=>":
-        sides = (jsonb(c, call.receiver), jsonb(c, call.args[0]))
+        sides = (_compared(c, call.receiver), _compared(c, call.args[0]))
         return scalar(types.INT4.or_nil, build.typed(build.helper("json_cmp", *sides)))
     return _order(c, call)
+
+
+def _compared(c: Context, value: Value) -> ir.Expr:
+    """JSON has no Infinity, so a number that is larger than any Float stands for it."""
+    if value.kind != Kind.FLOAT or (
+        isinstance(value.literal, float) and math.isfinite(value.literal)
+    ):
+        return jsonb(c, value)
+    source = (
+        "CASE WHEN abs($0) = 'Infinity' THEN to_jsonb(sign($0)::numeric * '1e999'::numeric) "
+        "ELSE plruby.json_of_float(NULLIF(NULLIF($0, 'Infinity'), '-Infinity')) END"
+    )
+    return sql(source, value.expr)
 
 
 def _equality(c: Context, call: Send, other: Value) -> Value:
@@ -75,7 +88,7 @@ def _equality(c: Context, call: Send, other: Value) -> Value:
     if other.kind == Kind.NIL:
         test = is_nil(right if left.kind == Kind.NIL else left)
     else:
-        sides = [jsonb(c, left), jsonb(c, right)]
+        sides = [_compared(c, left), _compared(c, right)]
         if call.name == "eql?":
             sides = [build.typed(build.helper("json_canonical", side)) for side in sides]
         op = "IS NOT DISTINCT FROM" if left.type.nil or right.type.nil else "="
@@ -86,7 +99,7 @@ def _equality(c: Context, call: Send, other: Value) -> Value:
 def _order(c: Context, call: Send) -> Value:
     left, right = call.receiver, call.args[0]
     json, other = (left, right) if left.kind == Kind.JSON else (right, left)
-    operands = (jsonb(c, left), build.text(call.name), jsonb(c, right))
+    operands = (_compared(c, left), build.text(call.name), _compared(c, right))
     general = build.typed(build.helper("json_compare", *operands))
     if other.kind not in types.NUMBERS or other.type.nil:
         return boolean(general)
@@ -115,7 +128,8 @@ def _arithmetic(c: Context, call: Send) -> Value:
         result = build.case(build.both(*wholes), exact, result)
     shares = sharing.joined(left.shares, right.shares)
     if other.kind == Kind.INTEGER:  # Of these, only `array * count` gives an object with parts.
-        shares = sharing.under(sharing.REPEATED, sharing.ANY) if name == "*" else sharing.NOTHING
+        repeated = sharing.under(sharing.REPEATED, sharing.ANY) | sharing.copied(json.shares)
+        shares = repeated if name == "*" else sharing.NOTHING
     return Value(json.type.not_nil, (result,), shares)
 
 
@@ -123,7 +137,7 @@ def _in_class_of(c: Context, call: Send, other: Value) -> Value:
     """A Float, a BigDecimal or a String on one side decides the class of the result."""
     type = {"Float": types.FLOAT, "BigDecimal": types.DECIMAL, "String": types.STRING}[other.kind]
     if call.receiver.kind != Kind.JSON:
-        return dispatch.dispatch(c, replace(call, args=[convert(c, call.args[0], type)]))
+        return dispatch.dispatch(c, call.but(args=[convert(c, call.args[0], type)]))
     checked = build.typed(build.helper("json_operand", call.receiver.expr, build.text(call.name)))
     receiver = c.settle(Value(types.JSON.not_nil, (checked,)))
-    return dispatch.dispatch(c, replace(call, receiver=convert(c, receiver, type)))
+    return dispatch.dispatch(c, call.but(receiver=convert(c, receiver, type)))

@@ -22,6 +22,7 @@ _SCALARS = {
     Kind.STRING: "to_json($0)::text",
     Kind.SYMBOL: "to_json($0)::text",
     Kind.INTEGER: "$0::text",
+    Kind.BIG: "$0::text",
     Kind.BOOLEAN: "$0::text",
     Kind.FLOAT: "plruby.json_float_text($0)",
     Kind.COMPOSITE: "plruby.json_compact(to_json($0)::text)",
@@ -85,7 +86,10 @@ def _generated(c: Context, value: Value) -> Value:
         present = value.but(value.type.not_nil)
         absent = branches.nil_cond(c, value)
         return branches.choose(c, absent, lambda: literal("null"), lambda: _generated(c, present))
+    if value.type.indirect:
+        return c.snapshot(dispatch.send(c, value, "to_json"))
     if value.kind in _SCALARS:
+        dispatch.check_class_kept(c, value)
         return scalar(types.STRING, sql(_SCALARS[value.kind], value.expr))
     if value.kind in (Kind.TUPLE, Kind.SHAPE, Kind.ROW):
         return _compound(c, value)

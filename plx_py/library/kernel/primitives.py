@@ -2,37 +2,61 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from plx_py import diagnostics, types
 from plx_py.ir import build
 from plx_py.ir.build import concatenation
 from plx_py.lowering.control import jumps, loops, operands, variables
-from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.blocks import Block
+from plx_py.lowering.state.context import Context, Outgrown
 from plx_py.lowering.state.tables import Send, macro, named_type, table
 from plx_py.lowering.state.targets import Target
 from plx_py.lowering.state.values import NIL, Value, compound, literal
 from plx_py.lowering.walk import assignment, calls, inline
-from plx_py.lowering.walk.dispatch import fill, send
+from plx_py.lowering.walk.dispatch import as_text, fill, send
 from plx_py.syntax import ast, mentions
 from plx_py.types import Kind
 
 KERNEL = table("Kernel")
 
+DECLARED = {
+    "csv": "CSV",
+    "delegate": "SimpleDelegator",
+    "ostruct": "OpenStruct",
+    "prime": "Prime",
+    "strscan": "StringScanner",
+    "tsort": "TSort",
+}
+"""The libraries that declare a class, in the general model."""
+_LIBRARIES = (
+    "active_support base64 bigdecimal cgi date digest erb forwardable json openssl pathname "
+    "pp securerandom set singleton time uri zlib"
+).split()
+KERNEL.refuse("require_relative load autoload", "The supported library is always loaded.")
+
+
+@KERNEL.python("require", "(String name)")
+def _require(c: Context, call: Send) -> Value:
+    name = call.args[0].literal
+    if name in DECLARED:
+        raise Outgrown
+    if not isinstance(name, str) or name.partition("/")[0].removesuffix(".rb") not in _LIBRARIES:
+        raise c.refuse(
+            f'cannot load "{name}"' if name else "require takes a String literal",
+            hint=f"There are no gems here. It takes {', '.join(sorted([*_LIBRARIES, *DECLARED]))}.",
+        )
+    return literal(True)
+
+
 KERNEL.refuse(
-    "require require_relative load autoload include using",
-    "The supported library is always loaded.",
-)
-KERNEL.refuse(
-    "eval binding send public_send instance_eval define_method caller",
+    "eval binding instance_eval define_method caller",
     "A body is compiled at CREATE; to run computed SQL, use execute.",
 )
 KERNEL.refuse(
     "gets open system exec spawn fork exit abort at_exit printf putc",
     "There is no IO or process here; puts sends a notice, and raise an error.",
-)
-KERNEL.refuse(
-    "attr_accessor attr_reader attr_writer private", "There are no classes; use rows and Hashes."
 )
 KERNEL.refuse("sleep", "Call pg_sleep(seconds).")
 KERNEL.ruby("String", "(Any value)", "value.to_s")
@@ -74,9 +98,13 @@ def _arity(c: Context, node: ast.Call, void: bool) -> Value:
 
 @macro("lambda proc")
 def _lambda(c: Context, node: ast.Call, void: bool) -> Value:
+    if isinstance(node.block, ast.BlockPass) and c.general:
+        return c.general.kept(c, calls.block_of(c, c.lower(node.block.value)) or Block())
     if not isinstance(node.block, ast.Block):
         raise c.refuse(f"{node.name} needs a block", sqlstate=diagnostics.SYNTAX_ERROR)
     block = inline.closure(c, node.block, None)
+    if c.general:
+        return c.general.kept(c, replace(block, strict=node.name == "lambda"))
     return inline.proc_value(inline.detached(block, strict=node.name == "lambda"))
 
 
@@ -117,7 +145,7 @@ def _catch(c: Context, call: Send) -> Value:
     return jumps.with_target(c, "caught", partial(run, _tag(c, call.args[0])), void=call.void)
 
 
-@KERNEL.python("throw", "(Any tag, Any value = nil)")
+@KERNEL.python("throw", "(Any tag, Any value = nil)", keeps="value")
 def _throw(c: Context, call: Send) -> Value:
     tag = _tag(c, call.args[0])
     target = next((end for name, end in reversed(c.point.catches) if name == tag), None)
@@ -132,7 +160,8 @@ def _assigned(c: Context, node: ast.Call, void: bool) -> Value:
     target, value = node.args[0], c.lower(node.args[1])
     assert isinstance(target, ast.Call) and target.receiver is not None
     if (
-        value.kind not in (Kind.ARRAY, Kind.TUPLE, Kind.HASH, Kind.SHAPE, Kind.SET)
+        (c.general and not c.frame.scope.library)
+        or value.kind not in (Kind.ARRAY, Kind.TUPLE, Kind.HASH, Kind.SHAPE, Kind.SET)
         or len(target.args) > 1
     ):
         return value
@@ -160,4 +189,5 @@ def _refuse(c: Context, node: ast.Call, void: bool) -> Value:
 @macro("__sql")
 def _sql(c: Context, node: ast.Call, void: bool) -> Value:
     result, source, *values = operands.lower_all(c, node.args)
+    values = [as_text(c, v) if v.kind == Kind.SHARED_STRING else v for v in values]
     return fill(c, str(source.literal), named_type(str(result.literal)), *values)

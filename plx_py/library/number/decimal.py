@@ -54,7 +54,6 @@ DECIMAL.ruby("sqrt", "(Integer digits)", RUBY("sqrt"))
 DECIMAL.refuse(
     "split precs precision precision_scale", "Use exponent, scale or n_significant_digits."
 )
-DECIMAL.refuse("to_r", "A BigDecimal is exact already; use it as it is.")
 table("BigDecimal.").refuse(
     "mode limit save_rounding_mode save_limit",
     "Give the mode to round, as in round(2, :half_even).",

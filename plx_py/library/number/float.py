@@ -16,7 +16,7 @@ FLOAT.sql("to_d", "() -> BigDecimal", "plruby.flo_to_d($0)")
 FLOAT.ruby("to_d", "(Integer digits)", "BigDecimal(self, digits)")
 FLOAT.sql("next_float", "() -> Float", "plruby.flo_next($0)")
 FLOAT.sql("prev_float", "() -> Float", "-plruby.flo_next(-$0)")
-FLOAT.refuse("to_r rationalize numerator denominator", "Use to_d for an exact decimal.")
+FLOAT.refuse("rationalize", "Use to_d for an exact decimal.")
 
 for _inexact in (FLOAT, table("BigDecimal")):
     _inexact.sql("abs magnitude", "() -> Self", "abs($0)")

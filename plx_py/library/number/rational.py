@@ -6,20 +6,20 @@ denominator in lowest terms.
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from plx_py import ir, types
 from plx_py.ir import build
-from plx_py.library.object.methods import CLASSES
 from plx_py.lowering.objects.boundary import PLAIN
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts, unless_nil
+from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, compound, literal, member, scalar
 from plx_py.lowering.walk import inline
-from plx_py.lowering.walk.dispatch import dispatch, fill
+from plx_py.lowering.walk.dispatch import by_json_number, dispatch, fill
 from plx_py.types import Kind, Type
+from plx_py.types.kinds import CLASSES
 
+RUBY = RubyFile(__file__)
 RATIONAL = table("Rational", "Numeric", "Comparable")
 WHOLE = types.make(Kind.RATIONAL, ir.BIGINT)
 FRACTION = types.make(Kind.RATIONAL, args=(types.INTEGER, types.INTEGER))
@@ -36,7 +36,7 @@ _EXACT = {
 
 
 def _is_whole(value: Value) -> bool:
-    return value.kind == Kind.INTEGER or value.type.not_nil is WHOLE
+    return value.kind == Kind.INTEGER or value.type.layout is WHOLE
 
 
 def _terms(c: Context, value: Value) -> tuple[Value, Value]:
@@ -65,13 +65,15 @@ def _operator(c: Context, call: Send) -> Value | None:
     kinds = {left.kind, right.kind}
     if not kinds <= {Kind.RATIONAL, Kind.NIL, Kind.JSON, Kind.UNTYPED, *types.NUMBERS}:
         return None
+    if Kind.JSON in kinds and call.name in _EXACT:
+        return by_json_number(c, call, right.kind == Kind.JSON)
     if call.name == "%" and (left.kind, right.kind) == (Kind.RATIONAL, Kind.FLOAT):
         return inline.ruby(c, "a - b * (a / b).floor", {"a": left, "b": right})
     whole = _is_whole(left) and _is_whole(right) and call.name not in ("/", "**")
     if whole or not kinds <= {Kind.RATIONAL, Kind.INTEGER}:
         wider = types.FLOAT if Kind.FLOAT in kinds else types.DECIMAL
         plain = [_as_number(c, value, wider) for value in (left, right)]
-        result = dispatch(c, replace(call, receiver=plain[0], args=plain[1:]))
+        result = dispatch(c, call.but(receiver=plain[0], args=plain[1:]))
         if whole and call.name in _EXACT:
             return scalar(WHOLE, convert(c, result, types.INTEGER).expr)
         return result
@@ -146,6 +148,16 @@ RATIONAL.ruby("quo", "(Number|Rational other)", "self / other")
 RATIONAL.ruby("modulo", "(Number|Rational other)", "self % other")
 RATIONAL.refuse("even? odd? times to_d", "The difference of two dates is a Rational; add .to_i.")
 table("Integer").ruby("to_r rationalize", "()", "Rational(self)")
+table("String").ruby("to_r", "()", RUBY("parse"))
+table("Float").ruby("to_r", "()", RUBY("of_float"))
+table("Float").ruby("numerator", "()", "to_r.numerator")
+table("Float").ruby("denominator", "()", "to_r.denominator")
+table("BigDecimal").ruby("to_r", "()", RUBY("of_decimal"))
+table("Kernel").ruby("Rational", "(String text)", RUBY("strictly"))
+table("Kernel").ruby("Rational", "(Rational|Float|BigDecimal number)", "number.to_r")
+table("Kernel").ruby(
+    "Rational", "(Integer|Rational top, Integer|Rational bottom)", "top.to_r / bottom"
+)
 table("Integer").ruby("quo", "(Integer other)", "Rational(self, other)")
 
 
@@ -158,7 +170,8 @@ def _meet(a: Type, b: Type) -> Type:
     other = next((t for t in (a, b) if t.kind in (Kind.FLOAT, Kind.DECIMAL)), None)
     if other is not None:
         return other.but(mixed=types.Mixed.YES)
-    return FRACTION if FRACTION in (a, b) else WHOLE
+    mixed = types.Mixed.YES if Kind.INTEGER in (a.kind, b.kind) else max(a.mixed, b.mixed)
+    return (FRACTION if a.args or b.args else WHOLE).but(mixed=mixed)
 
 
 for _kind in (Kind.RATIONAL, *types.NUMBERS):

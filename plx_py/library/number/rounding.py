@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from plx_py import diagnostics, types
+from functools import partial
+
+from plx_py import diagnostics, ir, types
+from plx_py.ir import build
+from plx_py.lowering.control import branches
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, constant, table
 from plx_py.lowering.state.values import Value, literal, symbol
@@ -40,6 +44,13 @@ def _round_integer(c: Context, number: Value, digits: Value, mode: str) -> Value
 
 def _round_float(c: Context, number: Value, digits: Value, mode: str) -> Value:
     places, general = digits.literal, f"plruby.flo_round($0, $1, '{mode}')"
+    if not isinstance(places, int) and c.general:
+        number, digits = c.settle(number), c.settle(digits)
+        integer = partial(fill, c, f"plruby.flo_to_i({general})", types.INTEGER, number, digits)
+        fractional = branches.cond(c, ir.Op(">", digits.expr, build.integer(0)))
+        return branches.choose(
+            c, fractional, partial(fill, c, general, types.FLOAT, number, digits), integer
+        )
     if not isinstance(places, int):
         return fill(c, general, types.FLOAT.but(mixed=Mixed.YES), number, digits)
     if places > 0:

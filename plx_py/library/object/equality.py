@@ -49,8 +49,7 @@ def _alike(c: Context, a: Value, b: Value, *, ordered: bool) -> tuple[Value, Val
             hint="Use Strings throughout, or compare its .to_s.",
         )
     if a.kind in types.NUMBERS and b.kind in types.NUMBERS:
-        type = types.join(a.type, b.type)
-        assert type is not None
+        type = types.widest(a.type, b.type)
         return (a, b) if a.kind == b.kind else (convert(c, a, type), convert(c, b, type))
     if {a.kind, b.kind} <= {Kind.DATE, Kind.TIME} or (a.kind, a.type.sql) == (b.kind, b.type.sql):
         return a, b
@@ -152,12 +151,12 @@ def _warn_if_text(c: Context, a: Value, b: Value) -> None:
         c.warn("a String never equals a Symbol", None, "Compare two Strings, or use .to_sym.")
 
 
-@OBJECT.python("!=", "(Any other)", nil=True, lazy=True)
+@OBJECT.python("!=", "(Any other)", nil=True, lazy=True, keeps="other")
 def _unequal(c: Context, call: Send) -> Value:
     return boolean(build.negate(send(c, call.receiver, "==", *call.args).expr))
 
 
-@OBJECT.python("===", "(Any other)", nil=True, lazy=True)
+@OBJECT.python("===", "(Any other)", nil=True, lazy=True, keeps="other")
 def _case_equal(c: Context, call: Send) -> Value:
     return send(c, call.receiver, "==", *call.args)
 

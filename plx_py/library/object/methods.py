@@ -13,6 +13,7 @@ from plx_py.lowering.state.values import Value, boolean, class_value, literal
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import dispatch
 from plx_py.types import Kind
+from plx_py.types.kinds import CLASSES
 
 OBJECT, NOTHING, CLASS = map(table, ("Object", "Nil", "Class"))
 
@@ -20,21 +21,6 @@ _SOME_CLASS = types.make(Kind.SOME_CLASS, ir.TEXT)
 """A class that is chosen at run time, by its name."""
 SOME_ERROR_CLASS = types.make(Kind.ERROR_CLASS, ir.TEXT)
 """An error class that is chosen at run time, by its SQLSTATE."""
-
-CLASSES: dict[Kind, tuple[str, ...]] = {
-    Kind.NIL: ("NilClass",),
-    Kind.INTEGER: ("Integer", "Numeric", "Comparable"),
-    Kind.FLOAT: ("Float", "Numeric", "Comparable"),
-    Kind.DECIMAL: ("BigDecimal", "Numeric", "Comparable"),
-    Kind.ENUM: ("String", "Comparable"),
-    Kind.TUPLE: ("Array", "Enumerable"),
-    Kind.SHAPE: ("Hash", "Enumerable"),
-    Kind.DURATION: ("ActiveSupport::Duration",),
-}
-"""Each kind's class and its ancestors, where that is more than the kind's own name."""
-CLASSES |= {kind: (kind, "Comparable") for kind in (Kind.STRING, Kind.SYMBOL, Kind.DATE, Kind.TIME)}
-CLASSES |= {kind: (kind, "Enumerable") for kind in (Kind.ARRAY, Kind.HASH, Kind.SET, Kind.RANGE)}
-CLASSES |= dict.fromkeys((Kind.ENUMERATOR, Kind.LAZY, Kind.QUERY), ("Enumerator", "Enumerable"))
 
 
 def _check_class_known(c: Context, value: Value, asked: object = None) -> None:
@@ -178,7 +164,7 @@ OBJECT.refuse(
 OBJECT.refuse("object_id hash frozen?", "SQL values have no identity; compare them with ==.")
 
 
-@OBJECT.python("try try!", "(Symbol name, *Any args)")
+@OBJECT.python("try try!", "(Symbol name, *Any args)", keeps="args")
 def _try(c: Context, call: Send) -> Value:
     name = call.args[0].literal
     if not isinstance(name, str):

@@ -8,7 +8,7 @@ from plx_py import ir, types
 from plx_py.frozen import frozen
 from plx_py.ir import build
 from plx_py.lowering.control import branches
-from plx_py.lowering.state.blocks import Block
+from plx_py.lowering.state.blocks import Block, RubyBlock
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import converts, unless_nil
 from plx_py.lowering.state.tables import Send, table
@@ -66,10 +66,8 @@ def _call(c: Context, call: Send) -> Value | None:
 
 
 def _call_one(c: Context, call: Send, block: Block) -> Value:
-    if call.splat:
-        raise c.refuse("a lambda cannot take a splat of unknown length", hint="Pass the Array.")
-    if isinstance(block, inline.Closure):
-        return block.call(c, *call.args, void=call.void, keywords=call.keywords, direct=True)
+    if isinstance(block, RubyBlock) or call.splat:
+        return calls.yield_to(c, block, call)
     return block.call(c, *call.args, void=call.void)
 
 

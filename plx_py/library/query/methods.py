@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -95,4 +94,4 @@ def _run_first(c: Context, call: Send) -> Value | None:
     own = call.name in QUERY.entries or call.name in table("Enumerable").entries
     if call.receiver.kind != Kind.QUERY or own or call.name in ("present?", "to_json"):
         return None
-    return dispatch(c, replace(call, receiver=send(c, call.receiver, "to_a")))
+    return dispatch(c, call.but(receiver=send(c, call.receiver, "to_a")))

@@ -128,6 +128,8 @@ def _each(c: Context, call: Send) -> Value:
         inline.ruby(
             c, "first.upto(last, exclusive) { |text| yield text }", names, call.block, void=True
         )
+    elif first.kind in types.OBJECTS:
+        inline.ruby(c, RUBY("ordered_successors"), names, call.block, void=True)
     elif first.kind in (Kind.INTEGER, Kind.DATE):
         inline.ruby(c, RUBY("successors"), names, call.block, void=True)
     else:

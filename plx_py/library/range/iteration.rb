@@ -28,6 +28,15 @@ def successors(first, last, exclusive)
   end
 end
 
+def ordered_successors(first, last, exclusive)
+  value = first
+  while (order = last.nil? ? -1 : value <=> last) && order < (exclusive ? 0 : 1)
+    yield value
+    break if order == 0
+    value = value.succ
+  end
+end
+
 def every_nth(by)
   raise ArgumentError, "step must be positive" unless by > 0
   i = 0

@@ -25,6 +25,7 @@ from plx_py.lowering.walk import assignment, dispatch, inline
 from plx_py.syntax import ast
 from plx_py.types import Kind, Type
 from plx_py.types.details import Detail
+from plx_py.types.joins import GENERAL
 
 if TYPE_CHECKING:
     from plx_py.regexp.searches import Mode, Search
@@ -58,7 +59,13 @@ def _options(type: Type) -> frozenset[tuple[str, ...]]:
     return type.detail.options
 
 
-types.JOINS[frozenset((Kind.MATCH_DATA,))] = lambda a, b: _match_type(_options(a) | _options(b))
+def _join(a: Type, b: Type) -> Type | None:
+    """The general model keeps apart those whose groups have other names."""
+    both = _options(a) | _options(b)
+    return None if GENERAL.get() and len(both) > 1 and any(map(any, both)) else _match_type(both)
+
+
+types.JOINS[frozenset((Kind.MATCH_DATA,))] = _join
 
 
 @converts("MatchData", "MatchData")
@@ -280,7 +287,7 @@ def _global(c: Context, name: str) -> Value | None:
         return _last_group(c, literal(min(int(name[1:]), 2**30)))
     reader = {"$&": "match[0]", "$`": "match.pre_match", "$'": "match.post_match"}.get(name)
     reader = "match.captures.compact.last" if name == "$+" else reader
-    return inline.ruby(c, f"{reader} if match", {"match": _read(c)}) if reader else None
+    return c.snapshot(inline.ruby(c, f"{reader} if match", {"match": _read(c)})) if reader else None
 
 
 GLOBALS.append(_global)
@@ -300,9 +307,10 @@ def _last_match(c: Context, call: Send) -> Value:
     return _read(c) if call.args[0].kind == Kind.NIL else _last_group(c, call.args[0])
 
 
-def _names(c: Context, match: Value) -> tuple[str, ...]:
+def _names(c: Context, match: Value, *, counted: bool = False) -> tuple[str, ...]:
+    """Groups without names need not be alike, unless they are `counted`."""
     names, *others = _options(match.type)
-    if others:
+    if others and (counted or any(map(any, _options(match.type)))):
         raise c.refuse(
             "this match may come from regexps with different groups",
             hint="Read its groups by number, or right after each match.",
@@ -313,7 +321,9 @@ def _names(c: Context, match: Value) -> tuple[str, ...]:
 def _numbered(c: Context, match: Value, number: int) -> Value:
     subscript = build.integer(number + 1 + _HEADER * is_located(c))
     certain = number == 0 and not match.type.nil
-    return scalar(types.STRING if certain else TEXT, ir.Index(match.expr, subscript))
+    value = scalar(types.STRING if certain else TEXT, ir.Index(match.expr, subscript))
+    is_last = match.variable is not None and match.variable.name == inline.LAST_MATCH
+    return c.snapshot(value) if is_last else value  # In `$1.scan(/./)`, the call sets `$~` anew.
 
 
 def _all(c: Context, match: Value, first: int) -> Value:
@@ -419,7 +429,7 @@ def _values_at(c: Context, call: Send) -> Value:
 @MATCH.python("inspect", "()")
 def _inspect(c: Context, call: Send) -> Value:
     text = literal("#<MatchData")
-    for number, name in enumerate((None, *_names(c, call.receiver))):
+    for number, name in enumerate((None, *_names(c, call.receiver, counted=True))):
         label = literal(" " if name is None else f" {name or number}:")
         parts = {"text": text, "label": label, "group": _numbered(c, call.receiver, number)}
         text = inline.ruby(c, "text + label + group.inspect", parts)

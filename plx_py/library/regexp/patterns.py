@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from plx_py import diagnostics, ir, types
@@ -18,10 +19,12 @@ from plx_py.lowering.state.context import Context, lowers
 from plx_py.lowering.state.convert import convert, converts
 from plx_py.lowering.state.tables import Send, constant, table
 from plx_py.lowering.state.values import Value, compound, scalar, tuple_of
-from plx_py.lowering.walk import dispatch
+from plx_py.lowering.walk import by_class, dispatch
 from plx_py.syntax import ast
+from plx_py.syntax.checks import unwrap
 from plx_py.types import Kind, Type
 from plx_py.types.details import Detail
+from plx_py.types.joins import GENERAL
 
 if TYPE_CHECKING:
     from plx_py.regexp.searches import Search
@@ -68,7 +71,7 @@ def forms(type: Type) -> list[Form]:
 
 
 def _join(a: Type, b: Type) -> Type | None:
-    if len(a.args) != len(b.args):
+    if len(a.args) != len(b.args) or (GENERAL.get() and group_names(a) != group_names(b)):
         return None
     return types.make(Kind.REGEXP, a.sql, a.args, detail=_Patterns(frozenset(forms(a) + forms(b))))
 
@@ -134,6 +137,12 @@ class _Builder:
         self.holes: list[ir.Expr] = []
         self.plain: set[int] = set()
         self.places: list[tuple[int, int, bool]] = [(0, c.point.at, False)]
+
+    def copy(self) -> _Builder:
+        other = _Builder(self.c)
+        other.source, other.holes = self.source, list(self.holes)
+        other.plain, other.places = set(self.plain), list(self.places)
+        return other
 
     def add_expr(self, expr: ir.Expr) -> None:
         if isinstance(expr, ir.Op) and expr.op == "||":
@@ -201,18 +210,58 @@ class _Builder:
 
 @lowers(ast.Regex)
 def _literal(c: Context, node: ast.Regex, void: bool) -> Value:
-    if set(node.flags) & set("nes") or ("o" in node.flags and len(node.parts) > 1):
+    if set(node.flags) & set("nes"):
         raise c.refuse("this regexp flag is not supported", node, hint="Use only i, m and x.")
-    builder = _Builder(c)
-    for part in node.parts:
+    return _from_part(c, node, _Builder(c), 0)
+
+
+def _from_part(c: Context, node: ast.Regex, builder: _Builder, first: int) -> Value:
+    """The rest of a literal. It is built once for each pattern that a Regexp in it may be."""
+    for n, part in enumerate(node.parts[first:], first + 1):
         builder.places.append((len(builder.source), part.start, isinstance(part, ast.Text)))
-        if not isinstance(part, ast.Text):
-            builder.add_value(c.lower(part))
-        elif _HOLE in part.value:
-            raise c.refuse("a regexp cannot hold a NUL", part, hint="Write it as \\0.")
-        else:
+        if isinstance(part, ast.Text):
+            if _HOLE in part.value:
+                raise c.refuse("a regexp cannot hold a NUL", part, hint="Write it as \\0.")
             builder.source += part.value
+            continue
+        value = c.lower(part)
+        if "o" not in node.flags and _is_chosen(value):
+            return _by_pattern(c, value, partial(_going_on, c, node, builder, n))
+        builder.add_value(value)
+    if "o" in node.flags and (builder.holes or not _has_only_constants(node)):
+        hint = "Leave it out, or keep the regexp in a constant."
+        raise c.refuse("the o flag takes only constants", node, hint=hint)
     return builder.finish(node.flags)
+
+
+def _has_only_constants(node: ast.Regex) -> bool:
+    return all(isinstance(unwrap(part), (ast.Text, ast.Const)) for part in node.parts)
+
+
+def _going_on(c: Context, node: ast.Regex, builder: _Builder, n: int, value: Value) -> Value:
+    own = builder.copy()
+    own.add_value(value)
+    return _from_part(c, node, own, n)
+
+
+def _is_chosen(value: Value) -> bool:
+    every = types.members(value.type)
+    regexps = bool(every) and all(each.kind == Kind.REGEXP for each in every)
+    return regexps and (value.type.nil or len(every) > 1 or len(forms(every[0])) > 1)
+
+
+def _by_pattern(c: Context, regexp: Value, run: Callable[[Value], Value]) -> Value:
+    def one(value: Value) -> Value:
+        if value.kind == Kind.NIL:
+            return run(value)
+        type, cases = value.type, []
+        for form in forms(type):
+            own = types.make(Kind.REGEXP, type.sql, type.args, detail=_Patterns(frozenset((form,))))
+            test = ir.Op("=", value.expr, form.key)
+            cases.append(by_class.Case(form, test, partial(run, value.but(own))))
+        return by_class.first_of(c, cases, void=False)
+
+    return by_class.split(c, regexp, one, void=False)
 
 
 def from_source(c: Context, source: Value, flags: str = "") -> Value:

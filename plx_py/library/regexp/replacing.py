@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from plx_py import ir, types
@@ -130,9 +129,7 @@ def _with_hash(c: Context, call: Send) -> Value:
         return scalar(types.STRING, chain)
     if table.kind == Kind.SHAPE:
         table = c.settle(convert(c, table, types.as_hash(table.type)))
-    return _with_block(
-        c, replace(call, block=Native(lambda text: dispatch.send(c, table, "[]", text)))
-    )
+    return _with_block(c, call.but(block=Native(lambda text: dispatch.send(c, table, "[]", text))))
 
 
 def _chained(subject: Value, regexp: Value, table: Value) -> ir.Expr | None:
@@ -166,7 +163,7 @@ def _with_json(c: Context, call: Send) -> Value:
 
     def with_text() -> Value:
         return _with_text(
-            c, replace(call, args=[call.args[0], c.settle(convert(c, value, types.STRING))])
+            c, call.but(args=[call.args[0], c.settle(convert(c, value, types.STRING))])
         )
 
     is_hash = branches.cond(c, sql("jsonb_typeof($0) = 'object'", value.expr))

@@ -6,8 +6,6 @@ plpgsql record, whose fields are found by name at each call.
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from plx_py import diagnostics, ir, types
 from plx_py.catalog import SqlType
 from plx_py.frozen import frozen
@@ -206,7 +204,7 @@ def _intercept(c: Context, call: Send) -> Value | None:
             hint="Assign its fields, or change the Hash that to_h gives.",
         )
     row = _present(c, call.receiver, call.name)
-    return dispatch.dispatch(c, replace(call, receiver=c.settle(_json(c, row))))
+    return dispatch.dispatch(c, call.but(receiver=c.settle(_json(c, row))))
 
 
 def _refuse_attribute_method(c: Context, call: Send) -> None:

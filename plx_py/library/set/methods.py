@@ -33,7 +33,7 @@ SET.python("to_a", "()")(hashes.keys)
 SET.python("include? member? ===", "(Any item)")(hashes.has_key)
 
 
-@SET.python("add <<", "(Any item)")
+@SET.python("add <<", "(Any item)", keeps="item")
 def _add(c: Context, call: Send) -> Value:
     return storage.store(c, call.receiver, call.args[0], None)
 

@@ -25,6 +25,7 @@ _OUTPUTS = {"hexdigest": "encode($0, 'hex')", "base64digest": "plruby.str_base64
 _FINISH = "digest hexdigest base64digest"
 _PACKED = {
     "U*": 'map { _1.chr("UTF-8") }.join',
+    "U": 'fetch(0).chr("UTF-8")',
     "m0": "Base64.strict_encode64(fetch(0))",
     "m": "Base64.encode64(fetch(0))",
 }

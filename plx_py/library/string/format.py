@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from functools import reduce
+from functools import partial, reduce
 
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.lowering.state.blocks import Native
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.ruby_code import Code, RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, literal, members, scalar, symbol
-from plx_py.lowering.walk import inline
+from plx_py.lowering.walk import by_class, inline
 from plx_py.lowering.walk.dispatch import fill, send
 from plx_py.types import Kind
 
@@ -21,7 +22,14 @@ _NAME = r"<[^>]*>"
 _DIRECTIVE = rf"""(?xs)%(?P<flags>(?:[-+0\#\ ]|[1-9][0-9]*\$|{_NAME})*)
     (?P<width>[0-9]{{1,6}}|\*)?(?:\.(?P<places>\*|[0-9]{{0,4}}))?(?P<name>{_NAME})?
     (?P<letter>\{{[^}}]*\}}|.?)"""
-_KINDS = {Kind.INTEGER: "i", Kind.FLOAT: "f", Kind.DECIMAL: "d", Kind.STRING: "s", Kind.NIL: "n"}
+_KINDS = {
+    Kind.INTEGER: "i",
+    Kind.BIG: "i",
+    Kind.FLOAT: "f",
+    Kind.DECIMAL: "d",
+    Kind.STRING: "s",
+    Kind.NIL: "n",
+}
 _AS_TEXT: dict[str, Code | str] = {
     "s": "value.to_s",
     "p": "value.inspect",
@@ -96,6 +104,11 @@ def _number(
     c: Context, value: Value, letter: str, flags: str, width: Value, places: Value
 ) -> Value:
     style = (literal(flags), width, places)
+    if value.kind == Kind.BIG and letter in "df":
+        source = "plruby.fmt_number($0 < 0, '', round(abs($0), $3::int)::text, '0', $1, $2)"
+        fraction = _ruby(c, "value < 0 ? 6 : value", places) if letter == "f" else literal(0)
+        if letter == "f" or places.literal == -1:
+            return fill(c, source, types.STRING, value, *style[:2], fraction)
     if letter == "f" and value.kind == Kind.INTEGER:
         whole = _ruby(c, "Integer(value)", value)
         return fill(c, "plruby.fmt_whole($0, $1, $2, $3)", types.STRING, whole, *style)
@@ -105,6 +118,7 @@ def _number(
         number, helper = _ruby(c, "Integer(value)", value), "fmt_integer"
         if letter == "d" and not flags and (width.literal, places.literal) == (0, -1):
             return fill(c, "$0::text", types.STRING, number)
+    number = convert(c, number, types.INTEGER) if number.kind == Kind.BIG else number
     template = f"plruby.{helper}($0, $1, $2, $3, $4)"
     return fill(c, template, types.STRING, number, literal(letter), *style)
 
@@ -153,6 +167,8 @@ def _format_literal(c: Context, pattern: str, arguments: _Arguments) -> Value:
 
 def _kind_letter(c: Context, value: Value) -> Value:
     """The class of an argument, as plruby.fmt_text takes it."""
+    if value.kind == Kind.UNION:
+        return by_class.split(c, value, partial(_kind_letter, c), void=False)
     if value.kind in (Kind.JSON, Kind.UNTYPED):
         return _ruby(c, 'value.nil? ? "n" : value.__numeric? ? "d" : "s"', value)
     return _ruby(c, f'value.nil? ? "n" : "{_KINDS.get(value.kind, "o")}"', value)
@@ -161,6 +177,8 @@ def _kind_letter(c: Context, value: Value) -> Value:
 def _format(c: Context, pattern: Value, listed: list[Value], array: Value | None = None) -> Value:
     if isinstance(pattern.literal, str):
         return _format_literal(c, pattern.literal, _Arguments(c, listed, array))
+    if len(listed) == 1 and listed[0].type.class_name == "Hash":
+        return inline.ruby(c, RUBY("named"), {"pattern": pattern, "values": listed[0]})
     if array is not None:
         source = RUBY("directives")
         letter = Native(lambda item: _kind_letter(c, item))

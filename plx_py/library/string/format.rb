@@ -8,3 +8,16 @@ def directives(pattern, items)
   __sql("String", "plruby.fmt_text($0, $1, $2)",
     pattern, items.map { |item| item.to_s }, items.map { |item| yield item }.join)
 end
+
+def named(pattern, values)
+  return format(pattern, values.to_s) unless pattern.match?(/%[-+ #\d.]*[{<]/)
+  pattern.gsub(/%(?:%|([-+ #\d.]*)(?:\{(\w+)\}|<(\w+)>([-+ #\d.]*.))|.?)/m) do |whole|
+    before, plain, name, after = $1, $2, $3, $4
+    next "%" if whole == "%%"
+    raise ArgumentError, "unnumbered(1) mixed with named" unless plain || name
+    value = values.fetch((plain || name).to_sym) do
+      raise KeyError, plain ? "key{#{plain}} not found" : "key<#{name}> not found"
+    end
+    "%#{before}#{after || "s"}" % [value]
+  end
+end

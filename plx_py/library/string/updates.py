@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from plx_py import types
 from plx_py.library.string import support, whole
 from plx_py.library.string.parts import range_ends
@@ -29,7 +27,7 @@ _NIL_IF_SAME = """downcase upcase capitalize swapcase strip lstrip rstrip chomp 
 
 def _bang(c: Context, call: Send) -> Value:
     name = call.name[:-1]
-    new = dispatch.dispatch(c, replace(call, name=name, void=False))
+    new = dispatch.dispatch(c, call.but(name=name, void=False))
     if call.void or name in _ALWAYS_SELF.split():
         return mutation.replace(c, call.receiver, new)
     values = {"self": call.receiver, "new": c.settle(new)}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from plx_py import ir, types
 from plx_py.catalog import ServerError
 from plx_py.ir import build
@@ -151,9 +153,25 @@ _UNPACKED = {
 }
 
 
+def _fields(format: str) -> str | None:
+    """Ruby for a format of fixed widths, such as "a3 A4 a*"."""
+    if not re.fullmatch(r"(?:[aA]\d* ?)*(?:[aA]\*)?", format):
+        return None
+    fields, start = [], 0
+    for letter, width in re.findall(r"([aA])(\d*\*?)", format):
+        count = "size" if width == "*" else int(width or 1)
+        trim = '.sub(/ +\\z/, "")' * (letter == "A")
+        fields.append(f'(self[{start}, {count}] || ""){trim}')
+        start += count if isinstance(count, int) else 0
+    check = 'raise NotImplementedError, "unpack takes only ASCII text apart" unless ascii_only?'
+    return f"{check}; [{', '.join(fields)}]"
+
+
 @STRING.python("unpack unpack1", "(String format)")
 def _unpack(c: Context, call: Send) -> Value:
     source = _UNPACKED.get(f"{call.name} {call.args[0].literal}")
+    if source is None and call.name == "unpack":
+        source = _fields(str(call.args[0].literal))
     if source is None:
         raise c.refuse(
             f'this format of "{call.name}" is not supported',
@@ -214,5 +232,4 @@ STRING.refuse("setbyte", 'Text must stay valid: assign a character, as in s[i] =
 STRING.refuse("crypt", "Call pgcrypto's SQL function: crypt(password, salt).")
 STRING.refuse("undump", "JSON.parse reads a quoted string.")
 STRING.refuse("to_c", "Complex numbers are not supported; use to_f.")
-STRING.refuse("to_r", "Use to_d, which is exact too.")
 STRING.refuse("hash", "Zlib.crc32(text) gives a number that is the same in every connection.")

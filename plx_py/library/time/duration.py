@@ -7,8 +7,6 @@ Time. So the type's detail has the units that CREATE saw: "months", "days" and "
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from plx_py import ir, types
 from plx_py.frozen import frozen
 from plx_py.library.number.rational import COMPARISONS
@@ -186,7 +184,7 @@ def _with_number(c: Context, call: Send) -> Value | None:
     left, right = (
         c.settle(_seconds(c, v) if v.kind == Kind.DURATION else v) for v in (left, right)
     )
-    return dispatch(c, replace(call, receiver=left, args=[right]))
+    return dispatch(c, call.but(receiver=left, args=[right]))
 
 
 DURATION.sql("to_i in_seconds", "() -> Integer", "trunc(plruby.time_duration_seconds($0))::bigint")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from plx_py import types
 from plx_py.library.number.rational import COMPARISONS, WHOLE
 from plx_py.library.time.duration import units_of
@@ -62,7 +60,7 @@ def _add_seconds(c: Context, call: Send) -> Value:
         return _moved(c, call, f"$0 {call.name} $1 * '1 second'::interval")
     if seconds.kind == Kind.FLOAT:
         return _moved(c, call, f"$0 + plruby.time_span(plruby.flo_exact({sign}$1))")
-    exact = replace(call, args=[convert(c, seconds, types.DECIMAL)])
+    exact = call.but(args=[convert(c, seconds, types.DECIMAL)])
     return _moved(c, exact, f"$0 + plruby.time_span({sign}$1)")
 
 
@@ -106,7 +104,7 @@ def _compare(c: Context, call: Send) -> Value | None:
         c.settle(instant(c, value) if value.kind in (Kind.DATE, Kind.ZONED_TIME) else value)
         for value in operands
     )
-    return dispatch(c, replace(call, receiver=left, args=[right]))
+    return dispatch(c, call.but(receiver=left, args=[right]))
 
 
 for _kind in (Kind.DATE, Kind.TIME, Kind.ZONED_TIME):

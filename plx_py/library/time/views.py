@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from plx_py import ir, types
 from plx_py.ir import build
-from plx_py.library.object.methods import CLASSES
 from plx_py.lowering.objects.boundary import PLAIN
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts, unless_nil
@@ -16,6 +15,7 @@ from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import NIL, Value, compound, member, scalar, symbol
 from plx_py.lowering.walk.dispatch import fill
 from plx_py.types import Kind, Type
+from plx_py.types.kinds import CLASSES
 
 ZONE = types.SYMBOL.or_nil
 ZONED = types.make(Kind.ZONED_TIME, args=(types.TIME, ZONE))

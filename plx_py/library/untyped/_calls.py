@@ -5,7 +5,6 @@ The planner folds the tests of the class away, so only one branch is left at run
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 from plx_py import diagnostics, ir, types
@@ -101,7 +100,7 @@ def _as_kind(c: Context, call: Send, kind: str) -> Value:
         )
         typed = typed.but(slots=(items,))
     typed.variable = None
-    return dispatch.dispatch(c, replace(call, receiver=typed))
+    return dispatch.dispatch(c, call.but(receiver=typed))
 
 
 def _tried(c: Context, call: Send, kind: str, found: list[Type]) -> Value:
@@ -119,9 +118,7 @@ def call_on(c: Context, call: Send) -> Value | None:
     """None leaves the call to Object."""
     if call.name in table("Object").entries or call.name in ("to_json", "as_json"):
         if call.name not in table("Object").entries:
-            return dispatch.dispatch(
-                c, replace(call, receiver=convert(c, call.receiver, types.JSON))
-            )
+            return dispatch.dispatch(c, call.but(receiver=convert(c, call.receiver, types.JSON)))
         return None
     kinds = _kinds(c, call)
     kinds = [k for k in kinds if not c.facts.knows(_REFUSES, call.node, call.name, k)] or kinds[:1]
@@ -130,12 +127,12 @@ def call_on(c: Context, call: Send) -> Value | None:
     if len(kinds) > 1 or call.receiver.type.nil:
         call = dispatch.settled(c, call)
     receiver = call.receiver
-    present = replace(call, receiver=receiver.but(receiver.type.not_nil))
+    present = call.but(receiver=receiver.but(receiver.type.not_nil))
     if receiver.type.nil and responds(types.NIL, call.name):
         return branches.choose(
             c,
             branches.nil_cond(c, receiver),
-            lambda: dispatch.dispatch(c, replace(call, receiver=NIL)),
+            lambda: dispatch.dispatch(c, call.but(receiver=NIL)),
             lambda: _branch(c, present, kinds),
             void=call.void,
         )

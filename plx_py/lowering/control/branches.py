@@ -9,13 +9,13 @@ from typing import NamedTuple
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.lowering.control import variables
-from plx_py.lowering.state import flow
+from plx_py.lowering.state import alternatives, flow
 from plx_py.lowering.state.context import Arm, Context
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Env
 from plx_py.lowering.state.values import NIL, Value, boolean, is_nil
-from plx_py.types import Kind
+from plx_py.types import Kind, unions
 
 DIVIDES_UNTYPED: Fact[()] = Fact()
 """The body divides a value which may be an Integer by another."""
@@ -56,9 +56,27 @@ def truth(c: Context, value: Value) -> Cond:
         test = ir.Unary("IS TRUE", ir.Op("<>", value.expr, ir.Lit("false", ir.JSONB)))
     elif value.kind == Kind.UNTYPED:
         test = build.helper("any_truthy", value.expr)
+    elif value.kind == Kind.UNION and (may_be_false(value.type)):
+        return _truth_of_union(c, c.settle(value))
     else:
         return nil_cond(c, value).negated()
     result = cond(c, test)
+    variables.narrow(result.yes, value.variable)
+    return result
+
+
+def may_be_false(type: types.Type) -> bool:
+    return any(
+        each.kind in (Kind.BOOLEAN, Kind.JSON, Kind.UNTYPED) for each in unions.members(type)
+    )
+
+
+def _truth_of_union(c: Context, value: Value) -> Cond:
+    tests = (
+        truth(c, member).test if may_be_false(member.type) else alternatives.is_present(member)
+        for member in alternatives.alternatives(value)
+    )
+    result = cond(c, build.either(*tests))
     variables.narrow(result.yes, value.variable)
     return result
 
@@ -87,7 +105,10 @@ def _and(c: Context, left: Cond, test: Callable[[], Cond]) -> Cond:
     if left.yes is None:
         return left
     found: list[Cond] = []
+    conditional = c.point.conditional
+    c.point.conditional |= not isinstance(left.test, ir.Lit)
     arm = c.arm(lambda: found.append(test()), left.yes)
+    c.point.conditional = conditional
     right = found[0] if found else Cond(build.FALSE, None, None)
     no = flow.merge(left.no, right.no)
     if isinstance(left.test, ir.Lit):
@@ -118,8 +139,11 @@ def choose(
     def voided(code: Code) -> Code:
         return lambda: c.discard(code() or NIL)
 
+    conditional = c.point.conditional
+    c.point.conditional |= not isinstance(test, ir.Lit)
     yes = c.arm(voided(then) if void else then, condition.yes)
     no = c.arm(voided(otherwise) if void else otherwise, condition.no)
+    c.point.conditional = conditional
     if isinstance(test, ir.Lit):
         taken = yes if test.value else no
         c.point.body += taken.body
@@ -177,7 +201,7 @@ def _choose_value(c: Context, line: int, test: ir.Expr, yes: Arm, no: Arm) -> Va
         c.resume(flow.merge(yes.env, no.env))
         return a
     plain = not yes.body and not no.body and len(type.slots) == 1 and None not in (yes.env, no.env)
-    if plain and not any(build.may_raise_early(v.expr) for v in (a, b)):
+    if plain and not type.indirect and not any(build.may_raise_early(v.expr) for v in (a, b)):
         if type.kind == Kind.UNTYPED and c.facts.knows(DIVIDES_UNTYPED):
             _check_not_widened(c, a, b)
         result = Value(type, (_case(test, a, b),))

@@ -22,7 +22,10 @@ def repeat(
         c.point.loops += 1
         mark = len(c.live)
         try:
-            body()
+            if c.general:
+                c.general.round_of(c, site, body)
+            else:
+                body()
         finally:
             c.bury(mark)
 

@@ -7,11 +7,12 @@ gives Ruby's answer, the body is refused.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from plx_py import diagnostics, ir, limits, types
 from plx_py.ir import build
-from plx_py.lowering.state import flow
+from plx_py.lowering.state import alternatives, flow
 from plx_py.lowering.state.context import Change, Context, new_slot
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
@@ -28,6 +29,10 @@ _NEEDS_STORAGE: Fact[Def] = Fact()
 """A read needs the variable itself, and not only the value that this assignment gave it."""
 CHANGED_AFTER_STORE: Fact[Variable] = Fact()
 """The local was put in a collection, and its object is changed afterwards."""
+NEVER_IN_PLACE: Fact[()] = Fact()
+"""In the general model, a change went unseen, so even an object with one name goes on the heap."""
+_RETHOUGHT: Fact[Variable] = Fact()
+"""In the general model, the variable has been found stale."""
 _DEEPEST_TYPE = 12
 
 
@@ -35,7 +40,7 @@ def storage(variable: Variable, type: Type) -> tuple[ir.Expr, ...]:
     """The plpgsql variables that hold this local while it has this type."""
     slots = variable.storage.get(type.slots)
     if slots is None:
-        names = _slot_names(variable.name.lstrip("%$~") or "tmp", type)
+        names = slot_names(variable.name.lstrip("%$~") or "tmp", type)
         slots = variable.storage[type.slots] = tuple(
             new_slot(name, slot, "local" if variable.authored else "temp")
             for name, slot in zip(names, type.slots, strict=True)
@@ -43,19 +48,27 @@ def storage(variable: Variable, type: Type) -> tuple[ir.Expr, ...]:
     return slots
 
 
-def _slot_names(name: str, type: Type) -> list[str]:
+def slot_names(name: str, type: Type) -> list[str]:
     if len(type.slots) <= 1:
         return [name] * len(type.slots)
     if type.kind == Kind.ARRAY:
-        return _slot_names(name, type.element)
+        return slot_names(name, type.element)
     if type.kind in (Kind.HASH, Kind.SET):
-        names = _slot_names(f"{name}_keys", types.array(type.args[0]))
+        names = slot_names(f"{name}_keys", types.array(type.args[0]))
         if type.kind == Kind.HASH:
-            names += _slot_names(f"{name}_values", types.array(type.args[1]))
-            names += _slot_names(f"{name}_default", type.args[2])
+            names += slot_names(f"{name}_values", types.array(type.args[1]))
+            names += slot_names(f"{name}_default", type.args[2])
         return names + [f"{name}_index"] * (len(type.slots) - len(names))
+    if type.kind == Kind.UNION:
+        parts = (
+            slot_names(f"{name}_{arg.class_name.split()[0].lower()}", arg) for arg in type.args
+        )
+        return [*(slot for part in parts for slot in part), f"{name}_present"]
     keys = (key[1] if isinstance(key, tuple) else key for key in type.keys or range(len(type.args)))
-    parts = (_slot_names(f"{name}_{key}", arg) for key, arg in zip(keys, type.args, strict=True))
+    parts = (
+        slot_names(f"{name}_{key}".replace("@", ""), arg)
+        for key, arg in zip(keys, type.args, strict=True)
+    )
     return [*(slot for part in parts for slot in part), f"{name}_present"]
 
 
@@ -67,6 +80,8 @@ def declare(c: Context, variables: list[Variable]) -> None:
         # A scope that runs once may leave its locals to a lambda that outlives it.
         c.live[mark:] = [v for v in variables if not c.facts.knows(_CAPTURED, v)]
     for variable in variables:
+        if variable.box:
+            variable.box.declare(c)
         variable.reset = c.point.loops > 0
         if variable.reset:
             _clear_indexes(c, variable)
@@ -104,6 +119,13 @@ def state_of(c: Context, variable: Variable) -> State:
 
 def rethink(c: Context, variable: Variable, stale: Stale) -> diagnostics.Diagnostic:
     """Switch an assignment between copy and alias for the next round; else this refusal stands."""
+    if c.general and not c.facts.knows(_RETHOUGHT, variable):
+        c.facts.learn(_RETHOUGHT, variable)
+        c.facts.forget_loops()  # It may have been an alias only in an earlier round.
+    elif c.general:
+        c.facts.learn(NEVER_IN_PLACE)
+        if c.facts.changed:
+            c.facts.forget_loops()
     for suspect in stale.suspects:
         if suspect.flipped_in == c.facts.round:
             break
@@ -156,6 +178,8 @@ def no_common_type(c: Context, what: str, clash: tuple[Type, Type]) -> diagnosti
 
 
 def read(c: Context, variable: Variable) -> Value:
+    if variable.box:
+        return variable.box.read(c)
     state = state_of(c, variable)
     if state.place is not None:
         root = state.place.root
@@ -170,7 +194,7 @@ def read(c: Context, variable: Variable) -> Value:
         value.stable = False
     else:
         value = stored(c, variable, state)
-        value.known = state.value
+        value.known = None if value.type.indirect else state.value
     if value.type.nil and not state.nil:
         value.type = value.type.not_nil
         if value.type is types.NEVER:
@@ -178,6 +202,10 @@ def read(c: Context, variable: Variable) -> Value:
     if value.type.mutable:
         value.shares = state.shares | {((), variable, ())}
     value.place = state.place or Place(variable)
+    if state.excluded and value.kind in (Kind.UNION, Kind.SHARED):
+        value = alternatives.restrict(c.settle(value), state.excluded)
+        if value.type is types.NEVER:
+            c.impossible()
     value.variable = variable
     return value
 
@@ -190,13 +218,18 @@ def read_place(c: Context, place: Place) -> Value:
 
 
 def type_at(c: Context, place: Place) -> Type:
-    found: list[Value] = []
-    c.statements(lambda: found.append(read_place(c, place)))
-    return found[0].type
+    return c.probe(lambda: read_place(c, place)).type
 
 
 def bind(c: Context, variable: Variable, value: Value, *, alias: bool = False) -> None:
     """Assign a variable. `alias` prefers naming the value's place to copying it."""
+    if c.general and variable.authored:
+        alias = False
+        if variable.declared is None and not has_origin(value):
+            value = c.general.exposed(c, value, variable.name)
+    if variable.box:
+        variable.box.write(c, value)
+        return
     site = (c.site(), variable)
     assignment = c.facts.defs.get(site)
     if assignment is None:
@@ -206,8 +239,12 @@ def bind(c: Context, variable: Variable, value: Value, *, alias: bool = False) -
     place = value.place
     if place and (place.root is variable or not place.root.alive or variable.declared):
         place = None
+    if c.general and place and not _may_change_in_place(c, value, place):
+        place = None
     if place and place.optional and value.type.nil and place.first_index is None:
         place = None
+    if place and value.kind == Kind.STRING and not (value.variable or value.type.nil):
+        place = None if type_at(c, place).nil else place  # `nil.to_s` is not in nil's place.
     assignment.source = place.root if place else None
     if assignment.alias is not None:
         alias = assignment.alias
@@ -234,10 +271,24 @@ def bind(c: Context, variable: Variable, value: Value, *, alias: bool = False) -
     link(c, variable, shares)
 
 
+def _may_change_in_place(c: Context, value: Value, place: Place) -> bool:
+    """In the general model, anything else is changed on the heap, and so needs no alias."""
+    if not value.type.mutable or value.kind == Kind.INSTANCE:
+        return False
+    return not (c.facts.knows(NEVER_IN_PLACE) and (place.root.authored or has_origin(value)))
+
+
+def has_origin(value: Value) -> bool:
+    return any(not mine and other and other.origin for mine, other, _ in value.shares)
+
+
 def _store(c: Context, variable: Variable, value: Value, assignment: Def) -> State:
     known = value.known or value
     constant = value.stable or _is_literal(known)
-    if value.type.depth > _DEEPEST_TYPE or any("list4" in slot for slot in value.type.slots):
+    held = c.general.bounded(c, value.type) if c.general else value.type
+    if held is not value.type:
+        value, constant = convert(c, value, held), False
+    if held.depth > _DEEPEST_TYPE or any("list4" in slot for slot in held.slots):
         raise c.refuse(
             f"collections nest more than {limits.COLLECTION_DEPTH} deep here",
             sqlstate=diagnostics.LIMIT_EXCEEDED,
@@ -265,7 +316,7 @@ def _store(c: Context, variable: Variable, value: Value, assignment: Def) -> Sta
 def _is_literal(value: Value) -> bool:
     if value.parts is not None:
         return all(_is_literal(part.known or part) for part in value.parts)
-    return bool(value.type.sql) and isinstance(value.expr, ir.Lit)
+    return bool(value.type.sql) and isinstance(value.slots[0], ir.Lit)
 
 
 def _own_indexes(c: Context, variable: Variable, place: Place) -> Place:
@@ -301,7 +352,7 @@ def link(c: Context, variable: Variable, shares: Shares) -> None:
     linked = NOTHING
     for share in shares:
         mine, other, theirs = share
-        if other is None:
+        if other is None or other.origin:
             linked |= {share}
         elif other is not variable and other.alive and other in c.env:
             linked |= {share}
@@ -332,6 +383,12 @@ def narrow(env: Env | None, variable: Variable | None) -> None:
         env[variable] = state._replace(nil=False)
         if state.place is not None and not state.place.steps:
             narrow(env, state.place.root)
+
+
+def exclude(env: Env | None, variable: Variable, classes: Iterable[object]) -> None:
+    """Note in `env` that a variable has none of these classes."""
+    if env is not None and (state := env.get(variable)) is not None:
+        env[variable] = state._replace(excluded=state.excluded.union(classes))
 
 
 def hold(c: Context, value: Value, name: str = "tmp") -> Variable:

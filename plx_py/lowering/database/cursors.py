@@ -11,7 +11,7 @@ from plx_py.lowering.database.status import count_rows, note_count
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts
 from plx_py.lowering.state.values import NIL, Value, literal, scalar
-from plx_py.lowering.walk import dispatch, inline
+from plx_py.lowering.walk import dispatch, parameters
 from plx_py.syntax import ast
 from plx_py.types import Kind, Type
 
@@ -40,7 +40,7 @@ def open_cursor(c: Context, call: ast.Call, void: bool) -> Value:
 def _arguments(c: Context, call: ast.Call, most: int) -> list[Value]:
     """The cursor, in a variable as plpgsql wants it, and what follows it."""
     if not 1 <= len(call.args) <= most:
-        raise inline.wrong_count(c, len(call.args), 1, most)
+        raise parameters.wrong_count(c, len(call.args), 1, most)
     cursor, *rest = map(c.settle, operands.lower_all(c, call.args))
     if cursor.type.sql != _REFCURSOR and cursor.kind not in (Kind.STRING, Kind.NIL):
         raise c.refuse(

@@ -86,7 +86,7 @@ def _unwrapped(c: Context, node: ast.Node) -> tuple[ast.Node, Wrapper | None]:
     call = unwrap(node)
     if not isinstance(call, ast.Call) or call.receiver or len(call.args) != 1:
         return node, None
-    if call.name in _WRAPPERS and call.name not in c.methods:
+    if call.name in _WRAPPERS and not c.defines(call.name):
         return call.args[0], _WRAPPERS[call.name]
     return node, None
 
@@ -194,7 +194,7 @@ def find(c: Context, node: ast.Node) -> Literal | None:
         node = node.receiver
     variable = None
     if isinstance(node, (ast.Local, ast.Const)):
-        variable = c.frame.scope.find(node.name) or c.unit.constants.get(node.name)
+        variable = c.variable_named(node.name)
     state = c.env.get(variable) if variable else None
     if variable is None or state is None or taint.is_changed(c, variable.name):
         return None

@@ -18,7 +18,7 @@ from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.tables import macro
 from plx_py.lowering.state.values import NIL, Value, literal, members, symbol, tuple_of
 from plx_py.lowering.walk import assignment, inline
-from plx_py.syntax import ast
+from plx_py.syntax import ast, mentions
 from plx_py.types import Kind
 from plx_py.types.sql_mapping import ruby_type
 
@@ -67,6 +67,8 @@ def finish(c: Context, value: Value | None) -> NoReturn:
 
 
 def _as_result(c: Context, value: Value, type: SqlType) -> ir.Expr:
+    if value.type.indirect and type.builtin == "record":
+        value = boundary.plain(c, value)
     if (whole := database.whole_row(c, value, type)) is not None:
         return whole
     if type.builtin == "record" and value.kind in (Kind.TUPLE, Kind.ROW, Kind.SHAPE):
@@ -78,7 +80,7 @@ def _as_result(c: Context, value: Value, type: SqlType) -> ir.Expr:
     except diagnostics.Diagnostic as error:
         if error.sqlstate == diagnostics.TYPE_MISMATCH and error.detail is None:
             error.detail = f"The function returns {type.sql.removeprefix('pg_catalog.')}."
-            if value.kind == Kind.SYMBOL and value.literal in c.methods:
+            if value.kind == Kind.SYMBOL and value.literal in c.derived(mentions.defined_methods):
                 error.hint = "The body ends with a def, which only defines the method. Call it."
         raise
 
@@ -115,7 +117,7 @@ def _is_row_for(value: Value, column: Parameter) -> bool:
 
 
 def _spread(c: Context, value: Value, names: list[str]) -> list[Value]:
-    value = database.as_row(c, value)
+    value = database.as_row(c, c.settle(boundary.plain(c, value)) if value.type.indirect else value)
     if value.kind in (Kind.TUPLE, Kind.ROW, Kind.SHAPE):
         return [part or NIL for part in boundary.by_name(c, value, names, "the result")]
     if value.kind in (Kind.HASH, Kind.JSON, Kind.OPEN_ROW, Kind.COMPOSITE):

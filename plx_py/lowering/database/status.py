@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
-from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.context import Context, lasting
 from plx_py.lowering.state.facts import Memo
 from plx_py.lowering.state.values import NIL, Value, boolean, scalar
 from plx_py.syntax import ast
@@ -15,7 +15,7 @@ _COUNT: Memo[None, ir.Expr | None] = Memo()
 def _variable(c: Context) -> ir.Expr | None:
     """Where the count is kept, if the body may ask for it."""
     asked = c.mentions("found?", "row_count")
-    return c.memo(_COUNT).setdefault(None, c.temp(ir.BIGINT, "row_count") if asked else None)
+    return c.memo(_COUNT).setdefault(None, lasting("row_count", ir.BIGINT) if asked else None)
 
 
 def is_counted(c: Context) -> bool:

@@ -184,4 +184,8 @@ def loop(
             status.note_count(c, count)
         body(record)
 
-    loops.repeat(c, visit, lambda label, inner: ir.ForQuery(line, label, record, query, inner))
+    loops.repeat(
+        c,
+        lambda: c.sealed(visit),
+        lambda label, inner: ir.ForQuery(line, label, record, query, inner),
+    )

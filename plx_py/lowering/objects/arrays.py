@@ -223,7 +223,7 @@ def _array_to_array(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     source = value.type.element
     if source is types.NEVER:
         return unless_nil(c.settle(value), empty(to).slots)
-    if source.sql and to.element.sql:
+    if source.sql and to.element.sql and not (source.indirect or to.element.indirect):
         probe = Value(source, (ir.Ref(ir.Var("probe", source.sql)),))
         results: list[ir.Expr] = []
         if not c.statements(lambda: results.extend(convert(c, probe, to.element).slots)):
@@ -243,6 +243,10 @@ def walk(c: Context, array: Value, body: Callable[[Value], object]) -> None:
     if array.type.element is types.NEVER:
         return
     index = ir.Var("i", ir.INTEGER, "counter")
-    inner = c.statements(lambda: body(element(c, array, ir.Ref(index), checked=False)))
+    c.point.loops += 1
+    try:
+        inner = c.statements(lambda: body(element(c, array, ir.Ref(index), checked=False)))
+    finally:
+        c.point.loops -= 1
     loop = ir.ForRange(c.line, ir.Label("each"), index, build.integer(1), length(array).expr, inner)
     c.emit(ir.If(c.line, build.negate(is_nil(array)), (loop,)) if array.type.nil else loop)

@@ -52,6 +52,12 @@ def from_sql(expr: ir.Expr, type: SqlType, *, column: bool = False) -> Value:
 
 
 def plain(c: Context, value: Value) -> Value:
+    if c.general and value.type.holds_indirect:
+        value = c.general.plain(c, value)
+    return unwrapped(c, value)
+
+
+def unwrapped(c: Context, value: Value) -> Value:
     return PLAIN[value.kind](c, value) if value.kind in PLAIN else value
 
 
@@ -60,8 +66,8 @@ def to_sql(c: Context, value: Value, type: SqlType, declared: str = "") -> ir.Ex
     ruby = ruby_type(type)
     if ruby.kind == Kind.UNTYPED:
         return _to_polymorphic(c, value, type)
-    if ruby.kind != Kind.JSON:
-        value = plain(c, value)
+    if ruby.kind != Kind.JSON and not (value.kind == Kind.BIG and ruby.kind in types.NUMBERS):
+        value = (unwrapped if value.kind == Kind.UNION else plain)(c, value)
     if ruby.kind == Kind.ARRAY and ruby.element.kind != Kind.JSON and _is_grid(value.type):
         expr = _grid(c, value, ruby)
     else:
@@ -107,6 +113,8 @@ def natural_sql(c: Context, value: Value) -> tuple[ir.Expr, str]:
         return value.expr, types.UNTYPED_SQL
     if value.kind in (Kind.TUPLE, Kind.SET):
         value = convert(c, value, types.array(types.unite_all(value.type.args)))
+    if value.kind == Kind.ARRAY and value.type.element.kind == Kind.BIG:
+        value = convert(c, value, types.array(types.INTEGER.or_nil))
     if value.kind == Kind.ARRAY and not value.type.element.slots:
         value = convert(c, value, types.array(types.STRING.or_nil))
     if not value.type.sql and not (value.kind == Kind.ARRAY and value.type.element.sql):

@@ -24,6 +24,7 @@ _CANONICAL = {
     Kind.STRING: "to_jsonb($0)::text",
     Kind.SYMBOL: "':' || to_jsonb($0)::text",
     Kind.INTEGER: "$0::text",
+    Kind.BIG: "$0::text",
     Kind.BOOLEAN: "$0::text",
     Kind.FLOAT: "plruby.flo_to_s($0 + 0)",
     Kind.DECIMAL: "'d' || trim_scale($0)::text",
@@ -58,6 +59,8 @@ def canonical(c: Context, value: Value) -> ir.Expr:
     """Text that is never NULL, and the same for two values exactly if they are `eql?`."""
     if value.kind in (Kind.NIL, Kind.NEVER):
         return build.text("null")
+    if c.general and value.type.indirect:
+        return c.general.key_text(c, value)
     check_known(c, value.type)
     if erasure.is_erased(value):
         text = erasure.restored_or_null(c, value, ir.TEXT, lambda item: canonical(c, item))
@@ -65,7 +68,7 @@ def canonical(c: Context, value: Value) -> ir.Expr:
     if value.kind == Kind.UNTYPED:
         text = build.typed(build.helper("any_key", build.classed(value.expr)))
         return build.coalesce(text, build.text("null"))
-    value = c.settle(boundary.plain(c, value))
+    value = c.settle(value if value.kind in _CANONICAL else boundary.unwrapped(c, value))
     if value.kind in _CANONICAL:
         text = sql(_CANONICAL[value.kind], value.expr)
     elif value.type.sql:
@@ -181,6 +184,10 @@ def probe(c: Context, stored: Type, key: Value) -> tuple[ir.Expr, ir.Expr] | Non
         )
         read = "$0::int8" if stored.kind == Kind.INTEGER else "$0 #>> '{}'"
         known = c.freeze(sql(f"CASE WHEN {fits} THEN {read} END", key.expr), _sql_of(stored))
+        return known, sql("$0 IS NOT NULL OR $1 IS NULL", known, key.expr)
+    if (key.kind, stored.kind) == (Kind.BIG, Kind.INTEGER):
+        small = sql("$0 >= - 9223372036854775807 - 1 AND $0 <= 9223372036854775807", key.expr)
+        known = c.freeze(build.case(small, build.cast(key.expr, ir.BIGINT)), ir.BIGINT)
         return known, sql("$0 IS NOT NULL OR $1 IS NULL", known, key.expr)
     if key.kind == stored.kind:
         return key.expr, build.TRUE

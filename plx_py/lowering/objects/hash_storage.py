@@ -165,9 +165,24 @@ def value_at(c: Context, value: Value, position: ir.Expr, *, checked: bool) -> V
     return descend(c, value, Entry(index=position, checked=checked))
 
 
+def as_key(c: Context, key: Value) -> Value:
+    """A settled key as a Hash keeps it, which of a String is a copy."""
+    if key.kind == Kind.SHARED_STRING:
+        key = c.settle(
+            Value(types.STRING.but(nil=key.type.nil), convert(c, key, types.STRING).slots)
+        )
+    if key.kind == Kind.UNION and any(arg.kind == Kind.SHARED_STRING for arg in key.type.args):
+        own = (
+            types.STRING if arg.kind == Kind.SHARED_STRING else arg
+            for arg in types.members(key.type)
+        )
+        key = c.settle(convert(c, key, types.unite_all(tuple(own))))
+    return erasure.erase(c, key)
+
+
 def store(c: Context, receiver: Value, key: Value, item: Value | None) -> Value:
     """Set a key of a Hash, or add it to a Set. Gives the receiver."""
-    key = erasure.erase(c, key)
+    key = as_key(c, key)
     if item is not None:
         counts = item.kind == Kind.UNTYPED and receiver.type.args[2].kind == Kind.INTEGER
         item = convert(c, item, types.unite(item.type, types.ZERO)) if counts else item

@@ -37,6 +37,9 @@ def mutating(
     push. `stores` lists the values that go into it, each with its key or `ANY`. `displaces` is the
     key, or `ANY`, of the parts that are replaced, removed or moved.
     """
+    if c.general:
+        receiver = c.general.claim(c, receiver)
+        holds = holds and c.general.bounded(c, holds)
     if receiver.place is None or not receiver.place.root.alive:
         variable = c.hidden("tmp")
         variables.bind(c, variable, receiver)
@@ -111,7 +114,7 @@ def _widen(c: Context, place: Place, holds: Type) -> None:
             value = step.read(c, convert(c, value, step.view(value.type)))
         parents.append(value.type)
 
-    c.statements(walk)
+    c.probe(walk)
     if place.root.declared or any(parent.kind in (Kind.JSON, Kind.COMPOSITE) for parent in parents):
         return
     for step, parent in zip(reversed(place.steps), reversed(parents[:-1]), strict=True):

@@ -18,7 +18,8 @@ def sole_name(c: Context, value: Value) -> Variable | None:
         return None
     if variable.declared or variable.constant or not variable.authored:
         return None
-    if any(not mine and other is not variable for mine, other, _ in value.shares):
+    others = (other for mine, other, _ in value.shares if not mine and other is not variable)
+    if any(other is None or not other.origin or other.hidden for other in others):
         return None
     states = (c.env.get(alias) for alias in variable.aliases if alias.alive)
     aliased = any(state and state.place and state.place.root is variable for state in states)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeVar
@@ -16,6 +17,7 @@ from plx_py.lowering.state import flow, sharing
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.facts import Facts, Memo, Note
 from plx_py.lowering.state.flow import Env, Scope, State, Variable
+from plx_py.lowering.state.general import General
 from plx_py.lowering.state.targets import Ensure, Target
 from plx_py.lowering.state.values import NIL, Value
 from plx_py.sources import Sources
@@ -27,16 +29,29 @@ _N = TypeVar("_N", bound=ast.Node)
 _REWRITES: Memo[object, ast.Node] = Memo()
 _SURVEYS: Memo[object, Any] = Memo()
 _LOWERINGS: dict[type, Callable[[Context, Any, bool], Value]] = {}
+_GENERAL_LOWERINGS: dict[type, Callable[[Context, Any, bool], Value]] = {}
 
 
-def lowers(*nodes: type) -> Callable[[_T], _T]:
-    """Register `f(c, node, void)`; `void` says that nothing uses the value."""
+def lowers(*nodes: type, general: bool = False) -> Callable[[_T], _T]:
+    """Register `f(c, node, void)`; `void` says that nothing uses the value.
+
+    A `general` one takes the other's place in the general model.
+    """
 
     def register(function: Any) -> Any:
-        _LOWERINGS.update(dict.fromkeys(nodes, function))
+        (_GENERAL_LOWERINGS if general else _LOWERINGS).update(dict.fromkeys(nodes, function))
         return function
 
     return register
+
+
+def plainly(c: Context, node: ast.Node, void: bool) -> Value:
+    """Lower a node as the plain model does."""
+    return _LOWERINGS[type(node)](c, node, void)
+
+
+class Outgrown(Exception):
+    """This body needs the general model."""
 
 
 class Unreachable(Exception):
@@ -49,7 +64,8 @@ class Unreachable(Exception):
 
 class Frame(NamedTuple):
     """What a piece of Ruby sees from where it is written. `pinned` code is inlined, and takes the
-    line of its caller."""
+    line of its caller. `callers` has what is being inlined around it, and `home` the class and the
+    method that it is in, as `classes.model.Home`."""
 
     scope: Scope
     method_scope: Scope
@@ -60,7 +76,8 @@ class Frame(NamedTuple):
     on_next: Target | None = None
     on_retry: Target | None = None
     rescued: Value | None = None
-    callers: tuple[ast.Block, ...] = ()
+    callers: tuple[object, ...] = ()
+    home: object = None
 
 
 class Database(Protocol):
@@ -85,6 +102,7 @@ class Unit:
     parameters: tuple[ir.Var, ...]
     variables: tuple[Variable, ...]
     defers_calls: bool
+    general: General | None
     facts: Facts = field(default_factory=Facts)
     memos: defaultdict[object, dict[Any, Any]] = field(default_factory=lambda: defaultdict(dict))
     constants: dict[str, Variable] = field(default_factory=dict)
@@ -118,6 +136,10 @@ class Point:
     position that a refusal points at, and `path` numbers the chain of calls that inlined `node`.
     `loops` and `protected` count the loops and the blocks with handlers that are open. Each of the
     `watchers` gathers the states that a handler may find.
+
+    `rescuing` names the classes that those handlers take. `doubts` is set in code for a class that
+    the value may never have, and gathers its refusals. `trail` has each method that is being
+    inlined, with the position of its call, and `machine` is as in `routines`.
     """
 
     body: list[ir.Stmt]
@@ -132,6 +154,11 @@ class Point:
     ensures: tuple[Ensure, ...] = ()
     watchers: tuple[Env, ...] = ()
     catches: tuple[tuple[object, Target], ...] = ()
+    conditional: bool = False
+    rescuing: tuple[str, ...] = ()
+    doubts: list[Diagnostic] | None = None
+    trail: tuple[tuple[str, int], ...] = ()
+    machine: object = None
 
 
 _SURROUNDINGS = attrgetter(*(each.name for each in fields(Point)[2:]))
@@ -145,9 +172,12 @@ class Context:
         self.unit = unit
         self.facts = unit.facts
         self.catalog = unit.catalog
+        self.general = unit.general
+        self._lowerings = (_LOWERINGS | _GENERAL_LOWERINGS) if unit.general else _LOWERINGS
         self.point = Point([], {}, Frame(scope, scope), unit.program)
         self.live: list[Variable] = []
         self.methods: dict[str, ast.Def] = {}
+        self.made: list[ir.Expr] = []
         self.written: list[ir.Var] = []
         self.changes: list[Change] = []
         self.clash: tuple[types.Type, types.Type] | None = None
@@ -155,7 +185,7 @@ class Context:
         self.warnings: dict[tuple[int | None, str], Diagnostic] = {}
         self._notes: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
         self._seen: dict[Hashable, int] = {}
-        self._steps = 0
+        self.steps = 0
         self.inlined_calls = 0
 
     @property
@@ -173,14 +203,14 @@ class Context:
     # Walking
 
     def lower(self, node: ast.Node, void: bool = False) -> Value:
-        self._steps += 1
-        if not self._steps & 255:
+        self.steps += 1
+        if not self.steps & 255:
             self._check_budget()
         point = self.point
         outer, at, point.node = point.node, point.at, node
         if not point.frame.scope.library:
             point.at = node.start
-        value = _LOWERINGS[type(node)](self, node, void)
+        value = self._lowerings[type(node)](self, node, void)
         point.node, point.at = outer, at
         return value
 
@@ -198,10 +228,8 @@ class Context:
     def _check_budget(self) -> None:
         self.catalog.poll()
         size = len(self.unit.sources.body.text)
-        if (
-            self._steps > limits.INLINED_NODES + size
-            or self.inlined_calls > limits.INLINED_CALLS + size // 10
-        ):
+        most = limits.GENERAL_NODES if self.general else limits.INLINED_NODES
+        if self.steps > most + size or self.inlined_calls > limits.INLINED_CALLS + size // 10:
             raise self.refuse(
                 "the body is too large once its methods are inlined",
                 sqlstate=diagnostics.LIMIT_EXCEEDED,
@@ -246,11 +274,41 @@ class Context:
         except Diagnostic as error:
             if error.sqlstate.startswith("54"):
                 raise
-            self.error = self.error or error
-            body.append(self.raising("NotImplementedError", error.message))
+            body.append(self._put_off(error))
             return Arm(body, NIL, None)
         finally:
             self.point = outer
+
+    def _put_off(self, error: Diagnostic) -> ir.Raise:
+        """The statement that stands for refused code. It is kept if the body rescues what Ruby
+        would raise there, or if the code may never run."""
+        point = self.point
+        error.position = point.at if error.position is None else error.position
+        if error.raises and any(errors.is_a(error.raises[0], name) for name in point.rescuing):
+            if error.raises[0] in ("NameError", "NoMethodError") and point.doubts is None:
+                hint = error.hint or "The call raises, and the body rescues that."
+                self.warn(error.message, error.position, hint)
+        elif error.raises and point.doubts is None and self._is_narrowed():
+            pass
+        elif point.doubts is not None:
+            point.doubts.append(error)
+            if error.sqlstate == diagnostics.UNSUPPORTED:
+                hint = error.hint or "The call raises if it gets here."
+                self.warn(f"{error.message}, so this raises for some values", error.position, hint)
+        else:
+            self.error = self.error or error
+        return self.raising(*(error.raises or ("NotImplementedError", error.message)))
+
+    def _is_narrowed(self) -> bool:
+        """Whether only some classes of a local get here, and so perhaps no value does."""
+        return any(state.excluded for state in self.point.env.values())
+
+    def sealed(self, code: Callable[[], object]) -> None:
+        """Lower code that plpgsql cannot leave and enter again, as the body of a query's loop."""
+        if self.general:
+            self.general.sealed(self, code)
+        else:
+            code()
 
     def resume(self, env: Env | None) -> None:
         """Go on from where branches met."""
@@ -278,6 +336,20 @@ class Context:
             made[survey] = survey(self.unit.program)
         return made[survey]
 
+    def variable_named(self, name: str) -> Variable | None:
+        """The local or the constant that a name means here."""
+        if found := self.frame.scope.find(name):
+            return found
+        return (
+            self.general.constant_named(self, name)
+            if self.general
+            else self.unit.constants.get(name)
+        )
+
+    def defines(self, name: str) -> bool:
+        """Whether the program has a method that a bare name would call here."""
+        return self.general.defines(self, name) if self.general else name in self.methods
+
     def mentions(self, *names: str) -> bool:
         """Whether the body names one of these methods, locals or constants anywhere."""
         return not self.derived(mentions.names).isdisjoint(names)
@@ -292,12 +364,27 @@ class Context:
         sqlstate: str = diagnostics.UNSUPPORTED,
         hint: str | None = None,
         detail: str | None = None,
+        raises: tuple[str, str] | None = None,
     ) -> Diagnostic:
-        """A refusal to raise. Inside the library it points at the author's call."""
+        """A refusal to raise. Inside the library it points at the author's call.
+
+        `raises` is the class and message of Ruby's own error, which the general model may raise.
+        """
         at = self.point.at
         if node is not None and not self.point.frame.scope.library:
             at = node if isinstance(node, int) else node.start
-        return Diagnostic(message, at, sqlstate=sqlstate, hint=hint, detail=detail)
+        line_of, trail = (
+            self.unit.sources.line_of,
+            [each for each in self.point.trail if each[1] >= 0],
+        )
+        if at < 0 and trail:  # In one of the library's classes.
+            at = trail.pop()[1]
+        calls = [f"{name}, called on line {line_of(at)}" for name, at in trail[:-4:-1]]
+        if calls:
+            detail = f"{f'{detail} ' if detail else ''}This is in {' from '.join(calls)}."
+        refusal = Diagnostic(message, at, sqlstate=sqlstate, hint=hint, detail=detail)
+        refusal.raises = raises if self.general else None
+        return refusal
 
     def warn(self, message: str, node: ast.Node | int | None, hint: str) -> None:
         warning = self.refuse(message, node, sqlstate=diagnostics.WARNING, hint=hint)
@@ -319,7 +406,8 @@ class Context:
 
     def temp(self, type: str, name: str = "tmp") -> ir.Expr:
         """A new slot to assign. It keeps its last value when a loop comes round."""
-        return new_slot(name, type, "temp")
+        self.made.append(slot := new_slot(name, type, "temp"))
+        return slot
 
     def temps(self, type: types.Type, name: str = "tmp") -> Value:
         return Value(type, tuple(self.temp(slot, name) for slot in type.slots))
@@ -421,10 +509,18 @@ class Context:
         """Collect plain statements, which assign no Ruby variable, for an IF or a loop."""
         outer, self.point.body = self.point.body, []
         try:
-            make()
+            with suppress(Unreachable):
+                make()
             return tuple(self.point.body)
         finally:
             self.point.body = outer
+
+    def probe(self, make: Callable[[], _T]) -> _T:
+        """What `make` finds out. Its statements are dropped, unless they leave."""
+        body, mark = self.point.body, len(self.point.body)
+        found = make()
+        del body[mark:]
+        return found
 
     # Lifetimes
 
@@ -466,6 +562,16 @@ class _Holder(ir.Var):
     """A one-field record, the only variable that takes a value of any SQL type."""
 
     __slots__ = ()
+
+
+class Lasting(ir.Var):
+    """A variable that belongs to no method, so that a recursive call does not restore it."""
+
+    __slots__ = ()
+
+
+def lasting(name: str, type: str) -> ir.Ref:
+    return ir.Ref(Lasting(name, type))
 
 
 def new_slot(name: str, type: str, kind: Literal["local", "temp"]) -> ir.Expr:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
@@ -15,11 +15,14 @@ from plx_py.types import Kind, Mixed, Type
 if TYPE_CHECKING:
     from plx_py.lowering.state.context import Context
 
-Conversion = Callable[["Context", Value, Type], "tuple[ir.Expr, ...] | None"]
+Conversion = Callable[["Context", Value, Type], "tuple[ir.Expr, ...] | Value | None"]
 """Gives the slots of the value in the new type, nil staying nil, or None to refuse. It evaluates
-each of the value's slots once, or settles the value first."""
+each of the value's slots once, or settles the value first. A Value also says what it shares."""
+_C = TypeVar("_C", bound=Conversion)
 
 _CONVERSIONS: dict[tuple[str, str], Conversion] = {}
+_KEYED = (Kind.TUPLE, Kind.SHAPE, Kind.ROW)
+_NOT_BY_POSITION = (Kind.ARRAY, Kind.HASH, Kind.SET, Kind.UNION, Kind.INSTANCE)
 _FIXES = {
     Kind.STRING: "Convert it with .to_s.",
     Kind.INTEGER: "Convert it with .to_i or .round.",
@@ -31,10 +34,10 @@ _FIXES = {
 }
 
 
-def converts(sources: str, targets: str) -> Callable[[Conversion], Conversion]:
+def converts(sources: str, targets: str) -> Callable[[_C], _C]:
     """Register a conversion between each of these kinds; `*` is any kind."""
 
-    def register(function: Conversion) -> Conversion:
+    def register(function: _C) -> _C:
         pairs = ((a, b) for a in sources.split() for b in targets.split())
         _CONVERSIONS.update(dict.fromkeys(pairs, function))
         return function
@@ -56,9 +59,14 @@ def convert(c: Context, value: Value, to: Type) -> Value:
     slots = next((slots for slots in found if slots is not None), None)
     if slots is None:
         raise cannot_convert(c, value.type, to)
+    if isinstance(slots, Value):
+        return slots
     if not (value.type.mutable and to.mutable):
         return Value(to, slots)
-    shares = value.shares if value.kind == to.kind else sharing.rearranged(value.shares)
+    alike = value.kind == to.kind or (to.kind == Kind.UNION and value.kind not in _KEYED)
+    shares = value.shares if alike else sharing.rearranged(value.shares)
+    if to.kind == Kind.UNION:
+        return Value(to, slots, shares)
     converted = Value(to, slots, shares, value.place)
     converted.known = value.known or (value if value.parts else None)
     return converted
@@ -146,7 +154,7 @@ def _untyped(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
 def convert_members(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
     """Between two compounds of one kind and shape."""
     source = value.type
-    if source.sql or source.kind != to.kind or source.kind in (Kind.ARRAY, Kind.HASH, Kind.SET):
+    if source.sql or source.kind != to.kind or source.kind in _NOT_BY_POSITION:
         return None
     if source.keys != to.keys or len(source.args) != len(to.args):
         return None

@@ -39,6 +39,7 @@ def _adds_to(head: State, back: State) -> bool:
         or not back.shares <= head.shares
         or (back.stale is not None and not (head.stale and back.stale.paths <= head.stale.paths))
         or (head.stale is None and back.place != head.place and not back.only_nil)
+        or not head.excluded <= back.excluded
         or (head.only_nil and not back.only_nil)
         or (head.value is not None and back.value is not head.value)
         or not {d.root() for d in back.defs} <= {d.root() for d in head.defs}

@@ -7,13 +7,15 @@ more. An assignment is a `Def`; those that reach one read form a web, which has 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from plx_py import ir, types
 from plx_py.lowering.state.sharing import NOTHING, Path, Shares
+from plx_py.syntax import ast
 from plx_py.types import Type
 
 if TYPE_CHECKING:
+    from plx_py.lowering.state.context import Context
     from plx_py.lowering.state.values import Place, Value
 
 
@@ -24,9 +26,10 @@ _FEW_DEFS = 8
 class Scope:
     """The locals of a body or block. A name that is not in `variables` is the parent's."""
 
-    __slots__ = ("library", "parent", "variables")
+    __slots__ = ("library", "node", "parent", "variables")
 
-    def __init__(self, parent: Scope | None, library: bool) -> None:
+    def __init__(self, parent: Scope | None, library: bool, node: ast.Node | None = None) -> None:
+        self.node = node
         self.parent = parent
         self.library = library
         self.variables: dict[str, Variable] = {}
@@ -40,8 +43,23 @@ class Scope:
         return None
 
 
+class Box(Protocol):
+    """Where a local lives that a lambda shares with the code around it."""
+
+    def declare(self, c: Context) -> None: ...
+
+    def read(self, c: Context) -> Value: ...
+
+    def write(self, c: Context, value: Value) -> None: ...
+
+
 class Variable:
     """A Ruby local, or a `hidden` one of the compiler's that is never read before it is set."""
+
+    origin = False
+    """Whether it only stands for where objects come from. See `heap.origins`."""
+    private = False
+    """Whether it holds a copy that no other code can see, and so is changed where it is."""
 
     def __init__(self, name: str, *, authored: bool = False, hidden: bool = False) -> None:
         self.name = name
@@ -56,6 +74,7 @@ class Variable:
         self.reset = False
         self.aliases: set[Variable] = set()
         self.unset: Def | None = None
+        self.box: Box | None = None
 
     def __repr__(self) -> str:
         return f"<variable {self.name}>"
@@ -125,7 +144,10 @@ class Stale(NamedTuple):
 
 
 class State(NamedTuple):
-    """A variable at one point. `place` is set if it is an alias, `value` if that is known."""
+    """A variable at one point. `place` is set if it is an alias, `value` if that is known.
+
+    `excluded` has the classes that a test has ruled out, as `alternatives.restrict` names them.
+    """
 
     defs: frozenset[Def]
     nil: bool
@@ -134,6 +156,7 @@ class State(NamedTuple):
     value: Value | None = None
     stale: Stale | None = None
     only_nil: bool = False
+    excluded: frozenset[object] = frozenset()
 
 
 Env = dict[Variable, State]
@@ -173,6 +196,7 @@ def merge_states(variable: Variable, a: State | None, b: State | None) -> State:
         a.value if a.value is b.value else None,
         stale,
         a.only_nil and b.only_nil,
+        a.excluded and a.excluded & b.excluded,
     )
 
 

@@ -103,10 +103,9 @@ def overlap(a: Shares, b: Shares) -> Shares:
     return frozenset(
         ((*mine, *path[len(theirs) :])[:_LONGEST], None, ())
         for mine, other, theirs in a
+        if other is not None and not other.origin
         for _, variable, path in b
-        if other is not None
-        and variable is other
-        and (covers(theirs, path) or covers(path, theirs))
+        if variable is other and (covers(theirs, path) or covers(path, theirs))
     )
 
 

@@ -18,9 +18,9 @@ import re
 from bisect import insort
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
 from plx_py import types
 from plx_py.lowering.state.blocks import Block
@@ -33,13 +33,26 @@ if TYPE_CHECKING:
     from plx_py.lowering.state.values import Value
 
 
+class _Changes(TypedDict, total=False):
+    name: str
+    receiver: Value
+    args: list[Value]
+    block: Block | None
+    void: bool
+    node: ast.Call | None
+    keywords: bool
+    splat: bool
+    own: bool
+
+
 @dataclass(eq=False)
 class Send:
     """A call whose operands are lowered. A Python entry gets `args` in its signature's order,
     defaults and keywords filled in and a rest parameter spread out.
 
-    With `keywords`, the last argument is a Shape written without braces. With `splat`, it is an
-    Array written `*array`. `void` says that nothing uses the result.
+    With `keywords`, the last argument is a Hash written without braces. With `splat`, it is an
+    Array written `*array`. `void` says that nothing uses the result. An `own` call has no receiver
+    written, and may reach a private method.
     """
 
     name: str
@@ -50,11 +63,17 @@ class Send:
     node: ast.Call | None = None
     keywords: bool = False
     splat: bool = False
+    own: bool = False
 
     def on(self, receiver: Value, args: list[Value]) -> Send:
         """The same call with other operands."""
-        rest = (self.block, self.void, self.node, self.keywords, self.splat)
-        return Send(self.name, receiver, args, *rest)
+        return self.but(receiver=receiver, args=args)
+
+    def but(self, **changes: Unpack[_Changes]) -> Send:
+        """As `dataclasses.replace`, which takes five times as long."""
+        other = object.__new__(Send)
+        other.__dict__.update(self.__dict__, **changes)
+        return other
 
     @property
     def yields(self) -> Block:
@@ -92,6 +111,7 @@ NAMED_TYPES = {
     "Nil": types.NIL,
     "Boolean": types.BOOLEAN,
     "Integer": types.INTEGER,
+    "BigInteger": types.BIG,
     "Natural": types.NATURAL,
     "Size": types.SIZE,
     "Float": types.FLOAT,
@@ -119,7 +139,8 @@ class Entry:
 
     `nil`: it takes a nil receiver too. `lazy`: a Python entry that evaluates each operand once and
     in order, so they need not be settled for it. `on_nil`: the error class and message for a nil
-    argument, if not the usual TypeError.
+    argument, if not the usual TypeError. `keeps`: the parameters that a Python entry only stores or
+    hands on. `raw`: it gets the call as it was made, whatever its arguments and its block.
     """
 
     owner: str
@@ -130,6 +151,8 @@ class Entry:
     nil: bool = False
     lazy: bool = False
     on_nil: tuple[str, str] | None = None
+    keeps: str = ""
+    raw: bool = False
     rank: int = 0
 
     @cached_property
@@ -149,6 +172,10 @@ class Entry:
             params.append(Param(name, kinds, element, takes_nil, default, mark == ":", bool(rest)))
         return tuple(params)
 
+    def stores(self, param: Param) -> bool:
+        """Whether its Python only keeps an argument, or hands it on, and so takes any value."""
+        return self.owner.startswith(("#", "Shared")) or param.name in self.keeps.split()
+
     @property
     def takes_block(self) -> bool:
         return self._parts[1] is not None
@@ -164,8 +191,8 @@ class Table:
     """The methods of a kind, of a module such as Enumerable, or, as `Math.`, of a constant.
 
     Names that start with two underscores are the compiler's own. `view` converts a receiver to a
-    type whose table has the method. `interceptor` sees every call first, also one on nil, and an
-    operator whose right side has this kind; it gives None to pass.
+    type whose table has the method. `interceptors` see every call first, also one on nil, and an
+    operator whose right side has this kind; each gives None to pass.
     """
 
     name: str
@@ -173,7 +200,7 @@ class Table:
     entries: dict[str, list[Entry]] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)
     view: Interceptor | None = None
-    interceptor: Interceptor | None = None
+    interceptors: list[Interceptor] = field(default_factory=list)
     rank: int = 0
 
     def ranked(self, rank: int) -> Table:
@@ -218,20 +245,30 @@ class Table:
         nil: bool = False,
         lazy: bool = False,
         on_nil: tuple[str, str] | None = None,
+        keeps: str = "",
     ) -> Callable[[Lowering], Lowering]:
-        def register(function: Lowering) -> Lowering:
-            entry = Entry(self.name, signature, python=function, nil=nil, lazy=lazy, on_nil=on_nil)
-            self._add(names, entry)
-            return function
+        return partial(
+            self._register,
+            names,
+            Entry(self.name, signature, nil=nil, lazy=lazy, on_nil=on_nil, keeps=keeps),
+        )
 
-        return register
+    def raw(self, names: str) -> Callable[[Lowering], Lowering]:
+        return partial(
+            self._register, names, Entry(self.name, "(*Any arguments)", nil=True, raw=True)
+        )
+
+    def _register(self, names: str, entry: Entry, function: Lowering) -> Lowering:
+        entry.python = function
+        self._add(names, entry)
+        return function
 
     def refuse(self, names: str, hint: str) -> None:
         """Refuse these methods, or their forms that no entry takes, with the alternative."""
         self.refusals.update(dict.fromkeys(names.split(), hint))
 
     def intercepts(self, function: Interceptor) -> Interceptor:
-        self.interceptor = function
+        self.interceptors.append(function)
         return function
 
     def views(self, function: Interceptor) -> Interceptor:
@@ -241,6 +278,8 @@ class Table:
 
 TABLES: dict[str, Table] = {}
 MACROS: dict[str, Macro] = {}
+GENERAL_MACROS: dict[str, Macro] = {}
+"""These take the others' place in the general model."""
 CONSTANTS: dict[str, Callable[[Context], Value]] = {}
 GLOBALS: list[Callable[[Context, str], Value | None]] = []
 """Readers of `$1` and its like. Each gives None for a name that is not its own."""
@@ -277,11 +316,11 @@ def responds(type: Type, name: str) -> bool:
     return any(name in t.entries or name in t.refusals for t in tables_of(type))
 
 
-def macro(names: str) -> Callable[[Macro], Macro]:
+def macro(names: str, *, general: bool = False) -> Callable[[Macro], Macro]:
     """Register `f(c, node, void)` for a call without a receiver, its arguments not lowered."""
 
     def register(function: Macro) -> Macro:
-        MACROS.update(dict.fromkeys(names.split(), function))
+        (GENERAL_MACROS if general else MACROS).update(dict.fromkeys(names.split(), function))
         return function
 
     return register

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from plx_py import ir, types
+from plx_py.diagnostics import TYPE_MISMATCH, Diagnostic
 from plx_py.frozen import frozen
 from plx_py.ir import build
 from plx_py.lowering.state import sharing
@@ -91,14 +92,22 @@ class Value:
 
     @property
     def expr(self) -> ir.Expr:
-        """A scalar's only slot."""
+        """A scalar's only slot. A handle or a Union is no scalar, and must not pass for one."""
+        if self.type.indirect:
+            raise Diagnostic(
+                f"cannot use {self.type.class_name} here",
+                sqlstate=TYPE_MISMATCH,
+                hint="Convert it first, as with .to_s, .to_i or .dup.",
+            )
         return self.slots[0] if self.slots else ir.Lit(None, None)
 
     @property
     def literal(self) -> object:
         """The Python value of a scalar that CREATE knows, else None."""
-        expr = (self.known or self).expr
-        return expr.value if self.type.sql and isinstance(expr, ir.Lit) else None
+        known = self.known or self
+        if not self.type.sql or self.type.indirect or known.type.indirect:
+            return None
+        return known.expr.value if isinstance(known.expr, ir.Lit) else None
 
     def but(self, type: Type | None = None, slots: tuple[ir.Expr, ...] | None = None) -> Value:
         """The same object, seen with another type or through other expressions."""
@@ -238,7 +247,10 @@ def literal_key(key: Value) -> tuple[str, str | int] | None:
 def affects(holders: Shares, value: Value) -> bool:
     """Whether a change to the object that `holders` hold may show in a value."""
     return any(
-        variable is not None and other is variable and sharing.covers(theirs, path)
+        variable is not None
+        and other is variable
+        and not variable.origin
+        and sharing.covers(theirs, path)
         for _, other, theirs in value.shares
         for _, variable, path in holders
     )

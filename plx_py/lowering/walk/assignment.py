@@ -9,19 +9,21 @@ from plx_py import diagnostics, types
 from plx_py.ir import build
 from plx_py.lowering.control import operands, variables
 from plx_py.lowering.objects import arrays
-from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.context import Context, Outgrown
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.tables import Send
 from plx_py.lowering.state.values import NIL, Value, literal, members, tuple_of
-from plx_py.lowering.walk import dispatch, element_aliases, inline
+from plx_py.lowering.walk import by_class, dispatch, element_aliases, inline
 from plx_py.syntax import ast
 from plx_py.types import Kind
 
 ASSIGNS_OUTPUTS: Fact[()] = Fact()
 """The body assigns an OUT parameter by name."""
 _LONGEST_TUPLE = 12
+_SHORT_TUPLE = 4
+"""In the general model such an Array stays in slots, where a longer one may go on the heap."""
 
 
 def local(c: Context, name: str) -> Variable:
@@ -34,6 +36,8 @@ def variable_of(c: Context, target: ast.Local | ast.Const) -> Variable:
     """The variable that assigning to a name sets."""
     if isinstance(target, ast.Local):
         return local(c, target.name)
+    if c.general:
+        return c.general.constant(c, target.name)
     variable = c.unit.constants.get(target.name)
     if variable is None:
         variable = c.unit.constants[target.name] = Variable(target.name, authored=True)
@@ -43,8 +47,10 @@ def variable_of(c: Context, target: ast.Local | ast.Const) -> Variable:
 
 
 def assign(c: Context, target: ast.Node, value: Value) -> None:
-    if isinstance(target, (ast.Local, ast.Const)):
-        _assign_variable(c, target, value)
+    if c.general and isinstance(target, (ast.Const, ast.Global)):
+        c.general.assign(c, target, value)
+    elif isinstance(target, (ast.Local, ast.Const)):
+        assign_variable(c, target, value)
     elif isinstance(target, ast.Targets):
         _assign_many(c, target, value)
     elif isinstance(target, ast.Call) and target.receiver is not None:
@@ -52,23 +58,21 @@ def assign(c: Context, target: ast.Node, value: Value) -> None:
         receiver, *args = operands.lower_all(c, (target.receiver, *target.args))
         call_setter(c, target, receiver, [*args, variables.read(c, held)])
     else:
-        raise c.refuse(
-            "global, instance and class variables are not supported",
-            target,
-            hint="Use a local variable; keep state between calls in a table.",
-        )
+        raise Outgrown
 
 
 def call_setter(c: Context, target: ast.Call, receiver: Value, args: list[Value]) -> None:
     moves = target.name == "[]" and len(args) == 2 and element_aliases.is_changed_later(c, args[1])
     if moves:
         receiver, args[0] = c.settle(receiver), c.snapshot(args[0])
-    c.discard(dispatch.dispatch(c, Send(f"{target.name}=", receiver, args, None, True, target)))
+    call = Send(f"{target.name}=", receiver, args, None, True, target)
+    call.own = isinstance(target.receiver, ast.Self)
+    c.discard(dispatch.dispatch(c, call))
     if moves and args[0].kind != Kind.RANGE:
         element_aliases.after_store(c, receiver, *args)
 
 
-def _assign_variable(c: Context, target: ast.Local | ast.Const, value: Value) -> None:
+def assign_variable(c: Context, target: ast.Local | ast.Const, value: Value) -> None:
     variable = variable_of(c, target)
     if variable.constant and variable in c.env:
         raise c.refuse(
@@ -80,7 +84,8 @@ def _assign_variable(c: Context, target: ast.Local | ast.Const, value: Value) ->
     if variable.output:
         c.facts.learn(ASSIGNS_OUTPUTS)
     written = value
-    if value.kind == Kind.TUPLE and variable.declared is None and _is_uniform(value.type):
+    listed = value.kind == Kind.TUPLE and not (c.general and len(value.type.args) <= _SHORT_TUPLE)
+    if listed and variable.declared is None and _is_uniform(value.type):
         value = convert(c, value, types.as_array(value.type))
     try:
         variables.bind(c, variable, value)
@@ -142,6 +147,8 @@ def array_literal(c: Context, items: Sequence[Value]) -> Value:
 def destructure(c: Context, value: Value, count: int, rest: int | None) -> list[Value]:
     """The `count` settled parts that `a, *b, c = value` assigns; `rest` is the splat's position."""
     value = c.settle(value)
+    if value.type.indirect:
+        return _destructure_indirect(c, value, count, rest)
     if value.kind in (Kind.JSON, Kind.OPEN_ROW, Kind.UNTYPED, Kind.COMPOSITE):
         value = c.settle(dispatch.send(c, value, "__spread"))
     if value.kind == Kind.ARRAY:
@@ -156,6 +163,17 @@ def destructure(c: Context, value: Value, count: int, rest: int | None) -> list[
     items += [NIL] * (rest + after - len(items))
     end = len(items) - after
     return [*items[:rest], array_literal(c, items[rest:end]), *items[end:]]
+
+
+def _destructure_indirect(c: Context, value: Value, count: int, rest: int | None) -> list[Value]:
+    def parts(member: Value) -> Value:
+        if member.kind == Kind.SHARED_ARRAY and rest is None:
+            return tuple_of(*(dispatch.send(c, member, "[]", literal(n)) for n in range(count)))
+        if member.type.indirect:
+            member = c.settle(dispatch.send(c, member, "__listed"))
+        return tuple_of(*destructure(c, member, count, rest))
+
+    return members(c, c.settle(by_class.split(c, value, parts, void=False)))
 
 
 def _destructure_array(c: Context, array: Value, count: int, rest: int | None) -> list[Value]:

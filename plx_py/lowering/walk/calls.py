@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
-from plx_py import diagnostics, ir
-from plx_py.ir import build
+from plx_py import diagnostics, types
 from plx_py.lowering.control import branches, jumps, operands, variables
-from plx_py.lowering.objects import arrays
 from plx_py.lowering.objects.mutation import PARTLY_STALE
-from plx_py.lowering.state.blocks import Block
-from plx_py.lowering.state.context import Context, lowers
+from plx_py.lowering.state.blocks import Arguments, Block, RubyBlock
+from plx_py.lowering.state.context import Context, Outgrown, lowers
 from plx_py.lowering.state.flow import Variable
-from plx_py.lowering.state.tables import MACROS, Send, responds, table
-from plx_py.lowering.state.targets import Target
+from plx_py.lowering.state.tables import GENERAL_MACROS, MACROS, Send, responds, table
 from plx_py.lowering.state.values import NIL, Value, class_value, literal, members, symbol
-from plx_py.lowering.walk import assignment, element_aliases, in_place, inline, partly_stale
-from plx_py.lowering.walk.dispatch import dispatch, no_entry, send
+from plx_py.lowering.walk import (
+    element_aliases,
+    in_place,
+    inline,
+    partly_stale,
+    splats,
+)
+from plx_py.lowering.walk.dispatch import dispatch, no_entry, send, settled
 from plx_py.lowering.walk.expressions import lower_spreading
-from plx_py.syntax import ast, mentions, rewrites
+from plx_py.lowering.walk.parameters import OwnBlock
+from plx_py.syntax import ast, mentions
 from plx_py.types import Kind
 
 KERNEL = class_value("Kernel")
+Performer = Callable[[Context, Send], Value]
 
 
 class SymbolBlock(Block):
@@ -47,9 +53,7 @@ class MethodBlock(Block):
         return len(self.method.block.params)
 
     def call(self, c: Context, *args: Value, void: bool = False) -> Value:
-        return inline.call_method(
-            c, self.method, args, None, keywords=False, void=void, direct=False
-        )
+        return inline.call_method(c, self.method, Arguments(args), None, void=void)
 
 
 def block_of(c: Context, value: Value) -> Block | None:
@@ -58,7 +62,7 @@ def block_of(c: Context, value: Value) -> Block | None:
         return None
     if value.kind == Kind.SYMBOL and isinstance(value.literal, str):
         return SymbolBlock(value.literal, c.point.at)
-    if isinstance(value.type.detail, inline.OwnBlock):
+    if isinstance(value.type.detail, OwnBlock):
         if value.type.detail.method_scope is not c.frame.method_scope:
             raise c.refuse(
                 "a method's block cannot be used outside that method",
@@ -67,6 +71,8 @@ def block_of(c: Context, value: Value) -> Block | None:
         return c.frame.block
     if value.kind == Kind.PROC and isinstance(value.type.detail, Block) and not value.type.nil:
         return value.type.detail
+    if c.general and (block := c.general.block_of(c, value)):
+        return block
     raise c.refuse(
         f"cannot pass {value.type.class_name} as a block",
         hint="Pass a Symbol literal or a lambda, or write the block out.",
@@ -77,59 +83,75 @@ def lower_call(c: Context, node: ast.Call, receiver: Value, void: bool) -> Send:
     """Lower a call's arguments, after its receiver."""
     parts = (partial(lower_spreading, c, arg) for arg in node.args)
     receiver, *values = operands.in_order(c, parts, [receiver])
-    call = Send(node.name, receiver, [], None, void, node)
+    call = Send(node.name, receiver, [], None, void, node, own=c.frame.scope.library)
     for arg, value in zip(node.args, values, strict=True):
-        if isinstance(arg, ast.Splat) and value.kind == Kind.TUPLE:
+        if isinstance(arg, ast.Splat) and _is_always_empty(value):
+            continue
+        if isinstance(arg, ast.Splat) and value.kind == Kind.TUPLE and not call.splat:
             call.args += members(c, value)
             continue
-        if call.splat:
-            raise c.refuse("a splat of unknown length must be the last argument", arg)
-        call.args.append(value)
-        call.splat = isinstance(arg, ast.Splat)
         braceless = isinstance(arg, ast.Hash) and not arg.braces
-        call.keywords = braceless and value.kind == Kind.SHAPE
+        if braceless and value.kind == Kind.SHAPE and not value.type.keys:
+            c.discard(value)
+        elif call.splat and not braceless:
+            call, value = settled(c, call), c.settle(value)
+            array, more = call.args.pop(), isinstance(arg, ast.Splat)
+            whole = send(c, array, "+", value) if more else splats.joined(c, (), array, [value])
+            call.args.append(c.settle(whole))
+        else:
+            call.args.append(value)
+            call.splat |= isinstance(arg, ast.Splat)
+            call.keywords = braceless
     return call
 
 
-def _with_splat(c: Context, method: ast.Def, args: list[Value]) -> tuple[ast.Def, list[Value]]:
-    """A local method and its arguments, the last of which was `*array`."""
-    *leading, array = (c.settle(arg) for arg in args)
-    open_params = [param.kind for param in method.block.params[len(leading) :]]
-    if open_params == ["rest"]:
-        taking = c.rewritten(method, rewrites.taking_an_array)
-        assert isinstance(taking, ast.Def)
-        return taking, [*leading, array]
-    if set(open_params) != {"required"}:
-        raise c.refuse(
-            "this method cannot take a splat of unknown length", hint="Pass the Array itself."
+def _is_always_empty(value: Value) -> bool:
+    return value.kind == Kind.ARRAY and value.type.element is types.NEVER
+
+
+def arguments_of(call: Send) -> Arguments:
+    return Arguments(call.args, call.keywords, call.splat, direct=True)
+
+
+def with_block(c: Context, node: ast.Call, call: Send, perform: Performer | None = None) -> Value:
+    """Give a call its block, and `perform` it or else dispatch it."""
+
+    def given(block: Block | None) -> Value:
+        whole = call.but(block=block)
+        if perform:
+            return perform(c, whole)
+        result = dispatch(c, whole)
+        if call.name in ("<<", "push") and result.kind == Kind.ARRAY and len(call.args) == 1:
+            element_aliases.after_store(c, result, literal(-1), call.args[0])
+        return result
+
+    if isinstance(written := node.block, ast.Block):
+        return jumps.with_target(
+            c, "done", lambda done: given(inline.closure(c, written, done)), void=call.void
         )
-    count = len(open_params)
-    differs = ir.Op("<>", arrays.length(array).expr, build.integer(count))
-    c.fail_if(differs, "ArgumentError", "wrong number of arguments")
-    return method, [*leading, *assignment.destructure(c, array, count, None)]
+    if written is None:
+        return given(call.block)
+    if c.general:
+        held = [call.receiver, *call.args]
+        *held, passed = operands.lower_all(c, [written.value], held)
+        call = call.on(held[0], held[1:])
+    else:
+        passed = c.lower(written.value)
+    if not (c.general and passed.type.nil and passed.slots):
+        return given(block_of(c, passed))
+    call, passed = settled(c, call), c.settle(passed)
+    return branches.choose(
+        c,
+        branches.nil_cond(c, passed),
+        lambda: given(None),
+        lambda: given(block_of(c, passed.but(passed.type.not_nil))),
+        void=call.void,
+    )
 
 
-def _with_block(c: Context, node: ast.Call, call: Send, method: ast.Def | None = None) -> Value:
-    def run(done: Target | None) -> Value:
-        if isinstance(node.block, ast.Block):
-            call.block = inline.closure(c, node.block, done)
-        elif node.block is not None:
-            call.block = block_of(c, c.lower(node.block.value))
-        if method is None:
-            result = dispatch(c, call)
-            if call.name in ("<<", "push") and result.kind == Kind.ARRAY and len(call.args) == 1:
-                element_aliases.after_store(c, result, literal(-1), call.args[0])
-            return result
-        if call.splat:
-            method_args = _with_splat(c, method, call.args)
-            return inline.call_method(c, *method_args, call.block, keywords=False, void=call.void)
-        return inline.call_method(
-            c, method, call.args, call.block, keywords=call.keywords, void=call.void
-        )
-
-    if isinstance(node.block, ast.Block):
-        return jumps.with_target(c, "done", run, void=call.void)
-    return run(None)
+def _local_method(c: Context, call: Send) -> Value:
+    method = c.methods[call.name]
+    return inline.call_method(c, method, arguments_of(call), call.block, void=call.void)
 
 
 @lowers(ast.Call)
@@ -142,6 +164,10 @@ def _call(c: Context, node: ast.Call, void: bool) -> Value:
 
 def call_keeping_query(c: Context, node: ast.Call, void: bool) -> Value:
     """Lower a call. A query that it gives has not run yet, and runs where it is first used."""
+    if c.general and not c.frame.scope.library:
+        value = c.general.call_self(c, node, void)
+        value = value or (_with_receiver if node.receiver else _without_receiver)(c, node, void)
+        return value if void else c.general.exposed(c, value)
     if node.receiver is None:
         return _without_receiver(c, node, void)
     if c.frame.scope.library:
@@ -157,34 +183,36 @@ def call_keeping_query(c: Context, node: ast.Call, void: bool) -> Value:
 
 def _with_receiver(c: Context, node: ast.Call, void: bool) -> Value:
     assert node.receiver is not None
-    if c.facts.knows(PARTLY_STALE) and (whole := partly_stale.receiver(c, node)):
+    if not c.general and c.facts.knows(PARTLY_STALE) and (whole := partly_stale.receiver(c, node)):
         receiver = whole
     elif isinstance(node.receiver, ast.Call):
         if _is_schema(c, node.receiver):
             return c.unit.database.call_function(c, node, node.receiver.name, void)
         at, c.point.at = c.point.at, c.point.at if c.frame.scope.library else node.receiver.start
+        outer = c.point.node
+        c.point.node = node.receiver if c.general else outer
         receiver = call_keeping_query(c, node.receiver, False)
-        c.point.at = at
+        c.point.at, c.point.node = at, outer
     else:
         receiver = c.lower(node.receiver)
     if not c.frame.scope.library:
         c.point.at = node.at
     if not node.safe or not receiver.type.nil:
-        return _with_block(c, node, lower_call(c, node, receiver, void))
+        return with_block(c, node, lower_call(c, node, receiver, void))
     receiver = c.settle(receiver)
     present = receiver.but(receiver.type.not_nil)
     return branches.choose(
         c,
         branches.nil_cond(c, receiver),
         lambda: NIL,
-        lambda: _with_block(c, node, lower_call(c, node, present, void)),
+        lambda: with_block(c, node, lower_call(c, node, present, void)),
         void=void,
     )
 
 
 def _is_ruby(c: Context, name: str) -> bool:
     kernel = table("Kernel")
-    return name in c.methods or name in MACROS or name in kernel.entries or name in kernel.refusals
+    return c.defines(name) or name in MACROS or name in kernel.entries or name in kernel.refusals
 
 
 def _is_schema(c: Context, node: ast.Call) -> bool:
@@ -197,7 +225,7 @@ def _is_schema(c: Context, node: ast.Call) -> bool:
 def _without_receiver(c: Context, node: ast.Call, void: bool) -> Value:
     name, library = node.name, c.frame.scope.library
     if not library and name in c.methods:
-        return _with_block(c, node, lower_call(c, node, KERNEL, void), c.methods[name])
+        return with_block(c, node, lower_call(c, node, KERNEL, void), _local_method)
     own = c.frame.scope.find("self") if library else None
     kernel = table("Kernel")
     private = not library and name.startswith("__") and (name, node.at) in c.derived(mentions.calls)
@@ -206,11 +234,13 @@ def _without_receiver(c: Context, node: ast.Call, void: bool) -> Value:
         and not private
         and (own is None or name.startswith("__") or name in _LIBRARY_MACROS)
     ):
-        return MACROS[name](c, node, void)
+        return (GENERAL_MACROS if c.general and name in GENERAL_MACROS else MACROS)[name](
+            c, node, void
+        )
     if own is not None and (name not in kernel.entries or _responds(c, own, name)):
-        return _with_block(c, node, lower_call(c, node, variables.read(c, own), void))
+        return with_block(c, node, lower_call(c, node, variables.read(c, own), void))
     if name in kernel.entries:
-        return _with_block(c, node, lower_call(c, node, KERNEL, void))
+        return with_block(c, node, lower_call(c, node, KERNEL, void))
     if name in kernel.refusals and not c.catalog.routines(None, name):
         raise no_entry(c, Send(name, KERNEL, [], node=node), [kernel])
     return c.unit.database.call_function(c, node, None, void)
@@ -230,18 +260,27 @@ def _yield(c: Context, node: ast.Yield, void: bool) -> Value:
             "no block given (yield)",
             sqlstate=diagnostics.SYNTAX_ERROR,
             hint="To add a row to a set-returning function's result, use emit.",
+            raises=("LocalJumpError", "no block given (yield)"),
         )
     written = ast.Call(node.start, node.end, None, "yield", node.args, node.start)
     call = lower_call(c, written, KERNEL, void)
+    return yield_to(c, c.frame.block, call)
+
+
+def yield_to(c: Context, block: Block, call: Send) -> Value:
+    if isinstance(block, RubyBlock):
+        direct = call.name != "yield" or call.node is None or not c.frame.scope.library
+        return block.given(c, arguments_of(call)._replace(direct=direct), void=call.void)
     if call.splat:
-        raise c.refuse("cannot yield a splat of unknown length")
-    return c.frame.block.call(c, *call.args, void=void)
+        raise c.refuse("this block cannot take a splat of unknown length", hint="Pass the Array.")
+    return block.call(c, *call.args, void=call.void)
 
 
 @lowers(ast.Def)
 def _def(c: Context, node: ast.Def, void: bool) -> Value:
-    if c.frame.pinned or c.point.loops or node not in c.derived(_unconditional):
-        raise c.refuse("a method must be defined at the top of the body", hint="Use a lambda here.")
+    plain = node.owner is None and node.name.rstrip("?!").isidentifier()
+    if not plain or c.frame.pinned or c.point.loops or node not in c.derived(_unconditional):
+        raise Outgrown
     c.methods[node.name] = node
     return symbol(node.name)
 

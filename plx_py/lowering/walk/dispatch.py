@@ -13,7 +13,7 @@ from plx_py.ir.template import template
 from plx_py.lowering.control import branches, variables
 from plx_py.lowering.objects import erasure
 from plx_py.lowering.state.blocks import Block
-from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.context import Context, Outgrown
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.tables import (
@@ -28,7 +28,7 @@ from plx_py.lowering.state.tables import (
     tables_of,
 )
 from plx_py.lowering.state.values import NIL, Value, compound, is_nil, members, scalar
-from plx_py.lowering.walk import assignment, inline
+from plx_py.lowering.walk import assignment, by_class, inline, ruby_errors, splats
 from plx_py.syntax import ast
 from plx_py.syntax.parser import parse
 from plx_py.types import Kind, Mixed, Type
@@ -36,7 +36,21 @@ from plx_py.types.details import Named
 
 _NOT_RESTORED: Fact[Hashable] = Fact()
 """The call at this site is refused on the restored value of an erased operand."""
+STEPPED: Fact[()] = Fact()
+"""The body takes values from an Enumerator one by one, so each needs a cursor."""
+_CURSOR = "cursor"
+_PRINTING = (
+    "to_s",
+    "inspect",
+    "to_json",
+    "as_json",
+    "to_fs",
+    "to_formatted_s",
+    "to_query",
+    "to_param",
+)
 _OPERATORS = {"+", "-", "*", "/", "%", "**", "<", "<=", ">", ">=", "<=>", "==", "!=", "&", "|", "^"}
+_TEXTS = ("to_s", "inspect", "to_json", "name", "message")
 _OPAQUE_METHODS = ("nil?", "to_json", "as_json", "dup", "freeze", "__stored")
 _FOREIGN = "This type has no Ruby class. Pass it to a SQL function, or use its text, with .to_s."
 _COERCIONS = {
@@ -44,7 +58,8 @@ _COERCIONS = {
     Kind.QUERY: ("Array",),
     Kind.SHAPE: ("Hash",),
     Kind.ENUM: ("String",),
-    Kind.INTEGER: ("Float", "BigDecimal"),
+    Kind.INTEGER: ("Float", "BigDecimal", "BigInteger"),
+    Kind.BIG: ("Integer", "Float", "BigDecimal"),
 }
 
 
@@ -63,11 +78,23 @@ def send(
     block: Block | None = None,
     void: bool = False,
 ) -> Value:
-    """Call a Ruby method from the compiler's own code."""
-    return dispatch(c, Send(name, receiver, list(args), block, void))
+    """Call a Ruby method from the compiler's own code, which gets text as a plain String."""
+    value = dispatch(c, Send(name, receiver, list(args), block, void))
+    return as_text(c, value) if value.type.indirect and name in _TEXTS else value
+
+
+def as_text(c: Context, value: Value) -> Value:
+    """What a method such as `to_s` gave, as a plain String."""
+    return Value(types.STRING.but(nil=value.type.nil), convert(c, value, types.STRING).slots)
 
 
 def dispatch(c: Context, call: Send) -> Value:
+    if c.general and (value := c.general.call(c, call)) is not None:
+        return value
+    return by_tables(c, call)
+
+
+def by_tables(c: Context, call: Send) -> Value:
     receiver = call.receiver
     other = call.args[0] if call.name in _OPERATORS and call.args else None
     if receiver.kind == Kind.JSON and receiver.type.mixed is Mixed.OPAQUE:
@@ -75,30 +102,38 @@ def dispatch(c: Context, call: Send) -> Value:
             return _with_opaque(c, call, 0)
     elif other and other.kind == Kind.JSON and types.is_erased_scalar(other.type):
         return _with_opaque(c, call, 1)
+    if receiver.type.mixed and call.name in _PRINTING:
+        check_class_kept(c, receiver)
     tables = tables_of(receiver.type)
     asked = [*tables, table(other.kind)] if other else tables
-    for owner in asked:
-        if owner.interceptor and (value := owner.interceptor(c, call)) is not None:
+    for intercept in (each for owner in asked for each in owner.interceptors):
+        if (value := intercept(c, call)) is not None:
             return value
     match = find(c, tables, call)
     if match is None and _has_view(receiver.type, call.name, tables):
         if receiver.type.nil:
-            return _split_on_nil(c, call)
+            return split_on_nil(c, call)
         assert tables[0].view is not None
         call = settled(c, call)
         if (viewed := tables[0].view(c, call)) is not None:
-            return dispatch(c, replace(call, receiver=viewed))
+            return dispatch(c, call.but(receiver=viewed))
     match = match or find(c, [table("Object")], call)
     if match is None:
         n = next((n for n, arg in enumerate(call.args, 1) if types.is_erased_scalar(arg.type)), 0)
-        return _with_opaque(c, call, n) if n else _without_entry(c, call, tables)
+        return _with_opaque(c, call, n) if n else without_entry(c, call, tables)
     may_be_nil = receiver.type.nil and receiver.kind != Kind.NIL
-    if may_be_nil and not match.entry.nil and _nil_responds(call.name):
-        return _split_on_nil(c, call)
+    if may_be_nil and not match.entry.nil and nil_responds(call.name):
+        return split_on_nil(c, call)
     return apply(c, call, match)
 
 
-def _nil_responds(name: str) -> bool:
+def check_class_kept(c: Context, value: Value) -> None:
+    """The plain model widens an Integer that meets another number, which is not to be seen."""
+    if value.type.mixed and not c.general and value.kind in (Kind.FLOAT, Kind.RATIONAL):
+        raise Outgrown
+
+
+def nil_responds(name: str) -> bool:
     return responds(types.NIL, name) or name in table("Object").entries
 
 
@@ -162,11 +197,16 @@ def not_nil(c: Context, value: Value, error: str, message: str) -> Value:
     if not value.type.nil:
         return value
     value = c.settle(value)
-    if len(value.slots) == 1 and value.kind not in (
-        *types.ROWS,
-        Kind.UNTYPED,
-        Kind.CLASS,
-        Kind.PROC,
+    if (
+        len(value.slots) == 1
+        and not value.type.indirect
+        and value.kind
+        not in (
+            *types.ROWS,
+            Kind.UNTYPED,
+            Kind.CLASS,
+            Kind.PROC,
+        )
     ):
         checked = value.but(value.type.not_nil, (ir.Guard(value.expr, error, message),))
     else:
@@ -177,17 +217,17 @@ def not_nil(c: Context, value: Value, error: str, message: str) -> Value:
     return checked
 
 
-def _split_on_nil(c: Context, call: Send) -> Value:
+def split_on_nil(c: Context, call: Send) -> Value:
     call = settled(c, call)
     receiver = call.receiver
-    if not _nil_responds(call.name):
+    if not nil_responds(call.name):
         receiver = c.settle(not_nil(c, receiver, "NoMethodError", call.name))
-        return dispatch(c, replace(call, receiver=receiver))
+        return dispatch(c, call.but(receiver=receiver))
     return branches.choose(
         c,
         branches.nil_cond(c, receiver),
-        lambda: dispatch(c, replace(call, receiver=NIL)),
-        lambda: dispatch(c, replace(call, receiver=receiver.but(receiver.type.not_nil))),
+        lambda: dispatch(c, call.but(receiver=NIL)),
+        lambda: dispatch(c, call.but(receiver=receiver.but(receiver.type.not_nil))),
         void=call.void,
     )
 
@@ -197,9 +237,11 @@ def find(c: Context, tables: Sequence[Table], call: Send) -> Match | None:
     entries = [entry for owner in tables for entry in owner.entries.get(call.name, ())]
     for coercing in (False, True):
         for entry in entries:
+            if entry.raw:
+                return Match(entry, [])
             if entry.takes_block == (call.block is None):
                 continue
-            pairs = _pair_up(c, entry, call)
+            pairs = pair_up(c, entry, call)
             if pairs is not None and all(not v or _accepts(p, v.type, coercing) for p, v in pairs):
                 return Match(entry, pairs)
     return None
@@ -210,13 +252,17 @@ def answers(c: Context, type: Type, call: Send) -> bool:
     tables = tables_of(type)
     if find(c, tables, call):
         return True
-    return not call.block and bool(find(c, tables, replace(call, block=Block())))
+    return not call.block and bool(find(c, tables, call.but(block=Block())))
 
 
-def _pair_up(c: Context, entry: Entry, call: Send) -> list[tuple[Param, Value | None]] | None:
+def pair_up(c: Context, entry: Entry, call: Send) -> list[tuple[Param, Value | None]] | None:
     args = list(call.args)
     named: dict[object, Value] = {}
-    if call.keywords and any(param.keyword for param in entry.params):
+    if (
+        call.keywords
+        and args[-1].kind == Kind.SHAPE
+        and any(param.keyword for param in entry.params)
+    ):
         options = args.pop()
         names = (key[1] for key in options.type.keys if isinstance(key, tuple))
         named = dict(zip(names, members(c, options), strict=True))
@@ -236,7 +282,16 @@ def _pair_up(c: Context, entry: Entry, call: Send) -> list[tuple[Param, Value | 
     return None if args or named or call.splat else pairs
 
 
+def takes_handle(param: Param, kind: Kind) -> bool:
+    """Whether a parameter of the library's Ruby takes a shared collection as it is."""
+    return (
+        kind != Kind.SHARED_STRING and types.CONTENTS.get(kind) in param.kinds and not param.element
+    )
+
+
 def _accepts(param: Param, type: Type, coercing: bool) -> bool:
+    if type.indirect and takes_handle(param, type.kind):
+        return True
     if type.kind == Kind.ARRAY and param.element in NAMED_TYPES:
         inside = Param("", (param.element,), None, True, None, False, False)
         return type.element is types.NEVER or _accepts(inside, type.element, coercing)
@@ -267,7 +322,7 @@ def _coerced_type(param: Param, type: Type) -> Type:
 
 
 def _coerce(c: Context, param: Param, value: Value) -> Value:
-    if param.kinds and value.kind not in (*param.kinds, Kind.NIL):
+    if param.kinds and value.kind not in (*param.kinds, Kind.NIL) and not value.type.indirect:
         value = convert(c, value, _coerced_type(param, value.type))
     if value.kind == Kind.ARRAY and param.element in NAMED_TYPES:
         value = convert(c, value, types.array(NAMED_TYPES[param.element].or_nil).but(nil=False))
@@ -298,10 +353,30 @@ def _is_ready(call: Send, match: Match) -> bool:
     return match.entry.nil or not call.receiver.type.nil
 
 
+def _is_any_number(param: Param, value: Value) -> bool:
+    takes_both = Kind.INTEGER in param.kinds and Kind.FLOAT in param.kinds
+    return value.kind == Kind.JSON and takes_both and Kind.JSON not in param.kinds
+
+
+def by_json_number(c: Context, call: Send, n: int) -> Value:
+    """A call whose operand `n`, counted from the receiver, is JSON for an Integer or a Float."""
+    call = settled(c, call)
+    operands = [call.receiver, *call.args]
+
+    def given(number: Value) -> Value:
+        receiver, *args = (number if i == n else each for i, each in enumerate(operands))
+        return dispatch(c, call.on(receiver, args))
+
+    return by_class.split_json(c, operands[n], given, Kind.INTEGER, Kind.FLOAT, void=call.void)
+
+
 def apply(c: Context, call: Send, match: Match) -> Value:
     entry = match.entry
-    if entry.lazy and entry.python is not None and _is_ready(call, match):
+    if entry.python is not None and (entry.raw or (entry.lazy and _is_ready(call, match))):
         return entry.python(c, call)
+    for param, value in match.pairs:
+        if value and _is_any_number(param, value) and value in call.args:
+            return by_json_number(c, call, call.args.index(value) + 1)
     params = [param for param, _ in match.pairs]
     operands = [call.receiver]
     operands += [value or c.lower(_default(p.default or "nil")) for p, value in match.pairs]
@@ -313,7 +388,7 @@ def apply(c: Context, call: Send, match: Match) -> Value:
         for p, v in zip(params, operands[1:], strict=True)
     )
     lazy = (entry.lazy or entry.sql is not None) and exact and not (checked and c.point.protected)
-    lazy = lazy and all(len(v.slots) == 1 and build.is_cheap(v.expr) for v in checked)
+    lazy = lazy and all(len(v.slots) == 1 and build.is_cheap(v.slots[0]) for v in checked)
     if not lazy:
         operands = [c.settle(value) for value in operands]
     for n, check in enumerate(checks):
@@ -367,26 +442,40 @@ def fill(c: Context, source: str, type: Type, *operands: Value) -> Value:
     return scalar(type, c.freeze(expr, type.slots[0]) if form.volatile else expr)
 
 
-def enumerator(call: Send) -> Value:
+def enumerator(c: Context, call: Send, kind: Kind = Kind.ENUMERATOR) -> Value:
     """What a method gives when called without its block: the call, kept for later."""
     parts = [call.receiver, *call.args]
-    type = types.make(
-        Kind.ENUMERATOR, args=tuple(part.type for part in parts), detail=Named(call.name)
-    )
+    keys: tuple[Hashable, ...] = ()
+    if c.general and c.facts.knows(STEPPED):
+        keys = (*range(len(parts)), _CURSOR)
+        parts = [*map(c.settle, parts), c.general.cursor(c)]
+    type = types.make(kind, "", tuple(part.type for part in parts), keys, Named(call.name))
     return compound(type, parts)
+
+
+def has_cursor(type: Type) -> bool:
+    return _CURSOR in type.keys
+
+
+def kept_call(c: Context, enumerator: Value) -> list[Value]:
+    """The receiver and the arguments."""
+    return members(c, enumerator)[: -1 if has_cursor(enumerator.type) else None]
 
 
 def _position(call: Send) -> int | None:
     return call.node.at if call.node else None
 
 
-def _without_entry(c: Context, call: Send, tables: list[Table]) -> Value:
+def without_entry(c: Context, call: Send, tables: list[Table]) -> Value:
     receiver = call.receiver
     tables = [*tables, table("Object")]
-    if call.block is None and find(c, tables[:-1], replace(call, block=Block())):
+    entries = [entry for each in tables for entry in each.entries.get(call.name, ())]
+    if call.splat and entries and c.general:
+        return splats.spread(c, call, entries)
+    if call.block is None and find(c, tables[:-1], call.but(block=Block())):
         call = settled(c, call)
         call.receiver = c.settle(not_nil(c, call.receiver, "NoMethodError", call.name))
-        return enumerator(call)
+        return enumerator(c, call)
     if receiver.kind == Kind.NIL:
         settled(c, call)
         c.fail("NoMethodError", errors.no_method_on_nil(call.name))
@@ -409,6 +498,7 @@ def no_entry(c: Context, call: Send, tables: Sequence[Table]) -> diagnostics.Dia
             at,
             sqlstate=diagnostics.TYPE_MISMATCH,
             hint=hint or f"It takes {' or '.join(forms)}.",
+            raises=ruby_errors.of_operands(call) if c.general else None,
         )
     if hint:
         return c.refuse(f'method "{name}"{owner} is not supported', at, hint=hint)
@@ -418,6 +508,7 @@ def no_entry(c: Context, call: Send, tables: Sequence[Table]) -> diagnostics.Dia
         sqlstate=diagnostics.UNDEFINED_METHOD,
         hint=diagnostics.did_you_mean(name, _names(type, tables))
         or (_FOREIGN if type.kind == Kind.OTHER else None),
+        raises=ruby_errors.of_missing(type, name) if c.general else None,
     )
 
 

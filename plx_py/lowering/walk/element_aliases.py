@@ -18,6 +18,8 @@ from plx_py.types import Kind
 
 def is_changed_later(c: Context, value: Value) -> bool:
     """Whether a value is, or is built from, a local that is changed after it is stored."""
+    if c.general:
+        return False
     if value.variable is not None:
         return c.facts.knows(variables.CHANGED_AFTER_STORE, value.variable)
     parts = value.parts if value.kind in (Kind.TUPLE, Kind.SHAPE) else None

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
 from plx_py import diagnostics, ir, types
 from plx_py.frozen import frozen
 from plx_py.ir import build, errors
-from plx_py.lowering.control import branches, jumps, loops
+from plx_py.lowering.control import branches, jumps, loops, variables
 from plx_py.lowering.state import flow
 from plx_py.lowering.state.context import Arm, Context, lowers
+from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
-from plx_py.lowering.state.flow import Env
+from plx_py.lowering.state.flow import Env, Variable
 from plx_py.lowering.state.targets import Ensure, Target
-from plx_py.lowering.state.values import Value, members
-from plx_py.lowering.walk import assignment
+from plx_py.lowering.state.values import NIL, Value, class_value, members
+from plx_py.lowering.walk import assignment, narrowing
+from plx_py.lowering.walk.dispatch import send
 from plx_py.lowering.walk.expressions import lower_spreading
 from plx_py.lowering.walk.statements import statement
-from plx_py.syntax import ast
+from plx_py.syntax import ast, mentions
 from plx_py.types import Kind
-from plx_py.types.details import Detail
+from plx_py.types.details import Detail, Nominal
 
 _RETRIED: Fact[Hashable] = Fact()
 """The `begin` at this site has a `retry` that is reached."""
@@ -55,6 +57,12 @@ def error_type(handler: ast.Node | None = None) -> types.Type:
     )
 
 
+def detached(c: Context, error: Value) -> Value:
+    """A rescued error, for code outside its clause."""
+    own = (error_type() if each.kind == Kind.ERROR else each for each in types.members(error.type))
+    return convert(c, error, types.unite_all(tuple(own))) if error.slots else error
+
+
 @lowers(ast.Begin)
 def _begin(c: Context, node: ast.Begin, void: bool) -> Value:
     body = partial(_rescuing if node.rescues else _plain, c, node, void)
@@ -67,14 +75,17 @@ def _plain(c: Context, node: ast.Begin, void: bool) -> Value:
     return statement(c, node.body, void)
 
 
-def _protect(c: Context, run: Callable[[], object]) -> tuple[Arm, Env]:
+def _protect(
+    c: Context, run: Callable[[], object], rescuing: Sequence[str] = ()
+) -> tuple[Arm, Env]:
     """Lower code that an error may leave at any point. Also gives what holds then."""
     failed = dict(c.env)
 
     def watched() -> None:
         c.point.protected += 1
         c.point.watchers = (*c.point.watchers, failed)
-        run()
+        c.point.rescuing = (*c.point.rescuing, *rescuing)
+        c.sealed(run)
 
     arm = c.arm(watched, c.env)
     return arm, {variable: state for variable, state in failed.items() if variable.alive}
@@ -104,47 +115,93 @@ def _attempt(c: Context, node: ast.Begin, done: Target, again: Target) -> None:
             jumps.jump(c, done, statement(c, node.body, done.void))
         c.run(node.body)
 
-    def handler(clause: ast.Rescue) -> None:
-        c.point.protected += 1
-        if not c.frame.pinned:
-            c.point.line = c.unit.sources.line_of(clause.start)
-        error = c.temps(error_type(clause), "error").but()
-        error.slots = (*error.slots[:-1], build.TRUE)
-        names = (slot.var for slot in error.slots if isinstance(slot, ir.Ref))
-        c.emit(ir.Diagnostics(c.line, tuple(zip(names, FIELDS.values(), strict=True)), True))
+    def handle(clause: ast.Rescue, error: Value) -> Value:
         c.point.frame = c.frame._replace(on_retry=again, rescued=error)
         if clause.target is not None:
             named = error.but()
-            named.stable = True
+            named.stable = error.kind == Kind.ERROR
             assignment.assign(c, clause.target, named)
         jumps.jump(c, done, statement(c, clause.body, done.void))
 
+    def start(clause: ast.Rescue) -> int:
+        return line if c.frame.pinned else c.unit.sources.line_of(clause.start)
+
+    def by_code(clause: ast.Rescue) -> None:
+        c.point.protected += 1
+        c.point.line = start(clause)
+        handle(clause, _caught(c, clause))
+
+    def in_turn() -> None:
+        """The server cannot tell the clauses' classes apart, so each clause tests the error."""
+        c.point.protected += 1
+        error = _caught(c, node)
+        held = c.hidden("error")
+        variables.bind(c, held, c.general.rescued(c, error) if c.general else error)
+        for clause, own in zip(node.rescues, classes, strict=True):
+            c.point.line = start(clause)
+            taken = branches.any_of(c, [partial(_is_a, c, held, klass) for klass in own])
+            branches.choose(
+                c, taken, partial(_with, c, held, partial(handle, clause)), lambda: NIL, void=True
+            )
+        c.stop(ir.Raise(c.line, "EXCEPTION", ()))
+
     line = c.line
-    conditions = [_conditions(c, clause) for clause in node.rescues]
-    arm, failed = _protect(c, body)
-    handlers = []
-    for clause, codes in zip(node.rescues, conditions, strict=True):
-        caught = c.arm(partial(handler, clause), dict(failed))
-        start = line if c.frame.pinned else c.unit.sources.line_of(clause.start)
-        handlers.append(ir.Handler(start, codes, tuple(caught.body)))
+    classes = [_classes(c, clause) for clause in node.rescues]
+    every = [klass for own in classes for klass in own]
+    arm, failed = _protect(c, body, [klass.type.name for klass in every])
+    if c.general or not c.derived(mentions.raised).isdisjoint(errors.NOT_STANDARD):
+        caught = c.arm(partial(c.sealed, in_turn), failed)
+        handlers = [ir.Handler(start(node.rescues[0]), _codes(every), tuple(caught.body))]
+    else:
+        handlers = []
+        for clause, own in zip(node.rescues, classes, strict=True):
+            caught = c.arm(partial(by_code, clause), dict(failed))
+            handlers.append(ir.Handler(start(clause), _codes(own), tuple(caught.body)))
     c.emit(ir.Block(line, ir.Label("protected"), tuple(arm.body), tuple(handlers)))
     c.resume(arm.env)
     jumps.jump(c, done, statement(c, node.otherwise, done.void))
 
 
-def _conditions(c: Context, clause: ast.Rescue) -> tuple[str, ...]:
-    groups = []
+def _caught(c: Context, handler: ast.Node) -> Value:
+    error = c.temps(error_type(handler), "error").but()
+    error.slots = (*error.slots[:-1], build.TRUE)
+    names = (slot.var for slot in error.slots if isinstance(slot, ir.Ref))
+    c.emit(ir.Diagnostics(c.line, tuple(zip(names, FIELDS.values(), strict=True)), True))
+    return error
+
+
+def _is_a(c: Context, error: Variable, klass: Value) -> branches.Cond:
+    result = branches.truth(c, send(c, variables.read(c, error), "is_a?", klass))
+    narrowing.of_variable(c, error, klass, result)
+    return result
+
+
+def _with(c: Context, error: Variable, handle: Callable[[Value], Value]) -> Value:
+    return handle(c.settle(variables.read(c, error)))
+
+
+def _classes(c: Context, clause: ast.Rescue) -> list[Value]:
+    found = []
     for node in clause.classes:
         value = lower_spreading(c, node)
         for named in members(c, value) if value.kind == Kind.TUPLE else [value]:
-            if named.kind != Kind.CLASS or named.type.name not in errors.CLASSES:
+            own = isinstance(named.type.detail, Nominal)
+            if named.kind != Kind.CLASS or not (own or named.type.name in errors.CLASSES):
                 raise c.refuse(
                     "rescue takes error classes",
                     node,
                     sqlstate=diagnostics.TYPE_MISMATCH,
                     hint="Name one such as ArgumentError or PG::UniqueViolation.",
                 )
-            groups.append(errors.codes_rescued_by(named.type.name))
+            found.append(named)
+    return found or [class_value("StandardError")]
+
+
+def _codes(classes: Sequence[Value]) -> tuple[str, ...]:
+    """What the server must hand over for these classes. None at all means every error."""
+    if any(isinstance(klass.type.detail, Nominal) for klass in classes):
+        return ()
+    groups = [errors.codes_rescued_by(klass.type.name) for klass in classes]
     return tuple(dict.fromkeys(code for group in groups for code in group)) if all(groups) else ()
 
 
@@ -181,6 +238,9 @@ def _ensuring(c: Context, cleanup: ast.Node, body: Callable[[], Value], done: Ta
 def _clean_up_and_raise(c: Context, cleanup: ast.Node) -> None:
     if not c.frame.pinned:
         c.point.line = c.unit.sources.line_of(cleanup.start)
-    c.point.frame = c.frame._replace(pinned=True, rescued=None)
-    c.run(cleanup)
+    error = c.snapshot(c.general.rescued(c, _caught(c, cleanup))) if c.general else None
+    c.point.frame = c.frame._replace(pinned=True, rescued=error)
+    c.sealed(lambda: c.run(cleanup))
+    if c.general and error:
+        c.general.raise_again(c, error)
     c.stop(ir.Raise(c.line, "EXCEPTION", ()))

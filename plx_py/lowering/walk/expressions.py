@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from decimal import Decimal
 from functools import partial
+from typing import TypeVar
 
-from plx_py import diagnostics, types
+from plx_py import diagnostics, ir, types
 from plx_py.ir import build, errors
 from plx_py.ir.build import concatenation
 from plx_py.lowering.control import operands, variables
 from plx_py.lowering.objects import hash_storage
-from plx_py.lowering.state.context import Context, lowers
+from plx_py.lowering.state import sharing
+from plx_py.lowering.state.context import Context, Outgrown, lowers
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import CONSTANTS, GLOBALS, TABLES
 from plx_py.lowering.state.values import (
@@ -24,7 +28,7 @@ from plx_py.lowering.state.values import (
     scalar,
     tuple_of,
 )
-from plx_py.lowering.walk import assignment, in_place, inline, partly_stale
+from plx_py.lowering.walk import assignment, by_class, in_place, inline, partly_stale
 from plx_py.lowering.walk.dispatch import send
 from plx_py.lowering.walk.hints import hint_for
 from plx_py.syntax import ast, rewrites
@@ -34,22 +38,21 @@ from plx_py.types import Kind
 CORE_CLASSES = {"Object", "NilClass", "TrueClass", "FalseClass", "Comparable", "Enumerable", "Proc"}
 CORE_CLASSES |= {"Integer", "Float", "Numeric", "BigDecimal", "String", "Symbol", "Date", "Time"}
 CORE_CLASSES |= {"Array", "Hash", "Set", "Range", "Regexp", "MatchData"}
-_NO_OBJECTS = "There are no objects, files or threads here; use rows, Hashes and SQL."
-_UNSUPPORTED_CLASSES = {"Class", "Module", "Struct", "OpenStruct", "Data", "IO", "Dir", "ENV"}
-_UNSUPPORTED_CLASSES |= {"Thread", "Mutex", "Process", "Marshal", "STDOUT", "STDERR", "STDIN"}
-_UNSUPPORTED_CLASSES |= {"Net::HTTP", "Rails", "ActiveRecord::Base", "YAML", "CSV"}
+_NO_SYSTEM = "There are no files, threads or gems here; use your own classes, rows and SQL."
+_UNSUPPORTED_CLASSES = {"OpenStruct", "IO", "Dir", "ENV", "Thread", "Mutex", "Process", "Marshal"}
+_UNSUPPORTED_CLASSES |= {"STDOUT", "STDERR", "STDIN", "Net::HTTP", "Rails", "ActiveRecord::Base"}
+_UNSUPPORTED_CLASSES |= {"YAML", "CSV"}
 _LONGEST_SHAPE = 64
+_T = TypeVar("_T")
 
 
 @lowers(ast.Constant)
 def _constant(c: Context, node: ast.Constant, void: bool) -> Value:
     value = node.value
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
-        raise c.refuse(
-            "integer literal does not fit in 64 bits",
-            sqlstate="22003",
-            hint='Write BigDecimal("...") for a larger number.',
-        )
+        if not c.general:
+            raise Outgrown
+        return scalar(types.BIG, ir.Lit(Decimal(value), ir.NUMERIC))
     if isinstance(value, float) and math.isinf(value):
         raise c.refuse(
             "float literal is out of range", sqlstate="22003", hint="Use Float::INFINITY."
@@ -79,7 +82,12 @@ def _string(c: Context, node: ast.Str | ast.Sym, void: bool) -> Value:
     parts = operands.in_order(c, (partial(interpolated, c, part) for part in node.parts))
     known = (build.text(p.literal) if isinstance(p.literal, str) else p.expr for p in parts)
     type = types.STRING if isinstance(node, ast.Str) else types.SYMBOL
-    return scalar(type, concatenation(list(known)))
+    value = scalar(type, concatenation(list(known)))
+    if c.unit.program.magic and type is types.STRING and not c.frame.scope.library:
+        written = all(isinstance(part, ast.Text) for part in node.parts)
+        if written and ("frozen_string_literal", "true") in c.unit.program.magic:
+            value.shares = sharing.FROZEN
+    return value
 
 
 def spread(c: Context, value: Value) -> Value:
@@ -98,6 +106,10 @@ def spread(c: Context, value: Value) -> Value:
         Kind.RANGE,
         Kind.ENUMERATOR,
     )
+    if value.kind == Kind.SHARED_ARRAY and not value.type.nil:
+        return send(c, value, "dup")
+    if value.type.indirect:
+        return send(c, value, "__splat")
     return inline.ruby(c, "value.to_a" if listed else "Array(value)", {"value": value})
 
 
@@ -134,7 +146,7 @@ def _hash(c: Context, node: ast.Hash, void: bool) -> Value:
     pairs = [(next(values) if key else None, next(values)) for key, _ in node.pairs]
     keys = [literal_key(key) if key else None for key, _ in pairs]
     numbers = [key for key, _ in pairs if key and key.kind in types.NUMBERS and key.literal]
-    if None in keys and len({number.literal for number in numbers}) == len(pairs):
+    if None in keys and not c.general and len({number.literal for number in numbers}) == len(pairs):
         return _number_table(c, numbers, [value for _, value in pairs])
     known = tuple(key for key in keys if key is not None)
     if len(set(known)) == len(pairs) <= _LONGEST_SHAPE:
@@ -190,13 +202,27 @@ def range_value(c: Context, low: Value, high: Value, exclusive: Value) -> Value:
             for v in (low, high)
         )
     kinds = {low.kind, high.kind}
-    if Kind.BOOLEAN in kinds or (Kind.STRING in kinds and not kinds.isdisjoint(types.NUMBERS)):
+    if Kind.UNION in kinds or not kinds.isdisjoint((Kind.BIG, Kind.SHARED_STRING)):
+        return _range_by_class(c, c.settle(low), c.settle(high), exclusive)
+    if kinds & {Kind.BOOLEAN, Kind.RANGE} or (
+        Kind.STRING in kinds and not kinds.isdisjoint(types.NUMBERS)
+    ):
         raise c.refuse(
             f"bad value for range: {low.type.class_name} to {high.type.class_name}",
             sqlstate=diagnostics.TYPE_MISMATCH,
             hint="Give it two numbers, two Strings, or two dates or times.",
         )
     return compound(types.range_of(low.type, high.type), (low, high, exclusive))
+
+
+def _range_by_class(c: Context, low: Value, high: Value, exclusive: Value) -> Value:
+    if low.kind == Kind.UNION:
+        return by_class.split(c, low, lambda end: range_value(c, end, high, exclusive), void=False)
+    if high.kind == Kind.UNION:
+        return by_class.split(c, high, lambda end: range_value(c, low, end, exclusive), void=False)
+    plain = {Kind.BIG: types.INTEGER, Kind.SHARED_STRING: types.STRING}
+    low, high = (convert(c, end, plain.get(end.kind, end.type)) for end in (low, high))
+    return range_value(c, low, high, exclusive)
 
 
 @lowers(ast.Lambda)
@@ -213,7 +239,7 @@ def _local(c: Context, node: ast.Local, void: bool) -> Value:
 def _self(c: Context, node: ast.Self, void: bool) -> Value:
     variable = c.frame.scope.find("self")
     if variable is None:
-        raise c.refuse("self is not supported", hint=_NO_OBJECTS)
+        raise Outgrown
     return variables.read(c, variable)
 
 
@@ -232,7 +258,7 @@ def _const(c: Context, node: ast.Const, void: bool) -> Value:
     if is_class(name):
         return class_value(name)
     if name in _UNSUPPORTED_CLASSES:
-        raise c.refuse(f"{name} is not supported", hint=_NO_OBJECTS)
+        raise c.refuse(f"{name} is not supported", hint=_NO_SYSTEM)
     known = (*c.unit.constants, *CONSTANTS, *CORE_CLASSES, *errors.CLASSES)
     modules = (table[:-1] for table in TABLES if table.endswith("."))
     raise c.refuse(
@@ -283,6 +309,11 @@ def _defined(c: Context, node: ast.Defined, void: bool) -> Value:
     )
 
 
+@lowers(ast.Class, ast.Super, ast.ConstOf)
+def _of_classes(c: Context, node: ast.Node, void: bool) -> Value:
+    raise Outgrown
+
+
 @lowers(ast.Splat, ast.BlockPass)
 def _misplaced(c: Context, node: ast.Node, void: bool) -> Value:
     raise c.refuse("a splat is not supported here", hint="Pass the Array itself.")
@@ -290,12 +321,16 @@ def _misplaced(c: Context, node: ast.Node, void: bool) -> Value:
 
 @lowers(rewrites.Let)
 def _let(c: Context, node: rewrites.Let, void: bool) -> Value:
+    return within(c, node, lambda: c.lower(node.body, void))
+
+
+def within(c: Context, node: rewrites.Let, body: Callable[[], _T]) -> _T:
     value, outer, mark = c.lower(node.value), c.frame, len(c.live)
-    scope = inline.open_scope(c, c.site(), [node.name], outer.scope, outer.scope.library)
+    scope = inline.open_scope(c, (c.site(), node), [node.name], outer.scope, outer.scope.library)
     try:
         variables.pass_to(c, scope.variables[node.name], value)
         c.point.frame = outer._replace(scope=scope)
-        return c.lower(node.body, void)
+        return body()
     finally:
         c.point.frame = outer
         c.bury(mark)
@@ -320,10 +355,12 @@ def _assign(c: Context, node: ast.Assign, void: bool) -> Value:
     if isinstance(target, ast.Call) and target.receiver is not None:
         if target.safe or not void:
             return c.lower(c.rewritten(node, rewrites.setter_and_reader), void)
-        if (ordered := c.rewritten(node, in_place.inner_first)) is not node:
+        if not c.general and (ordered := c.rewritten(node, in_place.inner_first)) is not node:
             return c.lower(ordered, void)
-        if partly_stale.write(c, node):
+        if not c.general and partly_stale.write(c, node):
             return NIL
+        if c.general and isinstance(target.receiver, ast.Self):
+            return c.lower(c.rewritten(node, rewrites.setter_call), void)
         receiver, *args = operands.lower_all(c, (target.receiver, *target.args, node.value))
         assignment.call_setter(c, target, receiver, args)
         return NIL
@@ -331,11 +368,11 @@ def _assign(c: Context, node: ast.Assign, void: bool) -> Value:
         ordered = c.rewritten(node, rewrites.indexes_first)
         if ordered is not node:
             return c.lower(ordered, void)
-    if isinstance(target, ast.Global):
-        _global(c, target, void)
+    if isinstance(target, ast.Global) and not c.general:
+        raise Outgrown
     c.clash = None
     value = c.unit.database.assigned_value(c, node) or c.lower(node.value)
-    if not isinstance(target, (ast.Local, ast.Const)):
+    if not isinstance(target, (ast.Local, ast.Const)) or (c.general and value.kind == Kind.CLASS):
         whole = None if void else variables.hold(c, value)
         assignment.assign(c, target, variables.read(c, whole) if whole else value)
         return variables.read(c, whole) if whole else NIL

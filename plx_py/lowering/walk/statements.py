@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from plx_py import diagnostics
+from plx_py import diagnostics, types
 from plx_py.lowering.control import branches, jumps, loops, variables
 from plx_py.lowering.control.branches import Cond
 from plx_py.lowering.state import flow
+from plx_py.lowering.state.alternatives import alternatives, among
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context, lowers
 from plx_py.lowering.state.targets import Target
 from plx_py.lowering.state.values import NIL, Value, literal, members
+from plx_py.lowering.walk import narrowing
 from plx_py.lowering.walk.dispatch import send
-from plx_py.lowering.walk.expressions import lower_spreading
-from plx_py.syntax import ast, pattern_rewrites, rewrites
+from plx_py.lowering.walk.expressions import lower_spreading, within
+from plx_py.syntax import ast, mentions, pattern_rewrites, rewrites
 from plx_py.types import Kind
 
 _MISPLACED = {
@@ -60,6 +62,8 @@ def condition(c: Context, node: ast.Node) -> Cond:
     if isinstance(node, (ast.And, ast.Or)):
         tests = [partial(condition, c, operand) for operand in _chain(node)]
         return (branches.all_of if isinstance(node, ast.And) else branches.any_of)(c, tests)
+    if isinstance(node, rewrites.Let) and c.general:
+        return within(c, node, partial(condition, c, node.body))
     return _probe(c, node)[1]
 
 
@@ -85,7 +89,12 @@ def _nil_test(node: ast.Node) -> tuple[ast.Local, bool] | None:
 
 def _probe(c: Context, node: ast.Node, *, keep: bool = False) -> tuple[Value | None, Cond]:
     """A node's truth, and with `keep` its value, unless that is just the truth."""
-    if tested := _nil_test(node):
+    own = (
+        c.general
+        and not c.frame.scope.library
+        and c.derived(mentions.defined_methods) & {"nil?", "==", "!="}
+    )
+    if (tested := _nil_test(node)) and not (own and _may_be_object(c, tested[0])):
         is_nil = branches.nil_cond(c, c.lower(tested[0]))
         return None, is_nil if tested[1] else is_nil.negated()
     if isinstance(node, ast.Not):
@@ -97,7 +106,14 @@ def _probe(c: Context, node: ast.Node, *, keep: bool = False) -> tuple[Value | N
     result = branches.truth(c, value)
     if isinstance(node, ast.Call):
         _narrow_receiver(c, node, result)
+        if c.general:
+            narrowing.after_call(c, node, result)
     return None if plain else value, result
+
+
+def _may_be_object(c: Context, local: ast.Local) -> bool:
+    type = c.probe(partial(c.lower, local)).type
+    return any(member.kind in types.OBJECTS for member in types.members(type))
 
 
 def _narrow_receiver(c: Context, node: ast.Call, result: Cond) -> None:
@@ -147,7 +163,8 @@ def _short_circuit(c: Context, chain: Sequence[ast.Node], conjunction: bool) -> 
     elif not conjunction:
         decided = left.but(left.type.not_nil)
     else:
-        decided = left if left.kind in (Kind.BOOLEAN, Kind.JSON, Kind.UNTYPED) else NIL
+        falsy = [each for each in alternatives(left) if branches.may_be_false(each.type)]
+        decided = NIL if not falsy else among(left, falsy) if left.kind == Kind.UNION else left
     rest = partial(_short_circuit, c, chain[1:], conjunction)
     return branches.choose(c, test if conjunction else test.negated(), rest, lambda: decided)
 
@@ -177,7 +194,10 @@ def _case(c: Context, node: ast.Case, void: bool) -> Value:
 
     def accepts(pattern: Value) -> Cond:
         assert subject is not None
-        return branches.truth(c, send(c, pattern, "===", variables.read(c, subject)))
+        result = branches.truth(c, send(c, pattern, "===", variables.read(c, subject)))
+        if c.general and pattern.kind == Kind.CLASS and isinstance(node.subject, ast.Local):
+            narrowing.by_class(c, node.subject, pattern, result)
+        return result
 
     def clause(n: int) -> Value:
         if n == len(node.whens):
@@ -247,4 +267,5 @@ def _jump(c: Context, node: ast.Jump, void: bool) -> Value:
 
 @lowers(ast.CaseIn, ast.Matches)
 def _match(c: Context, node: ast.CaseIn | ast.Matches, void: bool) -> Value:
-    return c.lower(c.rewritten(node, pattern_rewrites.as_tests), void)
+    rewrite = pattern_rewrites.deconstructing if c.general else pattern_rewrites.as_tests
+    return c.lower(c.rewritten(node, rewrite), void)

@@ -30,6 +30,30 @@ def defer_appends(body: ir.Body, survey: Survey) -> ir.Body:
     return tuple(out)
 
 
+def copies_inner(body: ir.Body, survey: Survey) -> bool:
+    """Whether a loop changes an array inside another in a way that `defer_appends` leaves."""
+
+    def in_loop(loop: traverse.AnyLoop) -> bool:
+        deferred = {groups.var for groups in _only_added_to(loop)}
+        targets = (s.target for s in traverse.statements(loop.body) if isinstance(s, ir.Assign))
+        changed = (traverse.root(each) for each in targets if _is_inside_a_list(each))
+        return not deferred.issuperset(changed)
+
+    survey.poll()
+    return any(
+        in_loop(stmt)
+        if isinstance(stmt, traverse.LOOPS)
+        else any(copies_inner(inner, survey) for inner in traverse.bodies(stmt))
+        for stmt in body
+    )
+
+
+def _is_inside_a_list(target: ir.Expr) -> bool:
+    while isinstance(target, ir.Index):
+        target = target.base
+    return isinstance(target, ir.Field) and isinstance(target.base, ir.Index)
+
+
 def _addition(stmt: ir.Stmt) -> tuple[ir.Ref, ir.Expr, ir.Expr] | None:
     """The parts of `groups[at].v := array_append(groups[at].v, item)`."""
     match stmt:

@@ -1,0 +1,1 @@
+"""Ruby's own values, where they are shared, big or stepped through."""

@@ -1,0 +1,1 @@
+"""The program's own classes, modules and lambdas, and calls on their objects."""

@@ -1,0 +1,1 @@
+"""Code that is compiled once and called, with a stack of its own: recursion, and large methods."""
