@@ -31,8 +31,9 @@ SELECT plruby.explain('ruby'::regproc) AS code \gset
 SELECT ruby();
 
 \echo :LAST_ERROR_SQLSTATE
--- Outside rescue there is nothing to pass on.
+-- Outside rescue there is nothing to pass on, and it raises RuntimeError.
 CREATE FUNCTION stray() RETURNS void LANGUAGE plruby AS $$
   raise
 $$;
+SELECT stray();
 ROLLBACK;

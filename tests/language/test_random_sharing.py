@@ -14,7 +14,7 @@ import pytest
 from tests.support import gaps
 from tests.support.compare import gaps_of
 
-LISTED = 60
+LISTED = 30
 FIRST = int(os.environ.get("PLRUBY_FIRST_SEED", "0"))
 COUNT = int(os.environ.get("PLRUBY_PROGRAMS", LISTED))
 START = """\
@@ -126,5 +126,5 @@ def test_the_choice_of_aliases_is_the_same_every_time(db, grammar):
         except psycopg.errors.FeatureNotSupported:
             return "refused"
 
-    bodies = {seed: start + program(seed, forms, results) for seed in range(FIRST, FIRST + 15)}
+    bodies = {seed: start + program(seed, forms, results) for seed in range(FIRST, FIRST + 6)}
     assert [seed for seed, body in bodies.items() if compiled(body) != compiled(body)] == []

@@ -83,6 +83,7 @@ ONLY_IN_SQL = {
     "Row",
     "Composite",
     "OpenRow",
+    "Yielder",
     "Query",
     "Untyped",
     "Enum",
@@ -158,7 +159,7 @@ def entries():
             for entry in forms:
                 needed = [[table.name], *(p.kinds for p in entry.params if p.kinds)]
                 in_ruby = all(any(map(can_draw, kinds)) for kinds in needed)
-                if in_ruby and not name.startswith("__") and not entry.raw:
+                if in_ruby and not name.startswith("__") and not entry.raw and name != "require":
                     names.setdefault(entry, []).append(name)
     labelled = {_label(entry, min(own)): (entry, sorted(own)) for entry, own in names.items()}
     return dict(sorted(labelled.items()))

@@ -14,7 +14,7 @@ EVERYTHING = "(i int, x float8, m numeric, d date, t timestamptz) RETURNS text"
         ('format("100%")', "not a supported directive", "%%"),
         ('format("%<a>d %d", a: i)', "are mixed", ""),
         ("x.round(2, half: :odd).to_s", "invalid rounding mode", ":even"),
-        ("x.to_r.to_s", "not supported", "to_d"),
+        ("x.rationalize.to_s", "not supported", "to_d"),
         ('m.to_s("E")', "only style", "format"),
         ("i.to_s(:phone)", "style of number", ":delimited"),
         ("i.to_s(:currency, locale: :fr)", ":locale", "unit"),

@@ -82,3 +82,9 @@ product = (1..n).reduce(1, :*)
 ## [9000000000000000000]
 # integers: big
 (n + n).to_s
+
+## once_refused(doc jsonb, s text) RETURNS text
+## [{"b": [0]}, "ab"]
+doc["a"] = doc["b"]
+doc["b"] << 1
+[doc["a"], s.scan(s.empty? ? /(a)/ : /b/)].inspect

@@ -40,10 +40,7 @@ def test_agrees_with_ruby(agrees, parameters, body, calls):
         ("s.match?(/#{s}+/)", "quantifier right after", "#{s}"),
         ('s.sub(/(a*)*b/, "")', "can match nothing", "sub("),
         ("s.match(/(?<year>.)/)[:yaer]", 'no group named "yaer"', "[:yaer]"),
-        ("s.scan(s.empty? ? /(a)/ : /b/)", "different groups", "scan("),
         ('doc["on"] = Date.today; doc["on"] + 1', "whose class is not known", "+ 1"),
-        ('doc["a"] = doc["b"]; doc["b"] << 1; doc', "more than once", "<< 1"),
-        ('x = doc[1]; doc.delete("a"); x << 1; doc', "through another name", ""),
         ("doc[:state] == :open", "cannot compare JSON with Symbol", "== :open"),
     ],
 )

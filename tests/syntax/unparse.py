@@ -185,6 +185,28 @@ def pattern(node):
     return unparse(node)
 
 
+def definition(node):
+    owner = f"{group(node.owner)}." if node.owner else ""
+    head = f"def {owner}{node.name}({listed(node.block.params, param)})"
+    return clause(head, node.block.body) + "end"
+
+
+def declaration(node):
+    head = (
+        f"class << {group(node.name)}"
+        if node.kind == "singleton"
+        else f"{node.kind} {unparse(node.name)}"
+    )
+    return (
+        clause(f"{head} < {group(node.parent)}" if node.parent else head, node.block.body) + "end"
+    )
+
+
+def super_call(node):
+    text = call(node.call)
+    return text.replace("()", "", 1) if node.bare else text
+
+
 _WRITERS = {
     ast.Program: lambda n: unparse(n.body),
     ast.Constant: constant,
@@ -196,7 +218,10 @@ _WRITERS = {
     ast.Range: lambda n: f"({group(n.low)}{'...' if n.exclusive else '..'}{group(n.high)})",
     ast.Self: lambda n: "self",
     ast.Local: lambda n: n.name,
-    ast.Const: lambda n: n.name,
+    ast.Const: lambda n: "::" * n.top + n.name,
+    ast.ConstOf: lambda n: f"{group(n.owner)}::{n.name}",
+    ast.Class: declaration,
+    ast.Super: super_call,
     ast.Global: lambda n: n.name,
     ast.Splat: lambda n: f"*{group(n.value)}",
     ast.BlockPass: lambda n: f"&{group(n.value)}",
@@ -222,7 +247,5 @@ _WRITERS = {
     ast.Seq: lambda n: "\n".join(unparse(each) or "()" for each in n.statements),
     ast.Begin: begin,
     ast.Jump: lambda n: f"{n.kind} {group(n.value) if n.value else ''}",
-    ast.Def: lambda n: (
-        clause(f"def {n.name}({listed(n.block.params, param)})", n.block.body) + "end"
-    ),
+    ast.Def: definition,
 }

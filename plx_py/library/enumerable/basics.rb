@@ -31,7 +31,8 @@ end
 
 # Floats are added last and all at once, since Ruby makes up for what each addition rounds away.
 def sum(start)
-  return each { |x| start + x }.then { nil } if __kind?(start, "Nil")
+  # With ActiveSupport it would start at the first element, and without it raise.
+  raise NotImplementedError, "sum cannot start at nil" if __kind?(start, "Nil")
   total = start
   floats = []
   each do |x|

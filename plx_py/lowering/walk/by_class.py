@@ -168,8 +168,12 @@ def first_of(c: Context, cases: Sequence[Case], *, void: bool, certain: bool = T
     tests = [case.test for case in cases]
     if len(going) == 1:
         return _only(c, tests, arms, going[0])
-    type = None if void else types.unite_all(tuple(arms[n].value.type for n in going))
-    return switch(c, list(map(Branch, [*tests[:-1], build.TRUE], arms)), (), type)
+    values = [arms[n].value for n in going]
+    alike = all(v.type is types.BOOLEAN and v.slots == values[0].slots for v in values)
+    known = values[0] if alike and values and values[0].literal is not None else None
+    type = None if void or known else types.unite_all(tuple(value.type for value in values))
+    result = switch(c, list(map(Branch, [*tests[:-1], build.TRUE], arms)), (), type)
+    return known or result
 
 
 def _only(c: Context, tests: Sequence[ir.Expr], arms: Sequence[Arm], going: int) -> Value:
