@@ -41,7 +41,7 @@ names_missing_helper(const char *at, Oid schema)
 		!SearchSysCacheExists2(TYPENAMENSP, CStringGetDatum(name), ObjectIdGetDatum(schema));
 }
 
-/* Generated code doubles each quote in a string, and its only "--" comments are the Ruby. */
+/* Generated code doubles each quote in a string, and its only comments are of the "--" kind. */
 bool
 plruby_has_helpers(const char *stored)
 {
@@ -55,7 +55,7 @@ plruby_has_helpers(const char *stored)
 		else if (*at == '\'' || *at == '"')
 			quote = *at;
 		else if (strncmp(at, "--", 2) == 0)
-			break;
+			at += strcspn(at, "\n") - 1;
 		else if (strncmp(at, PREFIX, strlen(PREFIX)) == 0 && !IS_HIGHBIT_SET(at[-1]) &&
 				 strchr(NAME_CHARACTERS, at[-1]) == NULL && names_missing_helper(at, schema))
 			return false;

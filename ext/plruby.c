@@ -3,8 +3,8 @@
  *	  The entry points: the validator, DO blocks, and the functions of schema
  *	  plruby that inspect or renew a definition.
  *
- * There is no call handler.  The validator replaces a function's Ruby by
- * plpgsql, and the language names plpgsql's own handler.
+ * The validator replaces a function's Ruby by plpgsql, and a call goes on to
+ * plpgsql's own handler.
  */
 #include "postgres.h"
 
@@ -12,9 +12,12 @@
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/indexing.h"
+#include "catalog/namespace.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
 #include "commands/proclang.h"
+#include "executor/spi.h"
 #include "fmgr.h"
 #include "miscadmin.h"
 #include "nodes/parsenodes.h"
@@ -31,6 +34,7 @@
 
 PG_MODULE_MAGIC;
 
+PG_FUNCTION_INFO_V1(plruby_call_handler);
 PG_FUNCTION_INFO_V1(plruby_validator);
 PG_FUNCTION_INFO_V1(plruby_inline_handler);
 PG_FUNCTION_INFO_V1(plruby_source);
@@ -64,7 +68,7 @@ _PG_init(void)
 #else
 	EmitWarningsOnPlaceholders("plruby");
 #endif
-	plruby_hint_at_overflows();
+	plruby_watch_errors();
 }
 
 static PGFunction
@@ -220,6 +224,23 @@ may_keep_code(const Definition *definition)
 		plruby_has_helpers(definition->body);
 }
 
+/* If this is a library, have plruby.relink() recompile the functions that require it. */
+static void
+relink_users(const Definition *definition)
+{
+	Oid			library = GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum("library"),
+										  ObjectIdGetDatum(get_namespace_oid("plruby", false)));
+	Oid			type = REGPROCEDUREOID;
+	Datum		function = ObjectIdGetDatum(definition->oid);
+
+	if (((Form_pg_proc) GETSTRUCT(definition->tuple))->prorettype != library)
+		return;
+	SPI_connect();
+	if (SPI_execute_with_args("SELECT plruby.relink($1)", 1, &type, &function, NULL, false, 0) < 0)
+		elog(ERROR, "could not recompile the users of library %u", definition->oid);
+	SPI_finish();
+}
+
 /* One statement often renews many functions. */
 static void
 name_function(void *signature)
@@ -269,9 +290,22 @@ plruby_validator(PG_FUNCTION_ARGS)
 		if (fcinfo->flinfo->fn_expr != NULL)
 			plruby_replace_as_ddl(definition.oid, validate_again);
 		else
+		{
 			write_body(&definition, compile_definition(PLRUBY_STORE, &definition));
+			relink_users(&definition);
+		}
 	}
 	return plpgsql_function("plpgsql_validator") (fcinfo);
+}
+
+Datum
+plruby_call_handler(PG_FUNCTION_ARGS)
+{
+	static PGFunction handler = NULL;
+
+	if (handler == NULL)
+		handler = plpgsql_function("plpgsql_call_handler");
+	return plruby_run(handler, fcinfo, NULL);
 }
 
 Datum
@@ -280,8 +314,8 @@ plruby_inline_handler(PG_FUNCTION_ARGS)
 	InlineCodeBlock block = *castNode(InlineCodeBlock, PG_GETARG_POINTER(0));
 
 	block.source_text = plruby_compile(PLRUBY_STORE, block.source_text, InvalidOid);
-	return DirectFunctionCall1(plpgsql_function("plpgsql_inline_handler"),
-							   PointerGetDatum(&block));
+	fcinfo->args[0].value = PointerGetDatum(&block);
+	return plruby_run(plpgsql_function("plpgsql_inline_handler"), fcinfo, block.source_text);
 }
 
 Datum

@@ -5,6 +5,8 @@
 #ifndef PLRUBY_H
 #define PLRUBY_H
 
+#include "fmgr.h"
+
 #include "core/api.h"
 
 typedef const PlrubyReply *(*PlrubyServe) (const PlrubyRequest *request);
@@ -15,6 +17,10 @@ extern bool plruby_optimize;
 /* compile.c */
 extern char *plruby_compile(PlrubyTask task, const char *body, Oid function);
 
+/* errors.c */
+extern void plruby_watch_errors(void);
+extern Datum plruby_run(PGFunction handler, FunctionCallInfo fcinfo, char *code);
+
 /* events.c */
 extern void plruby_replace_as_ddl(Oid function, void (*replace) (Oid function));
 
@@ -23,9 +29,6 @@ extern bool plruby_has_helpers(const char *stored);
 
 /* loader.c */
 extern PlrubyServe plruby_load_core(void);
-
-/* overflow.c */
-extern void plruby_hint_at_overflows(void);
 
 /* plpython.c */
 extern void plruby_let_plpython_start(void);

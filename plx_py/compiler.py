@@ -1,4 +1,4 @@
-"""The pipeline: parse, lower, optimise, print, check."""
+"""The pipeline: parse, link, lower, optimise, print, check."""
 
 from __future__ import annotations
 
@@ -6,17 +6,33 @@ from contextlib import suppress
 
 from plx_py import ir, library
 from plx_py.catalog import Catalog, Signature
-from plx_py.diagnostics import Diagnostic
+from plx_py.diagnostics import INVALID_DEFINITION, Diagnostic
+from plx_py.emit import stored
+from plx_py.emit.check import check
+from plx_py.emit.helpers import require_helpers
+from plx_py.emit.printer import print_stored
 from plx_py.frozen import frozen
+from plx_py.linking import functions
+from plx_py.linking.linker import Finder, Library, Linked, Linker, Parsed
+from plx_py.lowering.function import Task, lower_function
+from plx_py.optimize import optimize_function
+from plx_py.sources import Sources
+from plx_py.syntax import ast
+from plx_py.syntax.parser import parse
 
 
 @frozen
 class Compiled:
-    """`code` is the plpgsql, each statement on its Ruby line; `function` is its tree."""
+    """`code` is the plpgsql as it is stored, and `function` its tree.
+
+    `notes` are comments on the libraries that it was linked with, which `code` ends in.
+    """
 
     code: str
     function: ir.Function
     warnings: tuple[Diagnostic, ...]
+    sources: Sources
+    notes: tuple[str, ...]
 
 
 def compile_body(
@@ -26,22 +42,78 @@ def compile_body(
     *,
     optimize: bool = True,
     defer_calls: bool = False,
+    every_error: bool = False,
+    find: Finder | None = None,
+    parsed: Parsed | None = None,
 ) -> Compiled:
     """Compile a Ruby body, or raise the Diagnostic that refuses it.
 
-    With `defer_calls`, a call of a function that does not exist yet is left for run time.
+    With `defer_calls`, a call of a function that does not exist yet is left for run time. With
+    `every_error`, the refusal brings the `others`. `find` resolves what the body requires, where
+    that is more than the database's libraries, and `parsed` keeps them for other bodies.
     """
-    from plx_py.emit.check import check
-    from plx_py.emit.helpers import require_helpers
-    from plx_py.emit.printer import print_aligned
-    from plx_py.lowering.function import lower_function
-    from plx_py.optimize import optimize_function
+    sources = Sources(source)
+    find = find or in_database(catalog.library)
+    linker = Linker(sources, find, parsed or Parsed(), catalog.poll)
+    try:
+        linked = _linked(sources, signature, catalog, linker, checked=not defer_calls)
+        task = Task(sources, linked.program, signature, catalog, linked.calls, defer_calls)
+        try:
+            function, warnings = _build(task, optimize=optimize)
+        except Diagnostic as refusal:
+            refusal.others = _other_errors(task, refusal) if every_error else []
+            raise
+    except Diagnostic as refusal:
+        for each in (refusal, *refusal.others):
+            _locate(each, sources)
+        raise
+    for warning in warnings:
+        _locate(warning, sources)
+    notes = tuple(functions.notes(linked.names))
+    code = "\n".join((print_stored(function, sources), *notes))
+    check(function, f"{code}\n", signature)
+    require_helpers(function, code, catalog)
+    return Compiled(code, function, warnings, sources, notes)
 
+
+def in_database(look_up: functions.LookUp, earlier_code: str | None = None) -> Finder:
+    """Finds the libraries that are functions. A name means what it did in the earlier code."""
+
+    def unpack(body: str) -> tuple[str, str | None]:
+        found = stored.read(stored.without_library_mark(body))
+        return found.source, found.code
+
+    return functions.InDatabase(look_up, unpack, functions.bindings(earlier_code))
+
+
+def _linked(
+    sources: Sources, signature: Signature, catalog: Catalog, linker: Linker, *, checked: bool
+) -> Linked:
+    names = [parameter.name for parameter in signature.parameters if parameter.name]
+    text = sources.body.text
+    program = parse(text, names, catalog.poll, library=signature.is_library)
+    sources.body.magic = program.magic
+    if signature.is_library:
+        if signature.parameters or signature.returns_set:
+            hint = "Write CREATE FUNCTION name() RETURNS plruby.library."
+            raise Diagnostic(
+                "a library takes no parameters", sqlstate=INVALID_DEFINITION, hint=hint
+            )
+        itself = Library(f"{signature.schema}/{signature.name}", text)
+        found = linker.link(program, itself, lenient=not checked).names
+        return Linked(ast.Program(0, 0, ast.Seq(0, 0, ()), ()), {}, found)
+    linked = linker.link(program)
+    if not linked.names:
+        return linked
+    from plx_py.linking.reach import reached  # Only a body with libraries pays for this import.
+
+    return linked._replace(program=reached(linked.program))
+
+
+def _build(task: Task, *, optimize: bool) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
     def build(*, general: bool) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
-        function, warnings = lower_function(
-            source, signature, catalog, library.load_general, general, defer_calls=defer_calls
-        )
-        return optimize_function(function, catalog.poll, full=optimize), warnings
+        function, warnings = lower_function(task, library.load_general, general=general)
+        return optimize_function(function, task.catalog.poll, full=optimize), warnings
 
     library.load()
     function, warnings = build(general=False)
@@ -50,7 +122,19 @@ def compile_body(
             other, said = build(general=True)
             if not other.copies_inner and len(said) == len(warnings):
                 function = other
-    code = print_aligned(function)
-    check(function, code, signature)
-    require_helpers(function, code, catalog)
-    return Compiled(code, function, warnings)
+    return function, warnings
+
+
+def _other_errors(task: Task, first: Diagnostic) -> list[Diagnostic]:
+    try:
+        lower_function(task._replace(finds_every_error=True), library.load_general, general=True)
+    except Diagnostic as refusal:
+        by_place = {each.position: each for each in refusal.others[::-1]}
+        return [each for place, each in by_place.items() if place != first.position]
+    return []
+
+
+def _locate(said: Diagnostic, sources: Sources) -> None:
+    source = sources.body if said.position is None else sources.at(said.position)
+    if said.position is not None and source is not sources.body:
+        said.elsewhere, said.position = (source, said.position - source.base), said.via

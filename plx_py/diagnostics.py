@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from plx_py.sources import Source
+
 SYNTAX_ERROR = "42601"
 UNSUPPORTED = "0A000"
 UNDEFINED_METHOD = "42883"
@@ -24,6 +26,9 @@ class Diagnostic(Exception):
     `position` is as in `sources`: in the body, it counts characters from 0. The message is short
     and lower-case; the hint and the detail are sentences. Where Ruby would surely raise in its
     place, `raises` has that error's class and message.
+
+    Of one in a library or a file, `via` is the place in the body that led there. `compile_body`
+    makes that its `position`, and gives the real place in `elsewhere`. `others` came with it.
     """
 
     def __init__(
@@ -42,6 +47,19 @@ class Diagnostic(Exception):
         self.hint = hint
         self.detail = detail
         self.raises: tuple[str, str] | None = None
+        self.via: int | None = None
+        self.elsewhere: tuple[Source, int] | None = None
+        self.others: list[Diagnostic] = []
+
+    @property
+    def whole_detail(self) -> str | None:
+        """For a reader who sees only the body: with the line that it is about."""
+        if self.elsewhere is None:
+            return self.detail
+        source, offset = self.elsewhere
+        number = source.line_of(source.base + offset)
+        place = f"Line {number} of {source.name}: {source.line(number).strip()[:200]}"
+        return f"{place}\n{self.detail}" if self.detail else place
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:

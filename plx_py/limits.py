@@ -14,6 +14,8 @@ CALL_DEPTH = 15_000
 """Of recursive calls at run time. Ruby's own stack holds about 10,000."""
 CLASSES_IN_ONE_PLACE = 200
 """Types of value in one variable or collection. Objects on the heap count as one."""
+LIBRARIES = 1_000
+"""And files, that one body requires, by way of others too."""
 SQL_DEPTH = 1_000
 """Of a SQL literal's syntax tree."""
 SQL_TOKENS = 20_000

@@ -15,10 +15,13 @@ _STRIDE = 1 << 32
 
 
 class Source:
+    """`magic` has the settings of its comments such as `# frozen_string_literal: true`."""
+
     def __init__(self, name: str, text: str, base: int) -> None:
         self.name = name
         self.text = text
         self.base = base
+        self.magic: frozenset[tuple[str, str]] = frozenset()
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -27,6 +30,11 @@ class Source:
     def line_of(self, position: int) -> int:
         """Counted from 1."""
         return bisect_right(self._line_starts, position - self.base)
+
+    def line(self, number: int) -> str:
+        start = self._line_starts[number - 1]
+        end = self.text.find("\n", start)
+        return self.text[start : end if end >= 0 else None]
 
 
 _BUILT_IN: list[Source] = []
@@ -38,16 +46,22 @@ def built_in(name: str, text: str) -> Source:
     return _BUILT_IN[-1]
 
 
+def authored(name: str, text: str, number: int) -> Source:
+    """A library or a file, with a number from 1 that no other in its compilation has."""
+    return Source(name, text, _STRIDE * number)
+
+
 class Sources:
     """Those of one compilation."""
 
     def __init__(self, body: str) -> None:
-        self._authored: list[Source] = []
-        self.body = self.add("", body)
+        self.body = Source("", body, 0)
+        self._authored = {0: self.body}
+        self.titles: dict[Source, str] = {}
+        """What generated code calls a source, where that is not its name."""
 
-    def add(self, name: str, text: str) -> Source:
-        self._authored.append(Source(name, text, _STRIDE * len(self._authored)))
-        return self._authored[-1]
+    def add(self, source: Source) -> None:
+        self._authored[source.base // _STRIDE] = source
 
     def at(self, position: int) -> Source:
         number = position // _STRIDE
@@ -55,3 +69,11 @@ class Sources:
 
     def line_of(self, position: int) -> int:
         return self.at(position).line_of(position)
+
+    def title_of(self, source: Source) -> str:
+        return self.titles.get(source, source.name)
+
+    def describe(self, position: int) -> str:
+        """As in `line 3`, or `line 3 of money.rb`."""
+        title = self.title_of(self.at(position))
+        return f"line {self.line_of(position)}{title and f' of {title}'}"

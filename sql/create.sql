@@ -29,10 +29,8 @@ CREATE SCHEMA plruby;
 GRANT USAGE ON SCHEMA plruby TO PUBLIC;
 COMMENT ON SCHEMA plruby IS 'plruby''s tools, and the helpers that compiled code calls';
 
--- Calls go straight to plpgsql. The language needs a handler of its own name all the same:
--- pg_upgrade cannot recreate a language whose handler is in pg_catalog.
 CREATE FUNCTION plruby.call_handler() RETURNS language_handler
-LANGUAGE c AS '$libdir/plpgsql', 'plpgsql_call_handler';
+LANGUAGE c AS 'MODULE_PATHNAME', 'plruby_call_handler';
 
 CREATE FUNCTION plruby.inline_handler(internal) RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'plruby_inline_handler';

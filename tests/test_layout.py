@@ -70,7 +70,8 @@ def test_a_ruby_file_holds_only_defs_that_its_python_file_can_find(path):
 
 def test_a_position_names_its_source():
     known = sources.Sources("body\n")
-    other = known.add("money.rb", "a = 1\nb = )\n")
+    other = sources.authored("money.rb", "a = 1\nb = )\n", 1)
+    known.add(other)
     with pytest.raises(Diagnostic) as refusal:
         parse_part(other)
     position = refusal.value.position

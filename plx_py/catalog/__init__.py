@@ -65,6 +65,20 @@ class Signature:
     volatility: Literal["immutable", "stable", "volatile"] = "volatile"
     defaults: int = 0
 
+    @property
+    def is_library(self) -> bool:
+        return self.returns.sql == "plruby.library"
+
+
+@frozen
+class StoredLibrary:
+    """A function that is a library. The user is `allowed` to require it with EXECUTE."""
+
+    schema: str
+    signature: str
+    body: str
+    allowed: bool
+
 
 class ServerError(Exception):
     """The server's refusal of a question. `position` counts characters from 0 in its SQL."""
@@ -102,6 +116,9 @@ class Catalog(Protocol):
 
     def routine_names(self, schema: str | None) -> tuple[str, ...]:
         """The names in `schema` or on the search_path, for "did you mean"."""
+
+    def library(self, schema: str | None, name: str) -> StoredLibrary | None:
+        """The library of this exact name, in `schema` or on the search_path."""
 
     def has_schema(self, name: str) -> bool:
         """Whether a schema has this exact name."""

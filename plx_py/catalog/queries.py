@@ -69,6 +69,24 @@ SCHEMA_ROUTINE_NAMES = f"""
 SELECT pg_catalog.json_agg(DISTINCT p.proname) FROM pg_catalog.pg_proc p WHERE {_IN_SCHEMA}
 """
 
+EXPORTED_LIBRARY = "/* plruby library */"
+"""Starts the body of what a library becomes on a server without the extension."""
+
+LIBRARY = f"""
+SELECT pg_catalog.json_build_array(
+  n.nspname, p.oid::pg_catalog.regprocedure::pg_catalog.text, p.prosrc,
+  pg_catalog.has_function_privilege(p.oid, 'EXECUTE')
+    AND pg_catalog.has_schema_privilege(n.oid, 'USAGE'))
+FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_namespace n ON n.oid {_IS} p.pronamespace
+WHERE p.proname {_IS} $2::pg_catalog.name AND p.pronargs {_IS} 0::smallint
+  AND CASE WHEN {_NAME} {_IS} '' THEN pg_catalog.pg_function_is_visible(p.oid)
+           ELSE n.nspname {_IS} {_NAME} END
+  AND (pg_catalog.starts_with(pg_catalog.ltrim(p.prosrc, E' \\r\\n'), '{EXPORTED_LIBRARY}')
+       OR p.prorettype {_IS} (
+         SELECT t.oid FROM pg_catalog.pg_type t WHERE t.typname {_IS} 'library'
+         AND t.typnamespace {_IS} pg_catalog.to_regnamespace('plruby')::pg_catalog.oid))
+"""
+
 SCHEMA = f"SELECT 1 FROM pg_catalog.pg_namespace n WHERE n.nspname {_IS} {_NAME}"
 
 TABLE = f"""

@@ -13,6 +13,7 @@ from plx_py.catalog import (
     ServerError,
     Signature,
     SqlType,
+    StoredLibrary,
     builtin,
     queries,
 )
@@ -137,6 +138,10 @@ class ServerCatalog:
         if schema is None:
             return tuple(self._select(queries.VISIBLE_ROUTINE_NAMES) or ())
         return tuple(self._select(queries.SCHEMA_ROUTINE_NAMES, self._real_schema(schema)) or ())
+
+    def library(self, schema: str | None, name: str) -> StoredLibrary | None:
+        row = self._select(queries.LIBRARY, schema or "", name)
+        return StoredLibrary(*row) if row else None
 
     def has_schema(self, name: str) -> bool:
         return self._select(queries.SCHEMA, self._real_schema(name)) is not None

@@ -20,8 +20,9 @@ COMMANDS = {
     "run": "start a throwaway server that has the extension, and run a command with PG* set",
     "install": "copy the extension into a server's directories",
     "uninstall": "remove the extension from a server's directories",
-    "compile": "rewrite SQL scripts as plain plpgsql, for servers without the extension",
-    "check": "report every problem in the Ruby of SQL scripts",
+    "compile": "write Ruby files and scripts as plain plpgsql, for servers without the extension",
+    "check": "report every problem in Ruby files, and in the Ruby of SQL scripts",
+    "push": "create or replace the routines of Ruby files in a database, as plain plpgsql",
     "helpers": "print a script that loads every run-time helper, for servers without the extension",
 }
 

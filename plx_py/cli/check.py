@@ -1,18 +1,28 @@
-"""`plruby check FILE.sql... [--schema FILE.sql | --dsn DSN]`"""
+"""`plruby check PATH... [--schema FILE.sql | --dsn DSN]`"""
 
 from __future__ import annotations
 
 import argparse
 import sys
+from itertools import groupby
 from typing import TextIO
 
-from plx_py.cli import add_pg_config
+from plx_py.cli import add_pg_config, reports
 from plx_py.export import encodings, files, sources
+from plx_py.export.files import File, Problem
 from plx_py.export.progress import progress_line
+from plx_py.export.project.ruby_files import RubyFiles
+from plx_py.export.project.script import is_ruby, read_project
+from plx_py.export.translate import in_order
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE.sql", help="a script, or - for stdin")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="PATH",
+        help="a SQL script, - for stdin, a Ruby file, or a folder of Ruby files",
+    )
     types = parser.add_mutually_exclusive_group()
     types.add_argument(
         "--schema",
@@ -27,8 +37,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=_encoding,
         default="UTF8",
         metavar="NAME",
-        help="of the input files that have no byte order mark, such as LATIN1 (default: UTF8)",
+        help="of the SQL scripts that have no byte order mark, such as LATIN1 (default: UTF8)",
     )
+    reports.configure(parser)
     add_pg_config(parser)
 
 
@@ -46,25 +57,35 @@ def run(options: argparse.Namespace) -> int:
 
 def checked_script(options: argparse.Namespace, report: TextIO) -> str | None:
     """Report the scripts' problems, and give their translation unless one is an error."""
-    inputs, problems = [], []
-    for name in (*options.schema, *options.files):
-        try:
-            inputs.append(files.read(name, options.encoding))
-        except files.UnreadableError as error:
-            problems.append(error.problem)
+    ruby, problems = RubyFiles(), list[Problem]()
+    schemas = _scripts(options.schema, options.encoding, problems)
+    scripts: list[File] = []
+    for in_ruby, names in groupby(options.files, is_ruby):
+        if in_ruby:
+            scripts.append(read_project(list(names), ruby, problems))
+        else:
+            scripts += _scripts(list(names), options.encoding, problems)
     script = None
-    if not problems:
-        schemas, scripts = inputs[: len(options.schema)], inputs[len(options.schema) :]
+    # A Ruby file's problems say nothing of the others, where a missing script's would follow.
+    if all(is_ruby(problem.file.name) for problem in problems):
         with progress_line() as progress:
             if options.dsn is None:
-                script, problems = sources.with_scratch(
-                    options.pg_config, schemas, scripts, progress
+                script, more = sources.with_scratch(
+                    options.pg_config, schemas, scripts, progress, ruby
                 )
             else:
-                script, problems = sources.with_live(
-                    options.pg_config, options.dsn, scripts, progress
+                script, more = sources.with_live(
+                    options.pg_config, options.dsn, scripts, progress, ruby
                 )
-    shown = report.encoding or "utf-8"
-    for problem in problems:
-        print(problem.report().encode(shown, "backslashreplace").decode(shown), file=report)
-    return None if any(problem.is_error for problem in problems) else script
+        problems = in_order([*problems, *more], (*schemas, *scripts))
+    return None if reports.report(problems, options, report) else script
+
+
+def _scripts(names: list[str], encoding: str, problems: list[Problem]) -> list[File]:
+    found = []
+    for name in names:
+        try:
+            found.append(files.read(name, encoding))
+        except files.UnreadableError as error:
+            problems.append(error.problem)
+    return found

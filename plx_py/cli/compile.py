@@ -1,4 +1,4 @@
-"""`plruby compile FILE.sql... [-o OUT.sql] [--schema FILE.sql | --dsn DSN]`"""
+"""`plruby compile PATH... [-o OUT.sql] [--schema FILE.sql | --dsn DSN]`"""
 
 from __future__ import annotations
 
@@ -42,5 +42,7 @@ def _check_output(output: Path, inputs: list[str]) -> None:
         raise Refusal(f'"{output}" is a directory', "Give -o the name of a file.")
     if not output.parent.is_dir():
         raise Refusal(f'there is no directory "{output.parent}"', "Create it first.")
+    if output.suffix == ".rb":
+        raise Refusal(f'"{output}" is named as Ruby, but would hold SQL', "End its name in .sql.")
     if output.is_file() and any(Path(name).exists() and output.samefile(name) for name in inputs):
         raise Refusal(f'"{output}" is also an input', "Write to another file, and keep the Ruby.")

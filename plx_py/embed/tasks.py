@@ -45,7 +45,7 @@ class Outcome(NamedTuple):
 def perform(task: Task, text: str, function: int, source: Source, options: Options) -> Outcome:
     """Compile the body of the function with this OID, or of a DO block if it is 0."""
     # Imported late, when pglast has been bound to its own symbols.
-    from plx_py.compiler import compile_body
+    from plx_py.compiler import compile_body, in_database
     from plx_py.emit.printer import print_listing
 
     body = stored.Body(text)
@@ -54,7 +54,8 @@ def perform(task: Task, text: str, function: int, source: Source, options: Optio
             body = stored.read(text)
             catalog = ServerCatalog(source)
             signature = catalog.signature(function) if function else BLOCK
-            compiled = compile_body(body.source, signature, catalog, **options._asdict())
+            find = in_database(catalog.library, body.code)
+            compiled = compile_body(body.source, signature, catalog, find=find, **options._asdict())
             if task is Task.EXPLAIN:
                 stale = [] if body.has_code(compiled.code) else [_STALE]
                 return Outcome(print_listing(compiled.function), stale)
@@ -72,5 +73,5 @@ def _located(said: Diagnostic, body: stored.Body) -> Diagnostic:
     """A copy, which also lets go of the traceback and the trees in its frames."""
     position = None if said.position is None else body.locate(said.position)
     return Diagnostic(
-        said.message, position, sqlstate=said.sqlstate, hint=said.hint, detail=said.detail
+        said.message, position, sqlstate=said.sqlstate, hint=said.hint, detail=said.whole_detail
     )

@@ -9,9 +9,9 @@ from plx_py.catalog import Catalog, ServerError
 from plx_py.diagnostics import UNDEFINED_METHOD, Diagnostic
 from plx_py.ir import traverse
 
-# Quotes come first, to be skipped. `SELECT plruby.id FROM plruby` names no helper.
+# Comments and quotes come first, to be skipped. `SELECT plruby.id FROM plruby` names no helper.
 _USE = re.compile(
-    r"""'[^']*'|"[^"]*"|(?<!\w)plruby\."?(?P<function>\w+)"?\(|::plruby\.(?P<type>\w+)"""
+    r"""--[^\n]*|'[^']*'|"[^"]*"|(?<!\w)plruby\."?(?P<function>\w+)"?\(|::plruby\.(?P<type>\w+)"""
 )
 
 

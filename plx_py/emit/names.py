@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from plx_py import ir
+from plx_py.emit.temporaries import descriptions
 from plx_py.ir import traverse
 from plx_py.ir.expr_types import vocabulary
 from plx_py.ir.quoting import RESERVED, is_plain
@@ -52,11 +53,13 @@ class Names:
                     self.aliased[var] = None
             elif var.kind == "special":
                 self._names[var] = var.name
+        described = descriptions(function.body)
         for kind in ("local", "temp"):
             for var in self.used:
-                if var.kind == kind:
+                if var.kind == kind and var not in described:
                     misread = var.name in _DIRECTIONS and var.type.endswith("refcursor")
                     self._names[var] = self._fresh(var.name + "_" * misread)
+        self._names.update((var, self._fresh(name)) for var, name in described.items())
 
     def _survey(self, body: ir.Body) -> None:
         for stmt in traverse.statements(body):

@@ -12,11 +12,14 @@ from plx_py.emit.layout import Piece
 from plx_py.emit.names import Names
 from plx_py.ir import traverse
 from plx_py.ir.expr_types import type_of
+from plx_py.ir.places import Place
 from plx_py.ir.quoting import quote_ident, quote_literal
+from plx_py.sources import Sources
 
-__all__ = ["print_aligned", "print_listing", "quote_ident", "quote_literal"]
+__all__ = ["print_aligned", "print_listing", "print_stored", "quote_ident", "quote_literal"]
 
 
+_WIDEST = 160
 _OWN_TYPE = attrgetter("type")
 
 
@@ -28,9 +31,20 @@ def print_aligned(function: ir.Function, declare: Callable[[ir.Var], str] = _OWN
     return layout.aligned(*_Printer(function, declare).pieces())
 
 
-def print_listing(function: ir.Function, source: str | None = None) -> str:
-    """The code indented for reading, with the lines of `source` as comments."""
-    return layout.listing(*_Printer(function, _OWN_TYPE).pieces(), source)
+def print_listing(function: ir.Function, margin: layout.Margin | None = None) -> str:
+    """The code indented for reading, with comments that say where it comes from."""
+    return layout.listing(*_Printer(function, _OWN_TYPE).pieces(), margin)
+
+
+def print_stored(function: ir.Function, sources: Sources) -> str:
+    """Aligned, where that can be read and says it all. Else a listing."""
+    opening, pieces = _Printer(function, _OWN_TYPE).pieces()
+    if not any(isinstance(piece.line, Place) for piece in pieces):
+        code = layout.aligned(opening, pieces)
+        longest = max(len(piece.text) for piece in pieces)
+        if max(map(len, code.split("\n"))) <= max(_WIDEST, longest + _WIDEST // 4):
+            return code
+    return layout.listing(opening, pieces, layout.Margin(sources))
 
 
 class _Printer:
@@ -74,7 +88,10 @@ class _Printer:
         if self.exprs.outermost in self.exprs.mentioned:
             opening.append(Piece(0, 0, f"<<{names[self.exprs.outermost]}>>"))
         if declarations:
-            opening += [Piece(0, 0, "DECLARE"), *[Piece(0, 1, text) for text in declarations]]
+            opening += [
+                Piece(0, 0, "DECLARE"),
+                *[Piece(0, 1, text, minor=True) for text in declarations],
+            ]
         return [*opening, Piece(0, 0, "BEGIN")]
 
     def _body(self, body: ir.Body, depth: int) -> None:
@@ -91,7 +108,8 @@ class _Printer:
                 self._put(stmt, depth, f"{self._simple(stmt)};")
 
     def _put(self, stmt: ir.Stmt | ir.Handler, depth: int, text: str) -> None:
-        self.out.append(Piece(max(stmt.line, 1), depth, text))
+        minor = isinstance(stmt, ir.Assign) and not traverse.variables(stmt.value)
+        self.out.append(Piece(stmt.line or 1, depth, text, minor))
 
     def _if(self, stmt: ir.If, depth: int) -> None:
         match stmt:

@@ -6,7 +6,8 @@ r"""The stored form: what `pg_proc.prosrc` holds. `ext/stored.c` reads it too.
     --|
     --| 1
 
-The header shares line 1 with the code, whose lines are Ruby's. No Ruby program starts as it does.
+The header shares line 1 with the code, whose lines are Ruby's or else have comments that say so.
+No Ruby program starts as it does.
 A Ruby line that holds a CR, or ends in white space that an editor might drop, is written after
 `--\` with escapes. Readers ignore indentation, blank lines and the kind of line end.
 """
@@ -16,6 +17,7 @@ from __future__ import annotations
 import re
 from binascii import crc32
 
+from plx_py.catalog.queries import EXPORTED_LIBRARY
 from plx_py.diagnostics import INVALID_DEFINITION, Diagnostic
 from plx_py.frozen import frozen
 
@@ -61,6 +63,16 @@ def store(source: str, code: str) -> str:
     """The stored form of `code`, which was compiled from `source`."""
     header = f"{_OPENING}{VERSION} crc32:{crc32(source.encode()):08x} */"
     return f"{header} {code.rstrip()}\n{trailer(source)}"
+
+
+def exported_library(source: str, notes: str) -> str:
+    """What a library is where there is no extension: a function that only holds its Ruby."""
+    return f"{EXPORTED_LIBRARY} {store(source, f'BEGIN END{chr(10)}{notes}')}".rstrip("\n")
+
+
+def without_library_mark(body: str) -> str:
+    start = body.lstrip(" \r\n")
+    return start.removeprefix(EXPORTED_LIBRARY) if start.startswith(EXPORTED_LIBRARY) else body
 
 
 def trailer(source: str) -> str:

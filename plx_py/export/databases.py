@@ -42,7 +42,7 @@ _CREATED = re.compile(
     r"(?i)create (?:\w+ ){0,2}?((?:table|(?:materialized )?view|type|domain) "
     r'(?:(?:"[^"]*")+|[^\s"]+)(?: \. (?:(?:"[^"]*")+|[^\s"]+))*)'
 )
-_STUB = "BEGIN END"
+STUB = "BEGIN END"
 
 
 class Database(ABC):
@@ -167,7 +167,7 @@ class Scratch(Database):
 
     def declare(self, routine: Routine, signature: Signature, *, replace: bool) -> None:
         if not routine.is_block:
-            self._run(routine.definition(_STUB, replace=replace))
+            self._run(routine.definition(STUB, replace=replace))
 
     def define(self, routine: Routine, code: str) -> None:
         if routine.is_block:
@@ -234,8 +234,10 @@ class Live(Database):
     def declare(self, routine: Routine, signature: Signature, *, replace: bool) -> None:
         self._words.update(re.findall(r"\w+", routine.body.lower()))
         self._has_definitions |= routine.is_block and _DEFINES.search(routine.body) is not None
-        if routine.is_block or signature in self.catalog().routines(
-            signature.schema, signature.name
+        if (
+            routine.is_block
+            or routine.is_library
+            or signature in self.catalog().routines(signature.schema, signature.name)
         ):
             return
         self._new_routines.update(re.findall(r"\w+", signature.name.lower()))

@@ -38,17 +38,26 @@ class Problem:
     said: Diagnostic
     is_error: bool = True
 
+    @property
+    def severity(self) -> str:
+        return "error" if self.is_error else "warning"
+
+    @property
+    def line_and_column(self) -> tuple[int, int] | None:
+        """Both count from 1."""
+        text, position = self.file.text, self.said.position
+        if position is None:
+            return None
+        return text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+
     def report(self) -> str:
-        said, text = self.said, self.file.text
-        heading = f"{'error' if self.is_error else 'warning'}: {said.message}"
-        if said.position is None:
+        said, heading = self.said, f"{self.severity}: {self.said.message}"
+        if self.line_and_column is None:
             lines = [f"{self.file.name}: {heading}"]
         else:
-            start = text.rfind("\n", 0, said.position) + 1
-            end = text.find("\n", said.position)
-            number, column = text.count("\n", 0, start) + 1, said.position - start
-            line = text[start : end if end >= 0 else None]
-            lines = [f"{self.file.name}:{number}:{column + 1}: {heading}", *_excerpt(line, column)]
+            number, column = self.line_and_column
+            line = self.file.text.split("\n", number)[number - 1]
+            lines = [f"{self.file.name}:{number}:{column}: {heading}", *_excerpt(line, column - 1)]
             lines += [f"note: This line has {what}." for c, what in _UNSEEN.items() if c in line]
         notes = (("detail", said.detail), ("hint", said.hint))
         return "\n".join([*lines, *(f"{label}: {note}" for label, note in notes if note)])

@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import Any
+
+import psycopg
 
 from plx_py.deploy.files import version
 from plx_py.deploy.helpers import VERSION_PATTERN, Helper, load
@@ -62,6 +65,17 @@ FOR command IN
 LOOP EXECUTE command; END LOOP;
 """
 
+# The extension's helpers, and another role's, are not ours to correct.
+_HELD = """
+SELECT proname, CASE
+  WHEN pg_catalog.pg_has_role(proowner, 'USAGE')
+    AND NOT EXISTS (SELECT FROM pg_catalog.pg_extension WHERE extname = 'plruby')
+  THEN COALESCE(pg_catalog.substring(prosrc, %s::pg_catalog.text), '1') ELSE 'Infinity' END::real
+FROM pg_catalog.pg_proc WHERE pronamespace = pg_catalog.to_regnamespace('plruby')
+UNION ALL
+SELECT typname, 1 FROM pg_catalog.pg_type WHERE typnamespace = pg_catalog.to_regnamespace('plruby')
+"""
+
 
 def references(code: str) -> set[str]:
     return set(_REFERENCE.findall(code))
@@ -71,20 +85,36 @@ def everything() -> str:
     return prelude({helper.name for helper in load()})
 
 
-def prelude(wanted: Iterable[str]) -> str:
-    """The statement that loads the `wanted` names and all that they use, or "" for none."""
+def with_locate(wanted: set[str]) -> set[str]:
+    """No code calls `plruby.locate`. It is for whoever reads an error of that code."""
+    return wanted | {"locate"}
+
+
+def _needed(wanted: Iterable[str]) -> list[Helper]:
+    """The `wanted` and all that they use. An author's string may well say `plruby.anything`."""
     uses: dict[str, set[str]] = {}
     for helper in load():
         uses.setdefault(helper.name, set()).update(references(helper.sql))
-    names = uses.keys() & wanted  # A string in the author's code may well say `plruby.anything`.
-    if not names:
-        return ""
-    needed, pending = set(), list(names)
+    needed, pending = set(), list(wanted)
     while pending:
         if (name := pending.pop()) not in needed:
             needed.add(name)
             pending += uses.get(name, ())
-    chosen = [helper for helper in load() if helper.name in needed]
+    return [helper for helper in load() if helper.name in needed]
+
+
+def count_outdated(connection: psycopg.Connection[Any], wanted: Iterable[str]) -> int:
+    """Of the helpers that `prelude` would add or correct."""
+    held = dict(connection.execute(_HELD, [VERSION_PATTERN]).fetchall())
+    return len({each.name for each in _needed(wanted) if held.get(each.name, 0) < each.version})
+
+
+def prelude(wanted: Iterable[str]) -> str:
+    """The statement that loads the `wanted` names and all that they use, or "" for none."""
+    names = {helper.name for helper in load()}.intersection(wanted)
+    if not names:
+        return ""
+    chosen = _needed(with_locate(names))
     definitions = [_guarded(list(run)) for _, run in groupby(chosen, lambda each: each.name)]
     if any(helper.version > 1 for helper in chosen):
         definitions.append(_SPARE_COPIES)

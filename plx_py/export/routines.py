@@ -78,9 +78,22 @@ class Routine:
     def is_block(self) -> bool:
         return self.statement.tokens[0].word == "do"
 
+    @property
+    def is_library(self) -> bool:
+        returns = None if self.is_block else self.tree.returnType
+        plain = returns is not None and not returns.setof and not returns.arrayBounds
+        return plain and [part.sval for part in self.tree.returnType.names] == ["plruby", "library"]
+
     def changes(self, code: str) -> dict[Token, str]:
         """What makes this a plpgsql statement."""
-        return {self.language: "plpgsql", self.body_token: dollar_quote(code)}
+        changes = {self.language: "plpgsql", self.body_token: dollar_quote(code)}
+        if self.is_library:
+            tokens = self.statement.tokens
+            at = next(
+                n for n, each in enumerate(tokens) if each.word == "returns" and not each.depth
+            )
+            changes |= dict(zip(tokens[at + 1 : at + 4], ("void", "", ""), strict=True))
+        return changes
 
     def definition(self, code: str, *, replace: bool = False) -> Rendered:
         changes = self.changes(code)
@@ -124,6 +137,8 @@ class Routine:
         outputs = [p.type for p in parameters if p.mode in ("out", "inout", "table")]
         if len(outputs) == 1 and not tree.is_procedure:
             returns = outputs[0]
+        elif self.is_library:
+            returns = SqlType(0, "plruby.library", "", "domain")
         elif outputs or not tree.returnType:
             returns = catalog.type_named("record" if outputs else "void").type
         else:

@@ -18,12 +18,15 @@ from plx_py.diagnostics import Diagnostic
 from plx_py.export.databases import Live, Scratch
 from plx_py.export.files import File, Problem
 from plx_py.export.progress import Progress
+from plx_py.export.project.ruby_files import RubyFiles
+from plx_py.export.project.script import Project
 from plx_py.export.translate import Translation
 from plx_py.ir.quoting import quote_ident
 
 Outcome = tuple[str, list[Problem]]
 """The translated script, which is of no use if a problem is an error."""
 
+DSN_HINT = "Check --dsn. It takes a URL, or libpq's key=value pairs."
 _DUMP_OPTIONS = ("--schema-only", "--no-owner", "--no-privileges", "--no-comments", "--no-password")
 
 
@@ -32,29 +35,33 @@ def with_scratch(
     schemas: Sequence[File],
     scripts: Sequence[File],
     progress: Progress,
+    ruby: RubyFiles,
     search_path: Sequence[str] = (),
 ) -> Outcome:
     settings = {"search_path": ",".join(map(quote_ident, search_path))} if search_path else {}
     with (
         throwaway_server(pg_config, extension=False, settings=settings) as server,
-        _connect(server.dsn) as connection,
+        connect(server.dsn) as connection,
     ):
-        translation = Translation(Scratch(connection), progress)
+        translation = Translation(Scratch(connection), progress, ruby)
         return translation.run(schemas, scripts), translation.problems
 
 
 def with_live(
-    pg_config: str | None, dsn: str, scripts: Sequence[File], progress: Progress
+    pg_config: str | None, dsn: str, scripts: Sequence[File], progress: Progress, ruby: RubyFiles
 ) -> Outcome:
     """Nothing can be defined in a live database, so a script that has to do so gets a copy."""
-    with _connect(dsn, "Check --dsn. It takes a URL, or libpq's key=value pairs.") as connection:
+    with connect(dsn, DSN_HINT) as connection:
         live = Live(connection)
-        translation = Translation(live, progress)
+        translation = Translation(live, progress, ruby)
         script = translation.run((), scripts)
-    if live.is_enough:
+    only_files = all(isinstance(each, Project) for each in scripts)
+    if live.is_enough or (only_files and not translation.problems):
         return script, translation.problems
     try:
-        return with_scratch(pg_config, [_dump(pg_config, dsn)], scripts, progress, live.schemas)
+        return with_scratch(
+            pg_config, [_dump(pg_config, dsn)], scripts, progress, ruby, live.schemas
+        )
     except Refusal as refusal:
         said = Diagnostic(
             "what the script defines is not taken into account",
@@ -82,7 +89,7 @@ def _dump(pg_config: str | None, dsn: str) -> File:
 
 
 @contextmanager
-def _connect(dsn: str, hint: str | None = None) -> Iterator[psycopg.Connection[Any]]:
+def connect(dsn: str, hint: str | None = None) -> Iterator[psycopg.Connection[Any]]:
     try:
         with closing(
             psycopg.connect(dsn, autocommit=True, client_encoding="UTF8", prepare_threshold=None)

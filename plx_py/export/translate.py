@@ -9,25 +9,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import psycopg
-
-from plx_py.catalog import ServerError, Signature
-from plx_py.compiler import compile_body
+from plx_py.catalog import Signature
 from plx_py.diagnostics import Diagnostic
-from plx_py.emit import stored
-from plx_py.emit.printer import print_listing
 from plx_py.export import encodings, files, helpers, leftovers
+from plx_py.export.compiling import Bodies
 from plx_py.export.databases import Database
 from plx_py.export.files import File, Problem, UnreadableError
 from plx_py.export.output import Edit, Output
 from plx_py.export.progress import Progress
+from plx_py.export.project.ruby_files import RubyFiles
+from plx_py.export.project.script import Project
 from plx_py.export.psql import Psql, boolean
 from plx_py.export.rehearsal import Rehearsal
 from plx_py.export.routines import Routine, read_routine, ruby_language
 from plx_py.export.script import BRANCHING, CONNECTING, OTHER_BRANCH, QUITTING, Reader
 from plx_py.export.statements import Command, Statement
 from plx_py.export.tokens import Token
-from plx_py.stack import deep_recursion
+from plx_py.linking.functions import bindings
 
 _Role = Literal["schema", "script", "included"]
 """Only a script is written. An included file runs with it, and a schema does not run at all."""
@@ -42,7 +40,7 @@ _LEFT_OUT = "/* A statement about the plruby extension is left out here. */"
 _SKIPPED = "DO $$ BEGIN RAISE 'the Ruby here was not compiled, since psql was to skip it'; END $$"
 
 
-@dataclass
+@dataclass(eq=False)
 class _Job:
     """A routine to compile. The server has its signature if it is `declared`."""
 
@@ -56,11 +54,16 @@ class _Job:
 
 
 class Translation:
-    def __init__(self, database: Database, progress: Progress) -> None:
+    def __init__(
+        self, database: Database, progress: Progress, ruby: RubyFiles | None = None
+    ) -> None:
         self.problems: list[Problem] = []
         self._database = database
         self._progress = progress
         self._rehearsal = Rehearsal(database, self.problems)
+        self._bodies = Bodies(ruby or RubyFiles())
+        self._linked: dict[_Job, set[str]] = {}
+        self._from_files: set[tuple[object, ...]] = set()
         self._psql = Psql()
         self._output = Output()
         self._postponed: list[_Job] = []
@@ -78,10 +81,14 @@ class Translation:
         self._rehearsal.start_scripts(after_schema=bool(schemas))
         self._last = scripts[-1] if scripts else None
         for file in scripts:
+            waiting = len(self._postponed)
             self._follow_file(file, "script")
+            if isinstance(file, Project):  # Its routines may call each other in any order.
+                for job in self._postponed[waiting:]:
+                    self._compile(job)
+                del self._postponed[waiting:]
         self._end_session()
-        order = {file: number for number, file in enumerate((*schemas, *scripts))}
-        self.problems.sort(key=lambda each: (order.get(each.file, -1), each.said.position or 0))
+        self.problems[:] = in_order(self.problems, (*schemas, *scripts))
         return self._output.text()
 
     def _end_session(self) -> None:
@@ -136,6 +143,10 @@ class Translation:
         if language := ruby_language(statement):
             self._follow_routine(statement, language, role)
             return
+        if isinstance(project := statement.file, Project):
+            schema = project.routine_at(statement.start)[1].schema
+            if self._database.catalog().has_schema(schema or ""):
+                return
         if setting := _CHECKS_BODIES.match(statement.head):
             self._checks_bodies = boolean(setting[2] or "") is not False
         elif statement.sender != OTHER_BRANCH and not self._rehearsal.follow(
@@ -194,6 +205,8 @@ class Translation:
         self._included_ruby += role == "included"
         routine = read_routine(statement, language)
         signature, declared = self._rehearsal.declare(routine)
+        if routine.is_library:
+            self._bodies.add_library(routine, signature)
         if role != "script":
             return
         for guess in statement.guesses:
@@ -202,58 +215,58 @@ class Translation:
             said = Diagnostic(message, guess.start, hint=hint)
             self.problems.append(Problem(statement.file, said, is_error=False))
         edits = {token: self._output.replace(token) for token in routine.changes("")}
+        if isinstance(statement.file, Project):
+            self._check_once(statement, signature)
         path, loader = self._database.search_path(), self._output.loader(statement)
         job = _Job(routine, signature, path, declared, edits, loader, not self._checks_bodies)
         # A dump defines functions before the tables and the functions that they use.
-        if self._checks_bodies or routine.is_block:
-            self._compile(job)
-        else:
+        if isinstance(statement.file, Project) or not (self._checks_bodies or routine.is_block):
             self._postponed.append(job)
+        else:
+            self._compile(job)
+            self._relink(signature)
+
+    def _check_once(self, statement: Statement, signature: Signature) -> None:
+        inputs = (p.type for p in signature.parameters if p.mode not in ("out", "table"))
+        key = (signature.schema, signature.name, *inputs)
+        if key in self._from_files:
+            hint = "Give one of the two another name, or other parameters."
+            raise Diagnostic(f"{signature.name} is declared twice", statement.start, hint=hint)
+        self._from_files.add(key)
+
+    def _relink(self, library: Signature) -> None:
+        """As the extension would, compile again what requires a library that is replaced."""
+        name = f"{library.schema}/{library.name}"
+        for job, names in list(self._linked.items()) if library.is_library else ():
+            if name in names and not job.routine.is_block:
+                self._compile(job)
 
     def _compile(self, job: _Job) -> None:
         routine, statement = job.routine, job.routine.statement
         self._progress(statement.file, statement.start)
-        body = stored.Body(routine.body)
-        try:
-            with (
-                self._database.searching(routine.search_path() or job.search_path),
-                deep_recursion(),
-            ):
-                body = stored.read(routine.body)
-                compiled = compile_body(
-                    body.source,
-                    job.signature,
-                    self._database.catalog(),
-                    defer_calls=job.defers_calls,
-                )
-                listing = print_listing(compiled.function, body.source)
-            if said := leftovers.in_text(compiled.code):
-                said.position = max(body.source.lower().find("plruby"), 0)
-                raise said
-        except Diagnostic as refusal:
-            self._report(routine, body, refusal, is_error=True)
-        except ServerError as error:
-            said = Diagnostic(error.message, sqlstate=error.sqlstate, hint=error.hint)
-            self._report(routine, body, said, is_error=True)
-        except psycopg.Error:
-            raise
-        except Exception as error:  # A fault of ours in one routine should not hide the others.
-            hint = "This is a bug in plruby. Please report it, with this statement."
-            said = Diagnostic(f"internal error: {error!r}", hint=hint)
-            self._report(routine, body, said, is_error=True)
-        else:
-            for warning in compiled.warnings:
-                self._report(routine, body, warning, is_error=False)
-            job.loader.helpers |= helpers.references(compiled.code)
-            for token, text in routine.changes(listing).items():
-                job.edits[token].text = text
-            if job.declared:
-                self._rehearsal.define(routine, listing, job.search_path)
+        with self._database.searching(routine.search_path() or job.search_path):
+            code, problems = self._bodies.compile(
+                routine, job.signature, self._database.catalog(), defer_calls=job.defers_calls
+            )
+        for problem in problems:
+            self._rehearsal.blame_version(problem.said)
+        self.problems += problems
+        if code is None:
+            return
+        self._linked[job] = set(bindings(code).values())
+        job.loader.helpers |= helpers.references(code)
+        for token, text in routine.changes(code).items():
+            job.edits[token].text = text
+        if job.declared:
+            self._rehearsal.define(routine, code, job.search_path)
 
-    def _report(
-        self, routine: Routine, body: stored.Body, said: Diagnostic, *, is_error: bool
-    ) -> None:
-        inside, statement = said.position, routine.statement
-        said.position = statement.start if inside is None else routine.locate(body.locate(inside))
-        self._rehearsal.blame_version(said)
-        self.problems.append(Problem(statement.file, said, is_error))
+
+def in_order(problems: Sequence[Problem], inputs: Sequence[File]) -> list[Problem]:
+    """Each in its own file, and once, though many routines may reach it."""
+    placed = (p.file.placed(p) if isinstance(p.file, Project) else p for p in problems)
+    once = {(p.file.name, p.said.position, p.said.message): p for p in list(placed)[::-1]}
+    order = {file: number for number, file in enumerate(inputs)}
+    return sorted(
+        [*reversed(once.values())],
+        key=lambda p: (order.get(p.file, -1), p.file.name, p.said.position or 0),
+    )

@@ -42,6 +42,8 @@ _SUBCLASSES = {
     "NoMatchingPatternError": ("NoMatchingPatternKeyError",),
 }
 _EVERYTHING = ("StandardError", "Exception", "PG::Error", "PG::ServerError")
+LINEAGE = " < "
+"""Stands before each of the program's classes that an error is of, in its COLUMN field."""
 NOT_STANDARD = ("Exception", "NotImplementedError", "SystemStackError")
 CLASSES = frozenset((*RUBY_CODES, *PG_CODES, *_EVERYTHING))
 

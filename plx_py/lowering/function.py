@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from typing import NamedTuple
 
 from plx_py import diagnostics, ir, types
 from plx_py.catalog import Catalog, Parameter, Signature
@@ -19,9 +20,9 @@ from plx_py.lowering.state.flow import Scope, Variable
 from plx_py.lowering.state.general import General
 from plx_py.lowering.state.values import Value, scalar
 from plx_py.lowering.walk import inline
+from plx_py.lowering.walk.recovery import Consequence
 from plx_py.sources import Sources
 from plx_py.syntax import ast, mentions, rewrites
-from plx_py.syntax.parser import parse
 from plx_py.types import Kind, joins, unions
 from plx_py.types.details import Model
 from plx_py.types.sql_mapping import ruby_type
@@ -33,37 +34,34 @@ for _module in ("database.annotations", "walk.calls", "walk.exceptions", "walk.s
     import_module(f"plx_py.lowering.{_module}")
 
 
+class Task(NamedTuple):
+    """A body that is parsed and linked. `linked` has the result of each `require` that is done."""
+
+    sources: Sources
+    program: ast.Program
+    signature: Signature
+    catalog: Catalog
+    linked: Mapping[int, bool]
+    defers_calls: bool
+    finds_every_error: bool = False
+
+
 def lower_function(
-    source: str,
-    signature: Signature,
-    catalog: Catalog,
-    load_general: Callable[[], General],
-    general: bool,
-    *,
-    defer_calls: bool = False,
+    task: Task, load_general: Callable[[], General], *, general: bool
 ) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
     """Unless the `general` model is asked for, it gets what the plain one cannot compile."""
-    names = [parameter.name for parameter in signature.parameters if parameter.name]
-    program = parse(source, names, catalog.poll)
-    lower = partial(_lower, Sources(source), program, signature, catalog, defer_calls)
-    if not (general or mentions.objects(program)):
+    if not (general or mentions.objects(task.program)):
         with suppress(Outgrown, Diagnostic):
-            return lower(None)
+            return _lower(task, None)
     token = joins.GENERAL.set(unions.join)
     try:
-        return lower(load_general())
+        return _lower(task, load_general())
     finally:
         joins.GENERAL.reset(token)
 
 
-def _lower(
-    sources: Sources,
-    program: ast.Program,
-    signature: Signature,
-    catalog: Catalog,
-    defer_calls: bool,
-    general: General | None,
-) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
+def _lower(task: Task, general: General | None) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
+    sources, program, signature, catalog, linked, defers_calls, every = task
     names = [parameter.name for parameter in signature.parameters if parameter.name]
     scope = Scope(None, False, program)
     for name in (*names, *program.locals, inline.LAST_MATCH):
@@ -71,7 +69,17 @@ def _lower(
     parameters = tuple(_parameter(p, n) for n, p in enumerate(signature.parameters, 1))
     own = tuple(scope.variables.get(p.name) or Variable("arg") for p in signature.parameters)
     unit = Unit(
-        sources, signature, catalog, database, program, parameters, own, defer_calls, general
+        sources,
+        signature,
+        catalog,
+        database,
+        program,
+        parameters,
+        own,
+        defers_calls,
+        general,
+        linked,
+        every,
     )
     try:
         c = _fixpoint(unit, scope)
@@ -104,6 +112,7 @@ def _fixpoint(unit: Unit, scope: Scope) -> Context:
         c.bury(0)
         if facts.converged(complete=c.error is None):
             if c.error is not None:
+                c.error.others = [each for each in c.errors if not isinstance(each, Consequence)]
                 raise c.error
             return c
         if facts.round >= _MOST_ROUNDS * (3 if c.general else 1):
@@ -136,7 +145,6 @@ def _walk(c: Context) -> None:
         c.run(c.rewritten(unit.program.body, rewrites.returning))
     else:
         c.run(unit.program.body)
-        results.check_emits(c)
         c.point.line = unit.sources.line_of(len(unit.sources.body.text.rstrip()))
         results.finish(c, None)
 

@@ -141,10 +141,9 @@ def is_a(c: Context, type: Type, klass: Type) -> bool | None:
             wanted.core and wanted.name in CLASSES[type.kind]
         )
     if type.kind == Kind.ERROR:
+        elsewhere = wanted.module and not wanted.core
         return (
-            None
-            if wanted.core and wanted.is_a("Exception")
-            else wanted.name in ("Object", "Kernel")
+            None if wanted.is_a("Exception") or elsewhere else wanted.name in ("Object", "Kernel")
         )
     return None if wanted.core else False
 

@@ -13,6 +13,7 @@ from plx_py.optimize.cleanup.connectives import keep_left_errors
 from plx_py.optimize.cleanup.control_flow import simplify_flow
 from plx_py.optimize.cleanup.liveness import remove_dead
 from plx_py.optimize.cleanup.propagate import propagate
+from plx_py.optimize.cleanup.searches import simplify_searches
 from plx_py.optimize.loops.counting import count_in_32_bits, walk_arrays
 
 Poll = Callable[[], None]
@@ -21,6 +22,7 @@ Poll = Callable[[], None]
 def optimize_function(function: ir.Function, poll: Poll, *, full: bool) -> ir.Function:
     """Make the code readable and, if `full`, fast. `poll` is called often, to allow a cancel."""
     body = _clean_up(simplify_flow(function.body, poll), poll)
+    body = simplify_searches(body) if full else body
     if any(isinstance(stmt, traverse.LOOPS) for stmt in traverse.statements(body)):
         body = walk_arrays(body)
         if full:

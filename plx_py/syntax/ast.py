@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeVar, dataclass_transform
+from typing import Literal, NamedTuple, TypeVar, dataclass_transform
 
 _T = TypeVar("_T")
 
@@ -342,6 +342,21 @@ class Class(Node):
 
 
 @_node
+class Required(Node):
+    """A library or a file, where it is first required."""
+
+    block: Block
+
+
+@_node
+class Refused(Node):
+    """What a library holds, but cannot be compiled. That matters only if it is reached."""
+
+    message: str
+    hint: str | None
+
+
+@_node
 class Super(Node):
     """`call` has the arguments and the block. A `bare` one passes on the method's own."""
 
@@ -411,16 +426,26 @@ class HashPattern(Node):
     exact: bool
 
 
+class Note(NamedTuple):
+    """A `#::` comment: where it starts, its text, and where that starts."""
+
+    start: int
+    text: str
+    at: int
+
+
 @_node
 class Program(Node):
     """A whole body. `locals` names its own variables, without the parameters it was given.
 
-    `magic` has the settings of comments such as `# frozen_string_literal: true`.
+    `magic` has the settings of comments such as `# frozen_string_literal: true`. `heads` are a
+    library's `#::` comments that have a line to themselves.
     """
 
     body: Node
     locals: tuple[str, ...]
     magic: frozenset[tuple[str, str]] = frozenset()
+    heads: tuple[Note, ...] = ()
 
     @cached_property
     def everything(self) -> list[Node]:

@@ -89,6 +89,18 @@ def shell_refusal(position: int) -> Diagnostic:
 class Literals(Grammar):
     _line_span = (0, -1)
 
+    def unsupported(self, start: int, end: int, message: str, hint: str | None) -> ast.Node:
+        if not self.is_library:
+            raise Diagnostic(message, start, hint=hint)
+        return ast.Refused(start, end, message, hint)
+
+    def shell(self, start: int, position: int, opener: str) -> ast.Node:
+        """A command, whose text starts at `position`."""
+        refusal = shell_refusal(start)
+        refused = self.unsupported(start, position, refusal.message, refusal.hint)
+        self.resume(self._quoted([], start, position, opener, '"'))
+        return refused
+
     def number(self, sign: int = 1, start: int | None = None) -> ast.Node:
         start = self.start if start is None else start
         end, digits = self.end, self.text
@@ -97,7 +109,9 @@ class Literals(Grammar):
         suffix = self.text if self.kind == "name" and not self.spaced else ""
         if suffix in ("i", "ri"):
             hint = "Keep the two parts in a Struct."
-            raise Diagnostic("Complex literals are not supported", start, hint=hint)
+            refused = self.unsupported(start, self.end, "Complex literals are not supported", hint)
+            self.advance()
+            return refused
         if suffix == "r":
             self.advance()
             whole, _, fraction = digits.replace("_", "").partition(".")
@@ -200,7 +214,7 @@ class Literals(Grammar):
         ):
             raise syntax_error("unknown type of %-literal", start)
         if letter == "x":
-            raise shell_refusal(start)
+            return self.shell(start, position, opener)
         if letter == "r":
             return self._regex(start, position, opener)
         style = '"' if letter.isupper() else "'"

@@ -7,8 +7,6 @@ import re
 from plx_py.syntax import ast
 from plx_py.syntax.checks import unwrap
 
-BIG_INTEGERS = ("integers", "big")
-"""The magic comment that asks for them throughout."""
 RUBYS_GLOBALS = ("$stdout", "$stderr", "$stdin", "$PROGRAM_NAME", "$LOAD_PATH")
 
 

@@ -18,7 +18,6 @@ from plx_py.syntax.blocks import rescue_modifier
 from plx_py.syntax.control import negate
 from plx_py.syntax.definitions import Definitions
 from plx_py.syntax.grammar import EXPRESSION, MODIFIERS, STATEMENT
-from plx_py.syntax.literals import shell_refusal
 from plx_py.syntax.scanner import syntax_error
 
 _BODY_ENDS = frozenset({"eof", "end", "}", ")", "else", "elsif", "when", "in", "rescue", "ensure"})
@@ -36,9 +35,16 @@ _REFUSED = {
 
 
 def parse(
-    source: str, locals: Iterable[str] = (), poll: Callable[[], None] | None = None
+    source: str,
+    locals: Iterable[str] = (),
+    poll: Callable[[], None] | None = None,
+    *,
+    library: bool = False,
 ) -> ast.Program:
-    """Parse a body in which `locals` are variables already. `poll` is called now and then."""
+    """Parse a body in which `locals` are variables already. `poll` is called now and then.
+
+    A `library` may hold what cannot be compiled.
+    """
     try:
         size = len(source.encode("utf-8"))
     except UnicodeEncodeError as error:
@@ -52,6 +58,7 @@ def parse(
         )
     sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.PYTHON_FRAMES))
     parser = _Parser(source, locals, poll)
+    parser.is_library = library
     try:
         return parser.program()
     except RecursionError:
@@ -59,12 +66,16 @@ def parse(
 
 
 def parse_part(
-    source: Source, locals: Iterable[str] = (), start: int = 0, end: int | None = None
+    source: Source,
+    locals: Iterable[str] = (),
+    start: int = 0,
+    end: int | None = None,
+    poll: Callable[[], None] | None = None,
 ) -> ast.Program:
     """Parse a source other than the body, or the text between two offsets in it."""
     shift = source.base + start
     try:
-        program = parse(source.text[start:end], locals)
+        program = parse(source.text[start:end], locals, poll, library=source.base > 0)
     except Diagnostic as error:
         error.position = shift + (error.position or 0)
         raise
@@ -89,7 +100,8 @@ class _Parser(Definitions):
                 self.notes[0].start,
                 'Put it after an assignment or a bare name, on the same line: "total = 0 #:: int".',
             )
-        program = ast.Program(0, len(self.source), body, self.scope.close(), self._magic())
+        heads = tuple(self.heads.values())
+        program = ast.Program(0, len(self.source), body, self.scope.close(), self._magic(), heads)
         if self.steps > limits.NESTING // 2:
             checks.depth(program, self.step)
         return program
@@ -220,9 +232,11 @@ class _Parser(Definitions):
         if self.at_signed_number():
             return self.signed_number()
         if kind == "`":
-            raise shell_refusal(start)
+            return self.shell(start, start + 1, "`")
         if kind in _REFUSED:
-            raise Diagnostic(f'"{kind}" is not supported', start, hint=_REFUSED[kind])
+            refused = self.unsupported(start, end, f'"{kind}" is not supported', _REFUSED[kind])
+            self.advance()
+            return refused
         raise self.unexpected()
 
     def _top_constant(self) -> ast.Const:

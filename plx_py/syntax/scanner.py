@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from plx_py.diagnostics import SYNTAX_ERROR, Diagnostic
+from plx_py.syntax.ast import Note
 
 KEYWORDS = frozenset(
     {
@@ -48,14 +48,6 @@ _PASTED = "[\xa0\u2000-\u200b\u2013\u2014\u2018\u2019\u201c\u201d\u202f\u2212\u3
 _POLL_TOKENS = 2048
 
 
-class Note(NamedTuple):
-    """A `#::` comment: where it starts, its text, and where that starts."""
-
-    start: int
-    text: str
-    at: int
-
-
 def syntax_error(message: str, position: int, hint: str | None = None) -> Diagnostic:
     return Diagnostic(message, position, sqlstate=SYNTAX_ERROR, hint=hint)
 
@@ -76,6 +68,8 @@ class Scanner:
         self.kind = self.text = ""
         self.start = self.end = self.last_end = 0
         self.notes: list[Note] = []
+        self.is_library = False
+        self.heads: dict[int, Note] = {}
         # Where the source goes on after each newline that heredoc bodies follow.
         self.after_heredocs: dict[int, int] = {}
         self.steps = 0
@@ -186,7 +180,11 @@ class Scanner:
         if text.startswith("#::") and not text.startswith("#:::"):
             stated = text[3:].lstrip()
             at = start + len(text) - len(stated)
-            self.notes.append(Note(start, stated.partition(" #")[0].rstrip(), at))
+            alone = not self.source[self.source.rfind("\n", 0, start) + 1 : start].strip()
+            if alone and self.is_library:
+                self.heads[start] = Note(start, stated.rstrip(), at)
+            else:
+                self.notes.append(Note(start, stated.partition(" #")[0].rstrip(), at))
 
     def _skip_markers(self, position: int) -> int:
         """From the start of a line, skip `=begin` comments, and everything after `__END__`."""

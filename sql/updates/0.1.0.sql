@@ -60,3 +60,7 @@ BEGIN
   END LOOP;
 END
 $$;
+
+-- 0.1.0 sent calls straight to plpgsql's handler.
+CREATE OR REPLACE FUNCTION plruby.call_handler() RETURNS language_handler
+LANGUAGE c AS 'MODULE_PATHNAME', 'plruby_call_handler';

@@ -159,7 +159,12 @@ def entries():
             for entry in forms:
                 needed = [[table.name], *(p.kinds for p in entry.params if p.kinds)]
                 in_ruby = all(any(map(can_draw, kinds)) for kinds in needed)
-                if in_ruby and not name.startswith("__") and not entry.raw and name != "require":
+                if (
+                    in_ruby
+                    and not name.startswith("__")
+                    and not entry.raw
+                    and not name.startswith("require")
+                ):
                     names.setdefault(entry, []).append(name)
     labelled = {_label(entry, min(own)): (entry, sorted(own)) for entry, own in names.items()}
     return dict(sorted(labelled.items()))

@@ -7,6 +7,7 @@ import re
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build, errors
 from plx_py.ir.pg_errors import PG_CODES
+from plx_py.ir.template import sql
 from plx_py.library.object.methods import SOME_ERROR_CLASS
 from plx_py.lowering.control import branches, operands
 from plx_py.lowering.state.context import Context, Outgrown
@@ -26,6 +27,7 @@ from plx_py.lowering.walk.dispatch import fill, send
 from plx_py.lowering.walk.exceptions import FIELDS, error_type
 from plx_py.syntax import ast
 from plx_py.types import Kind
+from plx_py.types.details import Nominal
 
 ERROR, ERROR_CLASS = table("Error"), table("ErrorClass")
 _LEVELS = ("debug", "log", "info", "notice", "warning", "exception")
@@ -128,6 +130,10 @@ def _from_subject(c: Context, subject: Value) -> dict[str, ir.Expr]:
         fields = zip(names, members(c, subject), strict=True)
         return {name: field.expr for name, field in fields if field.literal != ""}
     if subject.kind == Kind.ERROR_CLASS:
+        foreign = sql("""starts_with($0 COLLATE "C", ':')""", subject.expr)
+        c.fail_if(
+            foreign, "NotImplementedError", "cannot make an error of another function's class"
+        )
         return {"errcode": subject.expr, "message": send(c, subject, "name").expr}
     name = _error_class(subject)
     if name is None:
@@ -198,7 +204,13 @@ def _message(c: Context, call: Send) -> Value:
 
 @ERROR.python("class", "()")
 def _class(c: Context, call: Send) -> Value:
-    return Value(SOME_ERROR_CLASS, member(c, call.receiver, 0).slots)
+    """Its SQLSTATE, or for a class of another function's own, a colon and its name."""
+    fields = dict(zip(FIELDS, members(c, call.receiver), strict=True))
+    if fields["column"].literal == "":
+        return Value(SOME_ERROR_CLASS, fields["sqlstate"].slots)
+    own = f"""starts_with($0 COLLATE "C", '{errors.LINEAGE}')"""
+    parts = (fields[name] for name in ("column", "datatype", "sqlstate"))
+    return fill(c, f"CASE WHEN {own} THEN ':' || $1 ELSE $2 END", SOME_ERROR_CLASS, *parts)
 
 
 @ERROR.python("__is_a?", "(Class type)")
@@ -215,13 +227,21 @@ def _is_a(c: Context, call: Send) -> Value:
 
 ERROR.ruby("inspect", "()", 'message.empty? ? self.class.name : "#<#{self.class}: #{message}>"')
 ERROR.refuse("backtrace cause full_message", "The error's CONTEXT names the Ruby line.")
-ERROR_CLASS.sql("name to_s inspect", "() -> String", "plruby.error_class($0)")
+ERROR_CLASS.sql(
+    "name to_s inspect",
+    "() -> String",
+    """CASE WHEN starts_with($0 COLLATE "C", ':') """
+    "THEN substr($0, 2) ELSE plruby.error_class($0) END",
+)
 
 
 @ERROR_CLASS.python("==", "(Any other)")
 def _same_class(c: Context, call: Send) -> Value:
     other = call.args[0]
     name = _error_class(other)
+    if isinstance(other.type.detail, Nominal) and other.kind == Kind.CLASS:
+        own = build.text(f":{other.type.name}")
+        return boolean(ir.Op("IS NOT DISTINCT FROM", call.receiver.expr, own))
     if name is None and other.kind != Kind.ERROR_CLASS:
         return literal(False)
     code = build.text(errors.code_of(name)) if name else other.expr

@@ -8,6 +8,7 @@ from functools import partial
 from plx_py import diagnostics, types
 from plx_py.ir import build
 from plx_py.ir.build import concatenation
+from plx_py.linking import standard
 from plx_py.lowering.control import jumps, loops, operands, variables
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context, Outgrown
@@ -21,31 +22,27 @@ from plx_py.types import Kind
 
 KERNEL = table("Kernel")
 
-DECLARED = {
-    "csv": "CSV",
-    "delegate": "SimpleDelegator",
-    "ostruct": "OpenStruct",
-    "prime": "Prime",
-    "strscan": "StringScanner",
-    "tsort": "TSort",
-}
-"""The libraries that declare a class, in the general model."""
-_LIBRARIES = (
-    "active_support base64 bigdecimal cgi date digest erb forwardable json openssl pathname "
-    "pp securerandom set singleton time uri zlib"
-).split()
-KERNEL.refuse("require_relative load autoload", "The supported library is always loaded.")
+KERNEL.refuse("load autoload", "Use require, or in a file require_relative.")
 
 
-@KERNEL.python("require", "(String name)")
+@KERNEL.python("require require_relative", "(String name)")
 def _require(c: Context, call: Send) -> Value:
-    name = call.args[0].literal
-    if name in DECLARED:
+    """`linking` has loaded the user's libraries already."""
+    name, linked = call.args[0].literal, c.unit.linked
+    if call.node and call.node.at in linked:
+        return literal(linked[call.node.at])
+    if not isinstance(name, str):
+        raise c.refuse(f"{call.name} takes a String literal", hint="Write the name out.")
+    if call.name == "require_relative":
+        hint = "It works in the files that plruby check, compile and push read. Here, use require."
+        raise c.refuse(f'cannot load "{name}"', hint=hint)
+    if name in standard.DECLARED:
         raise Outgrown
-    if not isinstance(name, str) or name.partition("/")[0].removesuffix(".rb") not in _LIBRARIES:
+    if not standard.is_standard(name):
+        known = ", ".join(sorted([*standard.LOADED, *standard.DECLARED]))
         raise c.refuse(
-            f'cannot load "{name}"' if name else "require takes a String literal",
-            hint=f"There are no gems here. It takes {', '.join(sorted([*_LIBRARIES, *DECLARED]))}.",
+            f'cannot load "{name}"',
+            hint=f"There are no gems. It takes a function that RETURNS plruby.library, {known}.",
         )
     return literal(True)
 

@@ -8,7 +8,7 @@ from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value
 from plx_py.lowering.walk import dispatch
-from plx_py.syntax import growth, mentions
+from plx_py.syntax import growth
 from plx_py.types import Kind
 
 _GROWING = frozenset(("+", "-", "*", "**", "pow", "<<", "-@", "abs", "succ", "next", "pred", "lcm"))
@@ -16,7 +16,7 @@ _SMALL_POWER = 3
 
 
 def _is_asked(c: Context) -> bool:
-    return mentions.BIG_INTEGERS in c.unit.program.magic
+    return c.has_magic("integers", "big")
 
 
 def _outgrows(c: Context, call: Send) -> bool:

@@ -110,6 +110,9 @@ class ProcClass(Class):
             frame = Frame(
                 scope, scope, True, block, rescued=outer.rescued, callers=outer.callers, home=where
             )
+            frame = frame._replace(
+                method=where.method.title if where and where.method else "a block"
+            )
             arguments = calls.arguments_of(call)._replace(direct=call.name != "__yield")
             closure = inline.Closure(self.node, scope, frame, self.strict, call.block)
             return closure.given(c, arguments, void=call.void)

@@ -73,13 +73,7 @@ def call_method(c: Context, method: Method, call: Send) -> Value:
     if not isinstance(method.body, ast.Block):
         assert method.body is not None
         return method.body(c, call)
-    owner = method.owner
-    title = (
-        f"{owner.attached.name}.{method.name}" if owner.attached else f"{owner.name}#{method.name}"
-    )
-    return invoke(
-        c, Code(method.body, title.removeprefix("Object#"), partial(_inline, method)), call
-    )
+    return invoke(c, Code(method.body, method.title, partial(_inline, method)), call)
 
 
 def _inline(method: Method, c: Context, call: Send) -> Value:
@@ -95,7 +89,7 @@ def _inline(method: Method, c: Context, call: Send) -> Value:
 
     def run(end: Target) -> Value:
         frame = Frame(outer.scope, outer.scope, True, call.block, end, home=where)
-        frame = frame._replace(rescued=outer.rescued, callers=outer.callers)
+        frame = frame._replace(rescued=outer.rescued, callers=outer.callers, method=method.title)
         return inline.enter(c, body, frame, None, bind, call.void, also=(SELF,))
 
     return jumps.with_target(

@@ -49,6 +49,13 @@ class Method:
     visibility: Visibility = "public"
     nesting: tuple[Class, ...] = ()
 
+    @property
+    def title(self) -> str:
+        """As in `Money#to_s`, `Money.parse`, or at the top level `gross`."""
+        if attached := self.owner.attached:
+            return f"{attached.name}.{self.name}"
+        return f"{self.owner.name}#{self.name}".removeprefix("Object#")
+
 
 class Class(Nominal):
     """A class or a module. A `core` one is Ruby's own, and holds what the program adds to it.

@@ -1,7 +1,8 @@
 """Errors of the program's own classes.
 
 The server carries only an error's fields. So the object waits in a cell, and is known again by its
-class, which travels in the DATATYPE field, and by its message.
+class, which travels in the DATATYPE field, and by its message. Another function gets only the
+fields, among them the class's lineage in COLUMN, as in " < Ledger::Overdrawn < Ledger::Error".
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from typing import NoReturn
 
 from plx_py import ir, types
 from plx_py.ir import build, errors
+from plx_py.ir.template import sql
 from plx_py.lowering.classes import fields, instances
 from plx_py.lowering.classes.model import Class, classes_of, world
 from plx_py.lowering.control import branches
@@ -50,12 +52,26 @@ def _signature(c: Context) -> ir.Expr:
     return counter(c, "raised_as", ir.TEXT)
 
 
+def _lineage(klass: Class) -> str:
+    """For another function's `rescue`, which has only the server's fields."""
+    return errors.LINEAGE.join(["", *(each.name for each in klass.ancestors if not each.core)])
+
+
+def is_from_elsewhere(c: Context, error: Value, klass: Class) -> ir.Expr:
+    """Whether a settled error of the server's was raised as this class by another function."""
+    lineage = member(c, error, list(exceptions.FIELDS).index("column")).expr
+    wanted = build.text(f"{errors.LINEAGE}{klass.name} ")
+    return sql("strpos($0 || ' ', $1 COLLATE \"C\") > 0", lineage, wanted)
+
+
 def raise_object(c: Context, error: Value) -> NoReturn:
     error = c.snapshot(error)
     message, name = _mark(c, error)
     codes = {each: errors.code_of(core_of(each)) for each in classes_of(c, error.type)}
     options = (("MESSAGE", message), ("ERRCODE", _by_class(c, error, codes)), ("DATATYPE", name))
-    c.stop(ir.Raise(c.line, "EXCEPTION", options))
+    lineages = {each: _lineage(each) for each in classes_of(c, error.type)}
+    every = (*options, ("COLUMN", _by_class(c, error, lineages)))
+    c.stop(ir.Raise(c.line, "EXCEPTION", every))
 
 
 def rescued(c: Context, error: Value) -> Value:

@@ -11,6 +11,7 @@ from plx_py.ir import build
 from plx_py.lowering import database
 from plx_py.lowering.control import operands, variables
 from plx_py.lowering.objects import boundary
+from plx_py.lowering.state.blocks import Native
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import unless_nil
 from plx_py.lowering.state.facts import Fact
@@ -24,6 +25,16 @@ from plx_py.types.sql_mapping import ruby_type
 
 OUTPUTS_APART: Fact[()] = Fact()
 """The OUT parameters cannot double as their variables."""
+_EMITTING = ("emit", "return_next", "return_query")
+_SINGLE = (
+    *types.NUMBERS,
+    *types.ROWS,
+    Kind.STRING,
+    Kind.SYMBOL,
+    Kind.BOOLEAN,
+    Kind.DATE,
+    Kind.TIME,
+)
 OUTPUT_MODES = ("out", "inout", "table")
 
 
@@ -36,7 +47,8 @@ def outputs(c: Context) -> list[tuple[Parameter, ir.Var, Variable]]:
 def gives_last_value(c: Context) -> bool:
     """Whether the last expression is the result."""
     signature = c.unit.signature
-    nothing = signature.returns.builtin in ("void", "event_trigger") or signature.returns_set
+    nothing = signature.returns.builtin in ("void", "event_trigger")
+    nothing |= signature.returns_set and c.mentions(*_EMITTING)
     return (
         signature.kind == "function"
         and not nothing
@@ -49,9 +61,11 @@ def finish(c: Context, value: Value | None) -> NoReturn:
     signature = c.unit.signature
     result = None
     if signature.returns_set:
-        if value is not None and value.kind != Kind.NIL:
+        if not c.mentions(*_EMITTING):
+            _emit_each(c, value or NIL)
+        elif value is not None and value.kind != Kind.NIL and not _is_empty(value):
             raise c.refuse(
-                "a set-returning function cannot return a value",
+                "a function that emits its rows cannot also return a value",
                 sqlstate=diagnostics.TYPE_MISMATCH,
                 hint="Add each row with emit, as in: items.each { |item| emit item }",
             )
@@ -150,15 +164,23 @@ def _emit(c: Context, node: ast.Call, void: bool) -> Value:
     return NIL
 
 
-def check_emits(c: Context) -> None:
-    """At the end of a body, whose last expression Ruby would return."""
-    emitting = ("emit", "return_next", "return_query")
-    if c.unit.signature.returns_set and not c.mentions(*emitting):
-        c.warn(
-            "this function always returns an empty set",
-            max(len(c.unit.sources.body.text.rstrip()) - 1, 0),
-            "The last expression is not its result. Add each row with emit, or use return_query.",
-        )
+def _is_empty(value: Value) -> bool:
+    return value.kind == Kind.ARRAY and value.type.element is types.NEVER
+
+
+def _emit_each(c: Context, value: Value) -> None:
+    """The rows of a body that never emits are the elements of its value."""
+    if any(each.kind in _SINGLE for each in types.members(value.type)):
+        c.discard(value)
+        hint = "Give an Array of the rows, or add each with emit."
+        c.warn("this function returns an empty set here", None, hint)
+        return
+
+    def add(*items: Value) -> Value:
+        emit(c, items[0] if len(items) == 1 else tuple_of(*items))
+        return NIL
+
+    inline.ruby(c, "rows&.each { |row| yield row }", {"rows": value}, Native(add), void=True)
 
 
 def check_returns_set(c: Context, name: str) -> None:

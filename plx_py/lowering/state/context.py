@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
@@ -13,6 +13,7 @@ from plx_py import diagnostics, ir, limits, types
 from plx_py.catalog import Catalog, Signature
 from plx_py.diagnostics import Diagnostic
 from plx_py.ir import build, errors
+from plx_py.ir.places import Place
 from plx_py.lowering.state import flow, sharing
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.facts import Facts, Memo, Note
@@ -65,7 +66,7 @@ class Unreachable(Exception):
 class Frame(NamedTuple):
     """What a piece of Ruby sees from where it is written. `pinned` code is inlined, and takes the
     line of its caller. `callers` has what is being inlined around it, and `home` the class and the
-    method that it is in, as `classes.model.Home`."""
+    method that it is in, as `classes.model.Home`. `method` is that method's name in messages."""
 
     scope: Scope
     method_scope: Scope
@@ -78,6 +79,7 @@ class Frame(NamedTuple):
     rescued: Value | None = None
     callers: tuple[object, ...] = ()
     home: object = None
+    method: str = ""
 
 
 class Database(Protocol):
@@ -103,6 +105,8 @@ class Unit:
     variables: tuple[Variable, ...]
     defers_calls: bool
     general: General | None
+    linked: Mapping[int, bool]
+    finds_every_error: bool
     facts: Facts = field(default_factory=Facts)
     memos: defaultdict[object, dict[Any, Any]] = field(default_factory=lambda: defaultdict(dict))
     constants: dict[str, Variable] = field(default_factory=dict)
@@ -182,6 +186,7 @@ class Context:
         self.changes: list[Change] = []
         self.clash: tuple[types.Type, types.Type] | None = None
         self.error: Diagnostic | None = None
+        self.errors: list[Diagnostic] = []
         self.warnings: dict[tuple[int | None, str], Diagnostic] = {}
         self._notes: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
         self._seen: dict[Hashable, int] = {}
@@ -213,6 +218,21 @@ class Context:
         value = self._lowerings[type(node)](self, node, void)
         point.node, point.at = outer, at
         return value
+
+    def line_at(self, position: int) -> int:
+        """The line of a statement that is written at a position, in the current frame."""
+        frame, sources = self.point.frame, self.unit.sources
+        if frame.scope.library or position < 0:
+            return self.point.line
+        source = sources.at(position)
+        row = source.line_of(position)
+        if source is sources.body and not frame.method:
+            return int(self.point.line) if frame.pinned else row
+        return Place(self.point.line, source, row, frame.method)
+
+    def has_magic(self, name: str, value: str) -> bool:
+        """Whether the source of the author's code at hand starts with `# name: value`."""
+        return (name, value) in self.unit.sources.at(self.point.at).magic
 
     def run(self, node: ast.Node) -> None:
         """Lower a node for its effects and its errors alone."""
@@ -297,6 +317,7 @@ class Context:
                 self.warn(f"{error.message}, so this raises for some values", error.position, hint)
         else:
             self.error = self.error or error
+            self.errors.append(error)
         return self.raising(*(error.raises or ("NotImplementedError", error.message)))
 
     def _is_narrowed(self) -> bool:
@@ -373,16 +394,16 @@ class Context:
         at = self.point.at
         if node is not None and not self.point.frame.scope.library:
             at = node if isinstance(node, int) else node.start
-        line_of, trail = (
-            self.unit.sources.line_of,
-            [each for each in self.point.trail if each[1] >= 0],
-        )
+        sources, trail = self.unit.sources, [each for each in self.point.trail if each[1] >= 0]
+        in_body = (each for _, each in trail[::-1] if sources.at(each) is sources.body)
+        via = next(in_body, None)
         if at < 0 and trail:  # In one of the library's classes.
             at = trail.pop()[1]
-        calls = [f"{name}, called on line {line_of(at)}" for name, at in trail[:-4:-1]]
+        calls = [f"{name}, called on {sources.describe(at)}" for name, at in trail[:-4:-1]]
         if calls:
             detail = f"{f'{detail} ' if detail else ''}This is in {' from '.join(calls)}."
         refusal = Diagnostic(message, at, sqlstate=sqlstate, hint=hint, detail=detail)
+        refusal.via = via
         refusal.raises = raises if self.general else None
         return refusal
 

@@ -57,9 +57,10 @@ def watched(c: Context, code: Code, refused: Callable[[Diagnostic], None]) -> Va
 
 def tolerant(c: Context, code: Code, refusals: list[Diagnostic]) -> Arm:
     """An arm whose refusal is put off until a value of its class turns up."""
-    earlier, count = c.error, len(refusals)
+    earlier, count, errors = c.error, len(refusals), len(c.errors)
     arm = c.arm(lambda: watched(c, code, refusals.append), dict(c.env))
     c.error = earlier
+    del c.errors[errors:]
     if len(refusals) == count:
         return arm
     return Arm([c.raising("NotImplementedError", refusals[-1].message)], NIL, None)

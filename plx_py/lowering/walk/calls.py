@@ -291,8 +291,10 @@ def _unconditional(program: ast.Program) -> set[ast.Node]:
     for node in found:
         if isinstance(node, ast.Seq):
             found += node.statements
-        elif isinstance(node, ast.Begin):
+        elif isinstance(node, (ast.Begin, ast.Block)):
             found.append(node.body)
+        elif isinstance(node, ast.Required):
+            found.append(node.block)
         elif isinstance(node, ast.Call) and node.receiver:
             found.append(node.receiver)
     return set(found)

@@ -124,7 +124,8 @@ def _attempt(c: Context, node: ast.Begin, done: Target, again: Target) -> None:
         jumps.jump(c, done, statement(c, clause.body, done.void))
 
     def start(clause: ast.Rescue) -> int:
-        return line if c.frame.pinned else c.unit.sources.line_of(clause.start)
+        c.point.line = line
+        return c.line_at(clause.start)
 
     def by_code(clause: ast.Rescue) -> None:
         c.point.protected += 1
@@ -236,8 +237,7 @@ def _ensuring(c: Context, cleanup: ast.Node, body: Callable[[], Value], done: Ta
 
 
 def _clean_up_and_raise(c: Context, cleanup: ast.Node) -> None:
-    if not c.frame.pinned:
-        c.point.line = c.unit.sources.line_of(cleanup.start)
+    c.point.line = c.line_at(cleanup.start)
     error = c.snapshot(c.general.rescued(c, _caught(c, cleanup))) if c.general else None
     c.point.frame = c.frame._replace(pinned=True, rescued=error)
     c.sealed(lambda: c.run(cleanup))

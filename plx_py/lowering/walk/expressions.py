@@ -83,9 +83,9 @@ def _string(c: Context, node: ast.Str | ast.Sym, void: bool) -> Value:
     known = (build.text(p.literal) if isinstance(p.literal, str) else p.expr for p in parts)
     type = types.STRING if isinstance(node, ast.Str) else types.SYMBOL
     value = scalar(type, concatenation(list(known)))
-    if c.unit.program.magic and type is types.STRING and not c.frame.scope.library:
+    if type is types.STRING and not c.frame.scope.library:
         written = all(isinstance(part, ast.Text) for part in node.parts)
-        if written and ("frozen_string_literal", "true") in c.unit.program.magic:
+        if written and c.has_magic("frozen_string_literal", "true"):
             value.shares = sharing.FROZEN
     return value
 

@@ -6,8 +6,10 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import field
 from functools import partial
 
-from plx_py import diagnostics, limits, types
+from plx_py import diagnostics, ir, limits, types
 from plx_py.frozen import frozen
+from plx_py.ir import functions, traverse
+from plx_py.ir.places import Place
 from plx_py.lowering.control import jumps, variables
 from plx_py.lowering.state.blocks import Arguments, Block, RubyBlock
 from plx_py.lowering.state.context import Context, Frame, Outgrown
@@ -74,6 +76,7 @@ def detached(block: Closure, *, strict: bool) -> Closure:
     """A block that is kept and called later, when nothing around it can be jumped to."""
     own = block.frame
     frame = Frame(block.scope, own.method_scope, pinned=True, block=own.block, home=own.home)
+    frame = frame._replace(method=own.method or "a block")
     return Closure(block.node, block.scope, frame, strict)
 
 
@@ -139,14 +142,34 @@ def enter(
             scope=scope, method_scope=frame.method_scope if parent else scope
         )
         bind()
+        if frame.method and not scope.library:
+            c.point.line = c.line_at(node.body.start)
         value = c.lower(node.body, void)
-        if void:
-            c.discard(value)
+        if void or (c.line != line and _may_raise_later(c, value)):
+            value = c.settle(value)
     finally:
         c.bury(mark)
         c.point.frame, c.point.line = outer, line
         c.leave(path)
     return value
+
+
+def _may_raise_later(c: Context, value: Value) -> bool:
+    """Whether a method's result must be evaluated on its own line, for its error to name that.
+
+    The plain model saves the statement where only an overflow could come.
+    """
+    if not isinstance(c.line, Place) or value.type.holds(Kind.UNTYPED) or value.kind == Kind.QUERY:
+        return False
+    for node in traverse.nodes(*value.slots):
+        if isinstance(node, ir.Op) and node.op in ("/", "%", *("+", "-", "*") * bool(c.general)):
+            return True
+        known = functions.of(node) if isinstance(node, ir.Call) else None
+        if isinstance(node, ir.Guard) or (
+            isinstance(node, ir.Call) and (not known or known.raises)
+        ):
+            return True
+    return False
 
 
 def call_method(
@@ -158,6 +181,7 @@ def call_method(
 
     def run(end: Target) -> Value:
         frame = Frame(c.frame.scope, c.frame.scope, True, block, end, callers=callers)
+        frame = frame._replace(method=method.name)
         return enter(c, method.block, frame, None, bind, void)
 
     return jumps.with_target(c, method.name.rstrip("?!="), run, void=void)

@@ -11,10 +11,10 @@ from plx_py.lowering.control.branches import Cond
 from plx_py.lowering.state import flow
 from plx_py.lowering.state.alternatives import alternatives, among
 from plx_py.lowering.state.blocks import Block
-from plx_py.lowering.state.context import Context, lowers
+from plx_py.lowering.state.context import Context, Frame, lowers
 from plx_py.lowering.state.targets import Target
 from plx_py.lowering.state.values import NIL, Value, literal, members
-from plx_py.lowering.walk import narrowing
+from plx_py.lowering.walk import inline, narrowing, recovery
 from plx_py.lowering.walk.dispatch import send
 from plx_py.lowering.walk.expressions import lower_spreading, within
 from plx_py.syntax import ast, mentions, pattern_rewrites, rewrites
@@ -32,8 +32,8 @@ def statement(c: Context, node: ast.Node | None, void: bool) -> Value:
     """Lower a node on its own line."""
     if node is None:
         return NIL
-    if not c.frame.pinned and not isinstance(node, ast.Seq):
-        c.point.line = c.unit.sources.line_of(node.start)
+    if not isinstance(node, ast.Seq):
+        c.point.line = c.line_at(node.start)
     return c.lower(node, void)
 
 
@@ -41,6 +41,8 @@ def statement(c: Context, node: ast.Node | None, void: bool) -> Value:
 def _seq(c: Context, node: ast.Seq, void: bool) -> Value:
     if not node.statements:
         return NIL
+    if c.unit.finds_every_error and not c.frame.scope.library:
+        return recovery.each_apart(c, node.statements, partial(statement, c), void)
     for inner in node.statements[:-1]:
         mark = len(c.live)
         c.discard(statement(c, inner, True))
@@ -203,8 +205,7 @@ def _case(c: Context, node: ast.Case, void: bool) -> Value:
         if n == len(node.whens):
             return statement(c, node.otherwise, void)
         when = node.whens[n]
-        if not c.frame.pinned:
-            c.point.line = c.unit.sources.line_of(when.start)
+        c.point.line = c.line_at(when.start)
         test = branches.any_of(c, [partial(matches, test) for test in when.tests])
         body = partial(statement, c, when.body, void)
         return branches.choose(c, test, body, partial(clause, n + 1), void=void)
@@ -269,3 +270,15 @@ def _jump(c: Context, node: ast.Jump, void: bool) -> Value:
 def _match(c: Context, node: ast.CaseIn | ast.Matches, void: bool) -> Value:
     rewrite = pattern_rewrites.deconstructing if c.general else pattern_rewrites.as_tests
     return c.lower(c.rewritten(node, rewrite), void)
+
+
+@lowers(ast.Required)
+def _required(c: Context, node: ast.Required, void: bool) -> Value:
+    frame = Frame(c.frame.scope, c.frame.scope, callers=c.frame.callers)
+    inline.enter(c, node.block, frame, None, lambda: None, void=True)
+    return NIL
+
+
+@lowers(ast.Refused)
+def _refused(c: Context, node: ast.Refused, void: bool) -> Value:
+    raise c.refuse(node.message, hint=node.hint)

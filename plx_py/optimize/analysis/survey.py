@@ -10,6 +10,7 @@ from functools import cached_property
 from plx_py import ir
 from plx_py.ir import traverse
 from plx_py.optimize.analysis.effects import is_volatile, stops
+from plx_py.optimize.analysis.short import short_arrays
 
 _LOOK_BACK = 40
 _OURS = ("pg_catalog", "plruby")
@@ -55,6 +56,10 @@ class Survey:
                 ):
                     fresh.clear()
         return True
+
+    @cached_property
+    def short(self) -> set[ir.Var]:
+        return short_arrays(self.function.body)
 
     def private(self, body: Sequence[ir.Stmt]) -> set[ir.Var]:
         """The variables that the body assigns and nothing outside it reads."""

@@ -9,6 +9,7 @@ from plx_py import ir
 from plx_py.ir import traverse
 from plx_py.ir.expr_types import is_scalar, type_of
 from plx_py.optimize.analysis.effects import is_volatile, may_raise, raises_itself, stops
+from plx_py.optimize.analysis.survey import is_empty_array
 from plx_py.optimize.cleanup.fold import TRUE, as_test, negated
 
 Jump = ir.Exit | ir.Continue | ir.Return
@@ -42,6 +43,14 @@ def _same_result(first: ir.Stmt, second: ir.Stmt | None) -> bool:
 
 def _assigns(stmt: ir.Stmt, var: ir.Var | None) -> bool:
     return type(stmt) is ir.Assign and type(stmt.target) is ir.Ref and stmt.target.var is var
+
+
+def _overwrites(stmt: ir.Assign, before: ir.Stmt) -> bool:
+    """Whether it fills the element that was cleared just before."""
+    match before:
+        case ir.Assign(_, ir.Index(ir.Ref(var)) as target, ir.Lit(None)) if target == stmt.target:
+            return not may_raise(stmt.value) and var not in traverse.all_read((stmt,))
+    return False
 
 
 def _sink(body: ir.Body, copy: ir.Assign, source: ir.Var) -> ir.Body | None:
@@ -179,6 +188,8 @@ class _Flow:
             if value.var.kind == "temp" and (sunk := _sink((out[-1],), stmt, value.var)):
                 out[-1] = sunk[0]
                 return
+        if out and _overwrites(stmt, out[-1]):
+            out.pop()
         out.append(stmt)
 
     def _jump(self, jump: Jump, line: int) -> ir.Stmt:
@@ -227,6 +238,8 @@ class _Flow:
 
     def _loop(self, loop: traverse.AnyLoop, after: Jump | None, out: list[ir.Stmt]) -> bool:
         label = loop.label
+        if isinstance(loop, ir.ForEach) and is_empty_array(loop.array):
+            return True
         self.exited.discard(label)
         self.instead.pop(label, None)
         if after and _returned_temporary(after):

@@ -9,8 +9,7 @@ from plx_py import ir
 from plx_py.ir import traverse
 from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import Survey, appended, replacing
-
-_SEARCHES = ("hash_find_int", "hash_find_text")
+from plx_py.optimize.cleanup.searches import search
 
 
 class Adding(NamedTuple):
@@ -22,18 +21,11 @@ class Adding(NamedTuple):
     default: ir.Expr
 
 
-def _search(stmt: ir.Stmt) -> tuple[ir.Ref, ir.Call] | None:
-    match stmt:
-        case ir.Assign(_, ir.Ref() as at, ir.Call("plruby", name) as call) if name in _SEARCHES:
-            return at, call
-    return None
-
-
 def search_once(body: ir.Body, survey: Survey) -> ir.Body:
     """Move the search that stores a value before the statement that makes the same search."""
     out: list[ir.Stmt] = []
     for stmt in body:
-        found, earlier = _search(stmt), out[-1] if out else None
+        found, earlier = search(stmt), out[-1] if out else None
         if found and isinstance(earlier, ir.Assign) and found[0].var.kind == "temp":
             at, call = found
             inside = traverse.nodes(*traverse.expressions(earlier))
@@ -52,7 +44,7 @@ def search_once(body: ir.Body, survey: Survey) -> ir.Body:
 
 def adding(body: Sequence[ir.Stmt]) -> Adding | None:
     """What the statements add, if they are exactly those of one `+=` on a Hash."""
-    found = _search(body[0]) if len(body) == 3 else None
+    found = search(body[0]) if len(body) == 3 else None
     if found is None:
         return None
     at, call = found

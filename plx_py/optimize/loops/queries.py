@@ -118,14 +118,15 @@ class _Fusion:
         new += [replace(stmt, line=line) for stmt in self.afterwards]
         if self.source.size is None:
             return new
-        if any(map(_formats, sinks)) or self._walks_literal():
+        if any(map(_formats, sinks)) or self._walks_few():
             raise Unfit  # The query would not be worth its text.
         many = ir.Op(">=", self.source.size, int4(_FEWEST_ITEMS))
         return [ir.If(loop.line, many, tuple(new), (self.original,))]
 
-    def _walks_literal(self) -> bool:
+    def _walks_few(self) -> bool:
         arrays = traverse.variables(*traverse.expressions(self.loop))
-        return any(isinstance(last_value(self.before, var), ir.ArrayOf) for var in arrays)
+        literal = (isinstance(last_value(self.before, var), ir.ArrayOf) for var in arrays)
+        return any(literal) or not self.survey.short.isdisjoint(arrays)
 
     def _select(self, targets: Parts) -> Parts:
         return self.source.select(targets, self.pipeline.layers)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.lowering import general
-from plx_py.lowering.classes import constants, instances, lookup
+from plx_py.lowering.classes import constants, instances, lookup, raising
 from plx_py.lowering.classes.lookup import ANY, first
 from plx_py.lowering.classes.model import Class, classes_of, is_own, named_by, world
 from plx_py.lowering.control import branches
@@ -70,6 +70,8 @@ def _is_a(c: Context, call: Send) -> Value | None:
     def test(one: Value) -> ir.Expr:
         if (known := general.is_a(c, one.type, klass.type)) is not None:
             return literal(known).expr
+        if one.kind == Kind.ERROR and not wanted.core:
+            return raising.is_from_elsewhere(c, one, wanted)
         if one.kind == Kind.SHARED:
             return instances.test_for(
                 c, one, [k for k in classes_of(c, one.type) if wanted in k.ancestors]
@@ -130,6 +132,8 @@ MODULE.ruby("===", "(Any value)", "value.is_a?(self)")
 @MODULE.python("== eql? equal?", "(Any other)")
 def _same(c: Context, call: Send) -> Value:
     def same(other: Value) -> ir.Expr:
+        if other.kind == Kind.ERROR_CLASS:
+            return dispatch.send(c, other, "==", call.receiver).expr
         return literal(other.kind == Kind.CLASS and named_by(c, other.type) is _own(c, call)).expr
 
     return _class_tests(c, call.args[0], same)

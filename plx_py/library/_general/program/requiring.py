@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from plx_py.library.kernel.primitives import DECLARED
+from plx_py.linking.standard import DECLARED
 from plx_py.lowering.classes.lookup import first
 from plx_py.lowering.classes.model import world
 from plx_py.lowering.state.context import Context

@@ -1,0 +1,1 @@
+"""Projects of Ruby files, whose routines are compiled or pushed."""

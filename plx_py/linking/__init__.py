@@ -1,0 +1,1 @@
+"""Shared code: finding what a body requires, and taking from it what the body reaches."""
