@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 import psycopg
@@ -16,6 +17,9 @@ from plx_py.export.project.ruby_files import RubyFiles
 from plx_py.export.project.script import Project
 from plx_py.export.routines import Routine
 from plx_py.stack import deep_recursion
+
+_CALLED_BY_THE_BODY = re.compile(r", called on line \d+\.$")
+"""The body of a file's routine is not the user's."""
 
 
 class Bodies:
@@ -95,13 +99,15 @@ def _code(routine: Routine, body: stored.Body, compiled: Compiled) -> str:
     if isinstance(file, Project):
         own = file.routine_at(routine.statement.start)[1]
         line = own.file.text.count("\n", 0, own.at) + 1
-        return listing.of_file(compiled, own.path.name, line, own.head)
+        return listing.of_file(compiled, line, own.head)
     line = file.text.count("\n", 0, routine.locate(body.locate(0))) + 1
     return listing.of_script(compiled, Path(file.name).name, line)
 
 
 def _problem(routine: Routine, body: stored.Body, said: Diagnostic, *, is_error: bool) -> Problem:
     statement = routine.statement
+    if isinstance(statement.file, Project) and said.detail:
+        said.detail = _CALLED_BY_THE_BODY.sub(".", said.detail)
     if said.elsewhere and said.elsewhere[0].name.endswith(".rb"):
         source, said.position = said.elsewhere
         return Problem(File(source.name, source.text), said, is_error)

@@ -3,6 +3,7 @@
 DECLARED = {
     "csv": "CSV",
     "delegate": "SimpleDelegator",
+    "observer": "Observable",
     "ostruct": "OpenStruct",
     "prime": "Prime",
     "strscan": "StringScanner",

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-import shlex
+import shutil
 import subprocess
 import sys
 from functools import partial
@@ -16,6 +16,11 @@ from plx_py.deploy.postgres import find_postgres
 
 RAILS = ("ruby", "-W0", Path(__file__).with_name("rails_app.rb"))
 GUIDE = (PACKAGE.parent / "docs" / "rails.md").read_text(encoding="utf-8")
+EXAMPLE = PACKAGE.parent / "examples" / "rails"
+PAGES = GUIDE + (PACKAGE.parent / "docs" / "debugging.md").read_text(encoding="utf-8")
+SHOWN = dict(re.findall(r"(?s)```ruby\n# (\S+/\S+)\n(.*?)```", PAGES))
+INITIALIZER, MIGRATION = "config/initializers/plruby.rb", "db/migrate/2_create_initials.rb"
+RAKE = ("ruby", "-W0", "-S", "rake")
 # The oldest function comes to use a table and functions that are younger.
 BLOG = r"""
 CREATE FUNCTION contents() RETURNS text LANGUAGE plruby AS 'nil';
@@ -34,14 +39,15 @@ $$;
 
 @pytest.fixture
 def app(tmp_path):
-    """Lays out the guide's files, and gives a function that runs a command among them."""
-    for block, name in re.findall(r"(?s)```\w+\n((?:#|--) (\S+/\S+)\n.*?)```", GUIDE):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(block, encoding="utf-8")
+    """Copies the example, and gives a function that runs a command in it."""
+    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
+    (tmp_path / INITIALIZER).parent.mkdir()
+    (tmp_path / INITIALIZER).write_text(SHOWN[INITIALIZER], encoding="utf-8")
     path = f"{find_postgres(None).bindir}{os.pathsep}{os.environ['PATH']}"
 
     def run(database, *arguments, program=RAILS):
         environment = {"PGDATABASE": database.name, "PATH": path, "PYTHONPATH": str(PACKAGE.parent)}
+        environment["RUBYOPT"] = "-W0"
         done = subprocess.run(
             [*program, *arguments],
             cwd=tmp_path,
@@ -56,32 +62,35 @@ def app(tmp_path):
     return run
 
 
+def test_the_pages_show_the_examples_files():
+    shown = {name: text for name, text in SHOWN.items() if name not in (INITIALIZER, MIGRATION)}
+    assert len(shown) == 7
+    assert {name: (EXAMPLE / name).read_text(encoding="utf-8") for name in shown} == shown
+
+
 @pytest.mark.slow
-def test_migrate_dump_load_and_rescue(app, new_database):
+def test_migrate_push_dump_load_and_test(app, new_database, tmp_path):
     development, test = new_database(extension=False), new_database(extension=False)
-    app(development, "migrate", "1")
-    command = shlex.split(re.search(r"(?m)^plruby (compile .*)", GUIDE)[1])
-    app(development, *command, program=(sys.executable, "-m", "plx_py.cli"))
-    app(development, "migrate", "2")
-    app(test, "load")
-    invalid = "PG::InvalidParameterValue"
-    assert json.loads(app(test, "use")) == {
-        "email": "ann@example.com",
-        "invalid": [
-            "ActiveRecord::StatementInvalid",
-            invalid,
-            f"{invalid}: ERROR:  nobody is no address",
-        ],
-        "balances": [7, 4],
-        "overdrawn": [
-            "Account::InsufficientFunds",
-            "ActiveRecord::StatementInvalid",
-            "The balance is 4.0.",
-        ],
-        "left": 4,
-    }
-    app(test, "migrate", "0")
-    assert test.value("SELECT to_regproc('withdraw') IS NULL AND to_regclass('accounts') IS NULL")
+    assert "create function public.pay(" in app(development, "db:migrate", program=RAKE)
+    assert "nothing to change" in app(development, "db:migrate", program=RAKE)
+    app(test, "db:schema:load", program=RAKE)
+    assert app(test, "push", "db/ruby", "--dry-run", program=("plruby",)) == "nothing to change\n"
+    assert "7 runs, 11 assertions, 0 failures, 0 errors" in app(test, "test", program=RAKE)
+
+    (tmp_path / MIGRATION).write_text(SHOWN[MIGRATION], encoding="utf-8")
+    app(development, "db:migrate", program=RAKE)
+    assert development.value("SELECT initials('ada lovelace')") == "A.L."
+    assert "7 runs, 11 assertions, 0 failures, 0 errors" in app(development, "test", program=RAKE)
+
+
+def test_pushed_routines_in_the_style_of_fx(app, new_database, tmp_path):
+    development, test = new_database(extension=False), new_database(extension=False)
+    app(development, "db:migrate", program=RAKE)
+    (tmp_path / "db" / "plruby_helpers.sql").write_text(app(test, "helpers", program=("plruby",)))
+    app(development, "fx", "dump")
+    app(test, "fx", "load")
+    assert test.value("SELECT fee(12345)") == 247
+    assert app(test, "push", "db/ruby", "--dry-run", program=("plruby",)) == "nothing to change\n"
 
 
 @pytest.mark.parametrize("exported", [True, False], ids=["exported", "extension"])

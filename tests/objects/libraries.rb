@@ -81,3 +81,27 @@ typed = CSV.parse(text, headers: true, header_converters: :symbol, converters: :
 written = CSV.generate(headers: %w[a b], write_headers: true, force_quotes: true) { |out| out << { "b" => 1 } }
 [plain.headers, plain.map(&:to_h), plain["Qty"], plain[0], plain.size, plain.to_s, typed.map { _1[:qty] },
  typed.first&.fetch(:other, 0), typed.headers, written].inspect
+
+## observers(n int) RETURNS text
+## [2]
+require "observer"
+class Ticker
+  include Observable
+  def tick(n)
+    changed if n.even?
+    notify_observers(n)
+  end
+end
+class Log
+  attr_reader :seen
+  def initialize = @seen = []
+  def update(n) = @seen << n
+  def twice(n) = @seen << n * 2
+end
+ticker, plain, other = Ticker.new, Log.new, Log.new
+ticker.add_observer(plain)
+ticker.add_observer(other, :twice)
+(n + 1).times { ticker.tick(_1) }
+ticker.delete_observer(plain)
+ticker.tick(8)
+[plain.seen, other.seen, ticker.count_observers, ticker.changed?].inspect

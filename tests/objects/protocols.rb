@@ -138,3 +138,17 @@ links = xs.map { Chain.new(_1) }
 links.each_cons(2) { |a, b| a.rest = b }
 walker, feed = links.first.to_enum, Feed.new(xs)
 [walker.next, walker.next, feed.take, feed.take].inspect
+
+## an_empty_double_splat_passes_nothing(n int) RETURNS text
+## [0, 1]
+def optional(x = 1) = x.inspect
+def all(*x) = x.inspect
+def none = "none"
+options = (1..n).to_h { [:"k#{_1}", _1] }
+[optional(**options), all(1, **options), (none(**options) rescue "raised")].join
+
+## format_takes_a_hashs_default(pattern text) RETURNS text
+## ["%<a>d %<b>d"]
+counts = %i[a a].tally
+counts.default = 0
+"%<a>d %<b>d " % counts + pattern % counts

@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plx_py import ir
+from plx_py.emit.layout import Margin
 from plx_py.emit.printer import print_aligned, print_listing
+from plx_py.sources import Sources
 
 
 def run(db, value, returns):
@@ -80,7 +82,9 @@ def test_statements_stand_on_their_lines():
 
 def test_a_carriage_return_cannot_end_a_comment():
     function = ir.Function((), (ir.Return(1, number(1)),))
-    assert print_listing(function, "1 # a\rb") == "BEGIN\n  -- 1 # a\n  -- b\n  RETURN 1;\nEND"
+    assert print_listing(function, Margin(Sources("1 # a\rb"))) == (
+        "BEGIN\n  -- [1] 1 # a b\n  RETURN 1;\nEND"
+    )
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,21 @@ def assert_serves(postgres, directory):
         assert db.value("SELECT f()") == -4
 
 
+def assert_pushes_the_example(plruby, database):
+    user = f"deployer_{os.getpid()}"
+    database.execute(f"""
+        CREATE ROLE {user} LOGIN; ALTER DATABASE {database.name} OWNER TO {user}; SET ROLE {user};
+        CREATE TABLE accounts (id bigint, cents int);
+        CREATE TABLE payments (account_id bigint, cents int, memo text)""")
+    environment = os.environ | {"PGUSER": user, "PGDATABASE": database.name, "PYTHONPATH": ""}
+    push = (plruby, "push", CHECKOUT / "examples" / "rails" / "db" / "ruby")
+    assert "create function public.fee(bigint)" in command(*push, env=environment)
+    assert command(*push, env=environment) == "nothing to change\n"
+    assert database.value("SELECT fee(12345)") == 247
+    database.execute(f"RESET ROLE; REASSIGN OWNED BY {user} TO CURRENT_USER")
+    database.execute(f"DROP OWNED BY {user}; DROP ROLE {user}")
+
+
 def test_install_twice_then_uninstall(bare, root):
     before = listing(bare)
     for _ in range(2):
@@ -123,7 +138,7 @@ def ruby_files(package):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_a_package_works_outside_the_checkout(bare, root, tmp_path, origin):
+def test_a_package_works_outside_the_checkout(bare, root, tmp_path, new_database, origin):
     environment = tmp_path / "environment"
     command(sys.executable, "-m", "venv", "--without-pip", environment)
     pip = [sys.executable, "-m", "pip"]
@@ -138,6 +153,7 @@ def test_a_package_works_outside_the_checkout(bare, root, tmp_path, origin):
 
     plruby = environment / "bin" / "plruby"
     assert command(plruby, "psql", *HELLO, cwd=tmp_path) == "-4\n"
+    assert_pushes_the_example(plruby, new_database(extension=False))
     command(plruby, "install", "--pg-config", bare.pg_config, cwd=tmp_path)
     shutil.rmtree(environment)
     installed = ruby_files(bare.pkglibdir / "plruby.d" / "packages" / "plx_py")

@@ -180,8 +180,9 @@ def _call(tree: Any, method: ast.Def, at: int) -> str:
     if len(in_order) < least or (
         "rest" not in kinds and len(in_order) > least + kinds.count("optional")
     ):
+        given = f"{len(in_order)} argument{'s' * (len(in_order) != 1)}"
         raise Diagnostic(
-            f'the head gives "{method.name}" {len(in_order)} arguments, and it takes {least}',
+            f'the head gives "{method.name}" {given}, and it takes {least}',
             at,
             sqlstate=INVALID_DEFINITION,
             hint="Give the method one parameter for each input in the head.",

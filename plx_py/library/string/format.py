@@ -35,6 +35,7 @@ _AS_TEXT: dict[str, Code | str] = {
     "p": "value.inspect",
     "c": RUBY("character"),
 }
+_OR_DEFAULT = "h.fetch(key) { (value = h[key]).nil? ? h.fetch(key) : value }"
 
 
 class _Arguments:
@@ -65,7 +66,10 @@ class _Arguments:
         self._keep_to("named")
         if len(self._listed) != 1 or self._listed[0].kind not in (Kind.SHAPE, Kind.HASH, Kind.JSON):
             raise _malformed(self._c, "a named directive needs one Hash")
-        return self._c.settle(send(self._c, self._listed[0], "fetch", symbol(name)))
+        given = self._listed[0]
+        if given.kind == Kind.SHAPE:
+            return self._c.settle(send(self._c, given, "fetch", symbol(name)))
+        return self._c.settle(inline.ruby(self._c, _OR_DEFAULT, {"h": given, "key": symbol(name)}))
 
     def _at(self, index: int) -> Value:
         if self._array is not None:

@@ -15,7 +15,8 @@ def named(pattern, values)
     before, plain, name, after = $1, $2, $3, $4
     next "%" if whole == "%%"
     raise ArgumentError, "unnumbered(1) mixed with named" unless plain || name
-    value = values.fetch((plain || name).to_sym) do
+    value = values.fetch((plain || name).to_sym) do |key|
+      next values[key] unless values[key].nil?
       raise KeyError, plain ? "key{#{plain}} not found" : "key<#{name}> not found"
     end
     "%#{before}#{after || "s"}" % [value]

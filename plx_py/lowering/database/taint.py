@@ -1,6 +1,6 @@
 """Whether text from a parameter or a row can reach SQL that is computed at run time.
 
-It follows locals by name, whatever the order of their assignments.
+It follows variables and methods by name, whatever the order of their assignments.
 """
 
 from __future__ import annotations
@@ -50,7 +50,11 @@ class _Flows:
         targets = (node.target for node in nodes if isinstance(node, ast.Assign))
         self.assigned = Counter(t.name for t in targets if isinstance(t, (ast.Local, ast.Const)))
         self.runs: Counter[str] = Counter()
-        self.methods = {node.name: node.block for node in nodes if isinstance(node, ast.Def)}
+        self.methods: dict[str, list[ast.Block]] = {}
+        for node in nodes:
+            if isinstance(node, ast.Def):
+                name = "new" if node.name == "initialize" else node.name
+                self.methods.setdefault(name, []).append(node.block)
         for node in nodes:
             if isinstance(node, (ast.Assign, ast.OpAssign, ast.For)):
                 self._give(node.target, node.source if isinstance(node, ast.For) else node.value)
@@ -77,15 +81,14 @@ class _Flows:
             counted = call.name in ("each_with_index", "with_index")
             for param in call.block.params[: -1 if counted else None]:
                 self._give(param, call.receiver)
-        if call.receiver is None and call.name in self.methods:
-            for param, arg in zip(self.methods[call.name].params, call.args, strict=False):
+        for method in self.methods.get(call.name, ()):
+            for param, arg in zip(method.params, call.args, strict=False):
                 self._give(param, arg)
 
 
 def _names(target: ast.Node) -> list[str]:
-    return [
-        n.name for n in ast.descendants(target) if isinstance(n, (ast.Local, ast.Param, ast.Const))
-    ]
+    named = (ast.Local, ast.Param, ast.Const, ast.Global)
+    return [node.name for node in ast.descendants(target) if isinstance(node, named)]
 
 
 def is_changed(c: Context, name: str) -> bool:
@@ -126,7 +129,7 @@ def _is_harmless(c: Context, node: ast.Node) -> bool:
 def _feeds(node: ast.Node, flows: _Flows) -> list[ast.Node]:
     """The nodes whose text may be part of this one's value."""
     match node:
-        case ast.Local() | ast.Const():
+        case ast.Local() | ast.Const() | ast.Global():
             return flows.sources.get(node.name, [])
         case ast.Seq():
             return list(node.statements[-1:])
@@ -141,7 +144,9 @@ def _feeds(node: ast.Node, flows: _Flows) -> list[ast.Node]:
 
 def _feeds_call(call: ast.Call, flows: _Flows) -> list[ast.Node]:
     if call.receiver is None and call.name in flows.methods:
-        return [flows.methods[call.name].body]
+        return [method.body for method in flows.methods[call.name]]
+    if call.receiver is None and f"@{call.name}" in flows.sources:  # An attr_reader.
+        return flows.sources[f"@{call.name}"]
     if call.name in (_SAFE_METHODS if call.receiver else _SAFE_FUNCTIONS) or call.name[-1] == "?":
         return []
     if call.name == "format" and call.receiver and call.args and _only_quotes(call.args[0]):

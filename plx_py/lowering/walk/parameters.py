@@ -66,6 +66,12 @@ def bind(
         named = dict(zip((name for _, name in keys), members(c, options), strict=True))
     elif keywords and args[-1].kind == Kind.SHAPE and not args[-1].type.keys:
         c.discard(args.pop())
+    elif keywords and args[-1].kind != Kind.SHAPE and not given.splat:
+        *args, options = (c.settle(arg) for arg in args)
+        last = inline.ruby(c, "options.empty? ? [] : [options]", {"options": options})
+        given = given._replace(values=[*args, last], keywords=False, splat=True)
+        bind(c, params, given, strict=strict)
+        return
     positional = [p for p in params if p.kind in ("required", "optional", "nested", "rest")]
     rest = next((n for n, p in enumerate(positional) if p.kind == "rest"), None)
     least = sum(p.kind in ("required", "nested") for p in positional)

@@ -74,10 +74,22 @@ def _as_copy(loop: ir.ForEach) -> ir.Stmt:
 
 def count_in_32_bits(body: ir.Body, survey: Survey) -> ir.Body:
     """Give a count in 64 bits an integer FOR, twice as fast, for when its bounds are small."""
-    return rewrite_statements(body, lambda s: (_narrow(s, survey) if type(s) is ir.Loop else s,))
+    writes = [(var, stmt) for stmt in traverse.statements(body) for var in traverse.written(stmt)]
+    sizes = {var for var, _ in writes if var.kind == "temp"}
+    sizes -= {var for var, stmt in writes if not (type(stmt) is ir.Assign and _is_size(stmt.value))}
+    return rewrite_statements(
+        body, lambda s: (_narrow(s, survey, sizes) if type(s) is ir.Loop else s,)
+    )
 
 
-def _narrow(loop: ir.Loop, survey: Survey) -> ir.Stmt:
+def _is_size(expr: ir.Expr) -> bool:
+    """Whether it is an array's size, or next to that, and so far inside 32 bits."""
+    if isinstance(expr, ir.Op) and expr.op in ("+", "-") and integer(expr.right) == 1:
+        expr = expr.left
+    return counted_array(expr.operand if isinstance(expr, ir.Cast) else expr) is not None
+
+
+def _narrow(loop: ir.Loop, survey: Survey, sizes: set[ir.Var]) -> ir.Stmt:
     match loop.test, loop.body[-1:]:
         case (
             ir.Op("<" | "<=" | ">" | ">=" as op, ir.Ref(var) as own, last),
@@ -113,7 +125,8 @@ def _narrow(loop: ir.Loop, survey: Survey) -> ir.Stmt:
         reverse=sign == "-",
     )
     fits: ir.Expr = TRUE
-    for bound in (own,) if counted_array(last) else (own, last):
+    small = counted_array(last) or (isinstance(last, ir.Ref) and last.var in sizes)
+    for bound in (own,) if small else (own, last):
         for test in (ir.Op(">", bound, int4(-_LIMIT)), ir.Op("<", bound, int4(_LIMIT))):
             fits = fold(ir.Op("AND", fits, fold(test)))
     return ir.If(loop.line, fits, (narrow,), (loop,))

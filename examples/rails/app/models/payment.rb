@@ -1,0 +1,3 @@
+class Payment < ActiveRecord::Base
+  belongs_to :account
+end
