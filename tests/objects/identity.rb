@@ -88,3 +88,27 @@ product = (1..n).reduce(1, :*)
 doc["a"] = doc["b"]
 doc["b"] << 1
 [doc["a"], s.scan(s.empty? ? /(a)/ : /b/)].inspect
+
+## printing_what_contains_itself(n int) RETURNS text
+## [1]
+Pair = Struct.new(:left, :right)
+list = [n]
+list << list
+table = { n => 0 }
+table[:self] = [table]
+pair = Pair.new(nil, n)
+outer = [pair]
+pair.left = outer
+twice = [n]
+[list, table.to_s, pair, outer, [twice, twice], Pair.new(list, list)].map(&:inspect).join(" ")
+
+## printing_objects_in_a_circle(n int) RETURNS text
+## [1]
+class Node
+  attr_accessor :other
+  def initialize(n) = @n = n
+end
+a, b = Node.new(n), Node.new(2)
+a.other = b
+b.other = a
+a.inspect.gsub(/0x\h+/, "")

@@ -140,7 +140,8 @@ walker, feed = links.first.to_enum, Feed.new(xs)
 [walker.next, walker.next, feed.take, feed.take].inspect
 
 ## an_empty_double_splat_passes_nothing(n int) RETURNS text
-## [0, 1]
+## [0]
+## [1]
 def optional(x = 1) = x.inspect
 def all(*x) = x.inspect
 def none = "none"

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from plx_py import types
+from plx_py.lowering.classes import printing
 from plx_py.lowering.control import variables
 from plx_py.lowering.heap import contents
 from plx_py.lowering.heap.cells import region_of
@@ -19,7 +20,7 @@ from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Entry, Param, Send, Table, table, tables_of
-from plx_py.lowering.state.values import Value
+from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import by_class, dispatch
 from plx_py.types import Kind, Type
 
@@ -126,8 +127,12 @@ def call(c: Context, call: Send) -> Value | None:
     """None if the operands are plain. The receiver is no Union, no object, and no nil handle."""
     receiver = call.receiver
     if receiver.kind in types.CONTENTS:
+        if call.name in printing.NAMES and receiver.kind in printing.MARKERS:
+            return guarded(c, call, _printed)
         nested = call.name in NESTED and not call.block and receiver.kind != Kind.SHARED_STRING
         return guarded(c, call, _on_shared) if nested else _on_shared(c, call)
+    if call.name in printing.NAMES:
+        printing.share(c, receiver)
     if not any(_needs_care(arg, call) for arg in call.args) or receiver.kind == Kind.PROC:
         return None
     entries = [] if receiver.kind in _SQLS_OWN else _entries(plain_tables(receiver.type), call)
@@ -144,6 +149,8 @@ def guarded(c: Context, call: Send, perform: Callable[[Context, Send], Value]) -
         region_of(c, receiver.type) if receiver.kind in types.CONTENTS else receiver.type.targets
     )
     key = (call.name, subject, literals)
+    if call.name in printing.NAMES and c.facts.knows(machines.RECURSIVE, key):
+        c.facts.learn(printing.RECURSES)
 
     def run(values: Sequence[Value], void: bool) -> Value:
         own, *rest = values
@@ -155,6 +162,12 @@ def guarded(c: Context, call: Send, perform: Callable[[Context, Send], Value]) -
 
     varying = [arg for arg, known in zip(call.args, literals, strict=True) if known is None]
     return machines.guarded(c, key, [receiver, *varying], run, void=call.void)
+
+
+def _printed(c: Context, call: Send) -> Value:
+    call = dispatch.settled(c, call)
+    marker = partial(literal, printing.MARKERS[call.receiver.kind])
+    return printing.once(c, call.receiver, marker, partial(_on_shared, c, call))
 
 
 def _on_shared(c: Context, call: Send) -> Value:

@@ -12,7 +12,7 @@ from typing import NoReturn
 from plx_py import ir, types
 from plx_py.ir import build, errors
 from plx_py.ir.template import sql
-from plx_py.lowering.classes import fields, instances
+from plx_py.lowering.classes import fields, instances, printing
 from plx_py.lowering.classes.model import Class, classes_of, world
 from plx_py.lowering.control import branches
 from plx_py.lowering.heap.shared import counter
@@ -76,6 +76,7 @@ def raise_object(c: Context, error: Value) -> NoReturn:
 
 def rescued(c: Context, error: Value) -> Value:
     """The object that was raised, given the server's fields."""
+    printing.note_error(c)
     raised = fields.read_static(c, world(c).main, _RAISED)
     if raised.kind == Kind.NIL:
         return error

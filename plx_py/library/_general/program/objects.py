@@ -17,6 +17,7 @@ from plx_py.lowering.classes import (
     fields,
     instances,
     lookup,
+    printing,
     sends,
 )
 from plx_py.lowering.classes.model import Class, Method, named_by, world
@@ -167,7 +168,12 @@ def _to_s(c: Context, call: Send) -> Value:
             every = _each_variable(c, value, klass, partial(shown, value))
             return dispatch.send(c, every, "join", literal(","))
 
-        return spelled(c, [partial(_opening, c, value, klass), inside if detailed else "", ">"])
+        def around(middle: str | Callable[[], Value]) -> Value:
+            return spelled(c, [partial(_opening, c, value, klass), middle, ">"])
+
+        if not detailed:
+            return around("")
+        return printing.once(c, value, partial(around, " ..."), partial(around, inside))
 
     detailed = call.name == "inspect"
     return instances.by_each_class(c, call.receiver, one)

@@ -9,7 +9,7 @@ from plx_py import types
 from plx_py.library._general.program.declaring import names_in, reader, writer
 from plx_py.library.array.reading import dig
 from plx_py.library.array.tuples import spelled
-from plx_py.lowering.classes import declarations, fields, instances, sends
+from plx_py.lowering.classes import declarations, fields, instances, printing, sends
 from plx_py.lowering.classes.model import Class, Method, classes_of, named_by
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.ruby_code import RubyFile
@@ -207,12 +207,16 @@ def _equal(c: Context, call: Send) -> Value:
 @STRUCT.python("inspect to_s", "()")
 def _inspect(c: Context, call: Send) -> Value:
     def one(value: Value, klass: Class) -> Value:
-        pieces: list[str | Callable[[], Value]] = []
-        for name, part in _named(c, _pairs(c, value, klass)).items():
-            pieces += [", ", f"{name}=", partial(dispatch.send, c, part, "inspect")]
-        sort = "data" if klass.is_a("Data") else "struct"
-        opening = f"#<{sort} {klass.name}{' ' * bool(klass.name and pieces)}"
-        return spelled(c, [opening, *pieces[1:], ">"])
+        opening = f"#<{'data' if klass.is_a('Data') else 'struct'} {klass.name}"
+        value = c.settle(value)
+
+        def show() -> Value:
+            pieces: list[str | Callable[[], Value]] = []
+            for name, part in _named(c, _pairs(c, value, klass)).items():
+                pieces += [", ", f"{name}=", partial(dispatch.send, c, part, "inspect")]
+            return spelled(c, [opening + " " * bool(klass.name and pieces), *pieces[1:], ">"])
+
+        return printing.once(c, value, partial(literal, f"{opening}:...>"), show)
 
     return instances.by_each_class(c, call.receiver, one)
 
