@@ -264,7 +264,9 @@ class Translation:
 def in_order(problems: Sequence[Problem], inputs: Sequence[File]) -> list[Problem]:
     """Each in its own file, and once, though many routines may reach it."""
     placed = (p.file.placed(p) if isinstance(p.file, Project) else p for p in problems)
-    once = {(p.file.name, p.said.position, p.said.message): p for p in list(placed)[::-1]}
+    once = {
+        (p.file.name, p.said.position, p.said.message, p.is_error): p for p in list(placed)[::-1]
+    }
     order = {file: number for number, file in enumerate(inputs)}
     return sorted(
         [*reversed(once.values())],

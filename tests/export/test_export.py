@@ -48,7 +48,7 @@ def test_a_script_runs_on_a_bare_server(deploy, tmp_path, capsys):
     assert capsys.readouterr() == ("", "")
     script = output.read_text(encoding="utf-8")
     assert deploy(script) == SHOP_PRINTS
-    assert "-- n < 2 ? 1 : n * factorial_of(n - 1)" in script
+    assert "] n < 2 ? 1 : n * factorial_of(n - 1)" in script
     source = SHOP.read_text(encoding="utf-8")
     for start, end in (("CREATE TABLE", "CREATE FUNCTION summary"), ("SELECT E'", "= 4;\n")):
         assert source[source.index(start) : source.index(end) + len(end)] in script

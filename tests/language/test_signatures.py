@@ -72,7 +72,5 @@ def test_a_value_that_does_not_fit_raises(db, signature, body, arguments, sqlsta
 
 
 def test_a_set_that_nothing_is_added_to_gets_a_warning(db):
-    db.create("() RETURNS SETOF int", "[1, 2].map { |n| n * 2 }")
-    assert [notice.message for notice in db.notices] == [
-        "this function always returns an empty set"
-    ]
+    db.create("() RETURNS SETOF int", "1 + 2")
+    assert [notice.message for notice in db.notices] == ["this function returns an empty set here"]

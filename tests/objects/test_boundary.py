@@ -82,7 +82,7 @@ def test_code_grows_with_the_source_and_not_with_the_paths(db, length, calls):
     body = f"class A; end\ndef m0(x) = x\n{''.join(map(method, range(length)))}m{length}(n)"
     db.create("(n int) RETURNS int", body)
     assert db.value("SELECT f(0)") == (length if calls == 1 else 2**length - 1)
-    assert db.value("SELECT length(prosrc) FROM pg_proc WHERE proname = 'f'") < 60 * len(body)
+    assert len(db.value("SELECT plruby.explain('f')")) < 60 * len(body)
 
 
 def test_data(db):

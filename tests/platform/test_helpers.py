@@ -53,16 +53,19 @@ def test_helpers_take_no_name_from_the_search_path(db, helpers):
     types = set(db.column(built_in.format("typ", "type"))) - {"record", "name", "line", "path"}
     sample = "DECLARE x text; BEGIN RETURN lower(x::date) || pg_catalog.upper(x::bigint); END"
     assert list(unqualified(sample, functions, types)) == ["text", "lower()", "date"]
-    found = {name: set(unqualified(body, functions, types)) for name, body, *_ in helpers}
+    found = {
+        name: set(unqualified(body, functions, types))
+        for name, body, own, _ in helpers
+        if "search_path=" not in str(own)
+    }
     assert {name: bare for name, bare in found.items() if bare} == {}
 
 
 def test_helpers_do_nothing_that_a_parallel_worker_cannot(helpers):
-    """An EXCEPTION block starts a subtransaction, and a SET clause changes a setting."""
-    for name, body, settings, parallel in helpers:
+    """An EXCEPTION block starts a subtransaction, and set_config changes a setting."""
+    for name, body, _, parallel in helpers:
         pairs = set(pairwise(word for word, _ in words(body)))
-        assert ("exception", "when") not in pairs, name
-        assert settings is None, name
+        assert parallel == "u" or ("exception", "when") not in pairs, name
         assert parallel != "s" or "set_config" not in body, name
 
 

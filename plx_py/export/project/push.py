@@ -29,7 +29,8 @@ WHERE p.pronamespace = pg_catalog.to_regnamespace(%s) AND p.proname = %s
 """
 _PUSHED = """
 SELECT p.oid, p.oid::pg_catalog.regprocedure::pg_catalog.text FROM pg_catalog.pg_proc p
-WHERE pg_catalog.starts_with(p.prosrc, %s) AND pg_catalog.pg_has_role(p.proowner, 'USAGE')
+WHERE pg_catalog.starts_with(pg_catalog.ltrim(p.prosrc, E' \\r\\n'), %s)
+  AND pg_catalog.pg_has_role(p.proowner, 'USAGE')
 ORDER BY 2
 """
 _MAY_NOT_WRITE = ("25006", "42501", "3F000")
@@ -98,8 +99,13 @@ class _Target(Database):
     def differing(self) -> Iterator[Routine]:
         for routine, code in self.code.items():
             held = self.held[routine].code
-            if held is None or held.replace("\r", "") != f"\n{code}\n":
+            if held is None or _lines(held) != _lines(code):
                 yield routine
+
+
+def _lines(code: str) -> list[str]:
+    """The fx gem indents what it dumps. No constant in our code spans two lines."""
+    return [line.strip(" \r") for line in code.strip().split("\n")]
 
 
 def push(
@@ -150,5 +156,5 @@ def _apply(
 
 def _left(target: _Target) -> list[str]:
     ours = {held.oid for held in target.held.values()}
-    rows = target.connection.execute(_PUSHED, [f"\n{FROM_FILE}"]).fetchall()
+    rows = target.connection.execute(_PUSHED, [FROM_FILE]).fetchall()
     return [name for oid, name in rows if oid not in ours]

@@ -7,6 +7,7 @@ gives Ruby's answer, the body is refused.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -33,6 +34,8 @@ NEVER_IN_PLACE: Fact[()] = Fact()
 """In the general model, a change went unseen, so even an object with one name goes on the heap."""
 _RETHOUGHT: Fact[Variable] = Fact()
 """In the general model, the variable has been found stale."""
+_UNBOXED = re.compile(r"plruby\.\w+_list(?:[4-9]|\d\d)").match
+"""sql/helpers/03_lists.sql has no type for an Array this deep."""
 _DEEPEST_TYPE = 12
 
 
@@ -288,7 +291,7 @@ def _store(c: Context, variable: Variable, value: Value, assignment: Def) -> Sta
     held = c.general.bounded(c, value.type) if c.general else value.type
     if held is not value.type:
         value, constant = convert(c, value, held), False
-    if held.depth > _DEEPEST_TYPE or any("list4" in slot for slot in held.slots):
+    if held.depth > _DEEPEST_TYPE or any(map(_UNBOXED, held.slots)):
         raise c.refuse(
             f"collections nest more than {limits.COLLECTION_DEPTH} deep here",
             sqlstate=diagnostics.LIMIT_EXCEEDED,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from plx_py import ir
 from plx_py.ir import traverse
 from plx_py.optimize.analysis.short import short_arrays
@@ -38,6 +40,14 @@ def _knowing_misses(body: ir.Body) -> ir.Body:
         found = search(out[-1]) if out else None
         if found and (branch := _on_miss(stmt, found[0])):
             stmt = ir.If(branch.line, branch.test, _missing(branch.then, *found), branch.otherwise)
+        elif isinstance(stmt, ir.If) and isinstance(stmt.test, ir.Op):
+            at = ir.Ref(ir.Var("at", ir.INTEGER))
+            first = ir.Assign(stmt.line, at, stmt.test.left)
+            named = replace(stmt, test=replace(stmt.test, left=at))
+            found = search(first) if _on_miss(named, at) else None
+            if found and (then := _missing(stmt.then, *found)) is not stmt.then:
+                out.append(first)
+                stmt = replace(named, then=then)
         out.append(traverse.map_bodies(stmt, _knowing_misses))
     return tuple(out)
 
@@ -58,14 +68,12 @@ def _upkeep(stmt: ir.Stmt) -> tuple[ir.Var, ir.Var] | None:
     """The index and the keys of the statement that notes a new key, or builds the index anew."""
     match stmt:
         case ir.If(
-            then=(ir.Assign(_, ir.Index(ir.Ref(index))),),
-            otherwise=(
-                ir.If(
-                    then=(ir.Assign(_, ir.Ref(same), ir.Call("plruby", name, (ir.Ref(keys),))),),
-                    otherwise=(),
-                ),
+            then=(
+                ir.Assign(_, ir.Index(ir.Ref(index)), ir.Call(_, "cardinality", (ir.Ref(keys),))),
             ),
-        ) if same is index and name.startswith("hash_index_"):
+            otherwise=()
+            | (ir.If(then=() | (ir.Assign(_, ir.Ref(), ir.Call("plruby")),), otherwise=()),),
+        ) if traverse.all_written((stmt,)) == {index}:
             return index, keys
     return None
 
@@ -73,7 +81,11 @@ def _upkeep(stmt: ir.Stmt) -> tuple[ir.Var, ir.Var] | None:
 def _without_indexes(body: ir.Body) -> ir.Body:
     """An index that starts empty may stay so, since a search then goes through the keys."""
     short = short_arrays(body)
-    kept = [found for found in map(_upkeep, traverse.statements(body)) if found]
+    every = list(traverse.statements(body))
+    indexes = {
+        var for stmt in every if (at := search(stmt)) for var in traverse.variables(at[1].args[1])
+    }
+    kept = [found for found in map(_upkeep, every) if found and found[0] in indexes]
     idle = {index for index, _ in kept} - {index for index, keys in kept if keys not in short}
 
     def stripped() -> ir.Body:
