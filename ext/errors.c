@@ -90,6 +90,49 @@ hint_at_big_integers(void)
 		errhint("For Integers past 64 bits, start the Ruby with the line \"# integers: big\".");
 }
 
+/* Whether a statement that CREATE resolved has failed as it would after a migration. */
+static bool
+may_be_outdated(PLpgSQL_stmt *statement, ErrorData *error)
+{
+	if (statement->cmd_type == PLPGSQL_STMT_RAISE || statement->cmd_type == PLPGSQL_STMT_DYNEXECUTE ||
+		statement->cmd_type == PLPGSQL_STMT_DYNFORS || error->message == NULL)
+		return false;
+	if (error->context != NULL && strstr(error->context, "PL/pgSQL") != NULL)
+		return false;
+	switch (error->sqlerrcode)
+	{
+		case ERRCODE_UNDEFINED_COLUMN:
+		case ERRCODE_AMBIGUOUS_COLUMN:
+		case ERRCODE_UNDEFINED_FUNCTION:
+		case ERRCODE_AMBIGUOUS_FUNCTION:
+		case ERRCODE_DATATYPE_MISMATCH:
+		case ERRCODE_CANNOT_COERCE:
+			return true;
+		default:
+			return false;
+	}
+}
+
+/* sql/helpers/01_columns.sql has the helpers that stop resolving when a column's type changes. */
+static void
+hint_at_recompiling(PLpgSQL_execstate *state)
+{
+	static const char *const readers[] = {"int8", "numeric", "text", "bool", "jsonb", "typed"};
+	ErrorData  *error = CopyErrorData();
+	const char *hint = error->hint;
+
+	if (!OidIsValid(state->func->fn_oid) || !may_be_outdated(state->err_stmt, error))
+		return;
+	for (size_t i = 0; i < lengthof(readers); i++)
+		if (strstr(error->message, psprintf("plruby.%s(", readers[i])) != NULL)
+		{
+			errmsg("the type of a column has changed since this function was compiled");
+			hint = NULL;
+		}
+	errhint("%s%sIf a table or a type has changed, run SELECT plruby.recompile(%s).",
+			hint ? hint : "", hint ? " " : "", quote_literal_cstr(state->func->fn_signature));
+}
+
 static void
 describe_error(void *argument)
 {
@@ -114,6 +157,8 @@ describe_error(void *argument)
 					   rest + 3);
 		if (code == ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE)
 			hint_at_big_integers();
+		else if (ERRCODE_TO_CATEGORY(code) == ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION)
+			hint_at_recompiling(state);
 		MemoryContextSwitchTo(outer);
 		MemoryContextDelete(scratch);
 	}

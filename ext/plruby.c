@@ -248,6 +248,22 @@ name_function(void *signature)
 	errcontext("recompilation of plruby function %s", (const char *) signature);
 }
 
+/* plpgsql's advice on style is not for generated code, which shadows parameters on purpose. */
+static Datum
+validate_plpgsql(FunctionCallInfo fcinfo)
+{
+	static const char *const checks[] = {"plpgsql.extra_errors", "plpgsql.extra_warnings"};
+	PGFunction	validator = plpgsql_function("plpgsql_validator");
+	int			level = NewGUCNestLevel();
+	Datum		result;
+
+	for (size_t i = 0; i < lengthof(checks); i++)
+		set_config_option(checks[i], "none", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+	result = validator(fcinfo);
+	AtEOXact_GUC(true, level);
+	return result;
+}
+
 /* Run the validator as CREATE does, with check_function_bodies on. */
 static void
 validate_again(Oid oid)
@@ -295,7 +311,7 @@ plruby_validator(PG_FUNCTION_ARGS)
 			relink_users(&definition);
 		}
 	}
-	return plpgsql_function("plpgsql_validator") (fcinfo);
+	return validate_plpgsql(fcinfo);
 }
 
 Datum

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from plx_py import ir, library
 from plx_py.catalog import Catalog, Signature
-from plx_py.diagnostics import INVALID_DEFINITION, Diagnostic
+from plx_py.diagnostics import INVALID_DEFINITION, WARNING, Diagnostic, not_immutable
 from plx_py.emit import stored
 from plx_py.emit.check import check
 from plx_py.emit.helpers import require_helpers
@@ -16,6 +16,7 @@ from plx_py.linking import functions
 from plx_py.linking.linker import Finder, Library, Linked, Linker, Parsed
 from plx_py.lowering.function import Task, lower_function
 from plx_py.optimize import optimize_function
+from plx_py.optimize.analysis import outside
 from plx_py.sources import Sources
 from plx_py.syntax import ast
 from plx_py.syntax.parser import parse
@@ -67,6 +68,7 @@ def compile_body(
         for each in (refusal, *refusal.others):
             _locate(each, sources)
         raise
+    warnings += _other_warnings(function, signature, sources)
     for warning in warnings:
         _locate(warning, sources)
     notes = tuple(functions.notes(linked.names))
@@ -123,6 +125,22 @@ def _build(task: Task, *, optimize: bool) -> tuple[ir.Function, tuple[Diagnostic
             if not other.copies_inner and len(said) == len(warnings):
                 function = other
     return function, warnings
+
+
+def _other_warnings(
+    function: ir.Function, signature: Signature, sources: Sources
+) -> tuple[Diagnostic, ...]:
+    found: dict[str, Diagnostic] = {}
+    for what, line in outside.dependencies(function) if signature.volatility == "immutable" else ():
+        if what != outside.ZONE or not signature.sets_zone:
+            found.setdefault(what, not_immutable(what, sources.body.start_of(max(int(line), 1))))
+    version = dict(sources.body.magic).get("ruby", "3.1")
+    if version not in ("3.1", "4.0") and version[0].isdigit():
+        hint = 'Write "# ruby: 4.0", whose results are mostly those of 3.4 too.'
+        found[version] = Diagnostic(
+            f"this gives the results of Ruby 3.1, not {version}", 0, sqlstate=WARNING, hint=hint
+        )
+    return tuple(found.values())
 
 
 def _other_errors(task: Task, first: Diagnostic) -> list[Diagnostic]:

@@ -68,3 +68,10 @@ def did_you_mean(name: str, known: Iterable[str]) -> str | None:
 
     near = difflib.get_close_matches(name[:80], sorted(set(known) - {name}), n=1, cutoff=0.72)
     return f'Did you mean "{near[0]}"?' if near else None
+
+
+def not_immutable(what: str, position: int) -> Diagnostic:
+    hint = "An index or a kept plan could hold a stale result. Declare it STABLE or VOLATILE"
+    hint += ", or name a zone, as with SET timezone = 'UTC'." if "TimeZone" in what else "."
+    message = f"this IMMUTABLE function depends on {what}"
+    return Diagnostic(message, position, sqlstate=WARNING, hint=hint)

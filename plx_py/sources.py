@@ -31,6 +31,11 @@ class Source:
         """Counted from 1."""
         return bisect_right(self._line_starts, position - self.base)
 
+    def start_of(self, number: int) -> int:
+        """The position of a line's first word."""
+        text = self.line(number)
+        return self.base + self._line_starts[number - 1] + len(text) - len(text.lstrip())
+
     def line(self, number: int) -> str:
         start = self._line_starts[number - 1]
         end = self.text.find("\n", start)

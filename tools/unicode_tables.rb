@@ -29,7 +29,7 @@ def mapping(name, ascii)
   <<~SQL
 
     CREATE OR REPLACE FUNCTION plruby.str_unicode_#{name}(s text) RETURNS text
-    LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+    LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET array_nulls = on AS $$
     DECLARE
       firsts CONSTANT integer[] := #{integers(table.map(&:first))};
       chars pg_catalog.text[] := plruby.str_chars(#{ascii});

@@ -7,6 +7,8 @@ from typing import Literal, Protocol
 
 from plx_py.frozen import frozen
 
+TypeKind = Literal["base", "array", "domain", "enum", "composite", "pseudo", "range", "multirange"]
+
 
 @frozen
 class SqlType:
@@ -14,13 +16,13 @@ class SqlType:
 
     `sql` spells it under any search_path: `bigint`, `pg_catalog.text`, `public.users[]`.
     `builtin` is its typname if it lives in pg_catalog (`int8`, `_text`, `trigger`), else "".
-    `inner` is an array's element or a domain's base.
+    `inner` is an array's element, a domain's base, a range's subtype or a multirange's range.
     """
 
     oid: int
     sql: str
     builtin: str
-    kind: Literal["base", "array", "domain", "enum", "composite", "pseudo"]
+    kind: TypeKind
     inner: SqlType | None = None
     fields: tuple[Column, ...] = ()
     labels: tuple[str, ...] = ()
@@ -64,6 +66,7 @@ class Signature:
     returns_set: bool = False
     volatility: Literal["immutable", "stable", "volatile"] = "volatile"
     defaults: int = 0
+    sets_zone: bool = False
 
     @property
     def is_library(self) -> bool:

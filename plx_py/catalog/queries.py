@@ -12,7 +12,12 @@ SELECT pg_catalog.json_build_array(
   t.typname, pg_catalog.quote_ident(t.typname),
   CASE WHEN t.typnamespace {_IS} pg_catalog.pg_my_temp_schema() THEN 'pg_temp'
        ELSE t.typnamespace::pg_catalog.regnamespace::pg_catalog.text END,
-  t.typtype, t.typbasetype::bigint,
+  t.typtype,
+  CASE WHEN t.typtype {_IS} 'r'
+       THEN (SELECT r.rngsubtype FROM pg_catalog.pg_range r WHERE r.rngtypid {_IS} t.oid)
+       WHEN t.typtype {_IS} 'm'
+       THEN (SELECT r.rngtypid FROM pg_catalog.pg_range r WHERE r.rngmultitypid {_IS} t.oid)
+       ELSE t.typbasetype END::bigint,
   (SELECT e.oid::bigint FROM pg_catalog.pg_type e
    WHERE e.oid {_IS} t.typelem AND e.typarray {_IS} t.oid),
   ARRAY(SELECT pg_catalog.json_build_array(a.attname, a.atttypid::bigint, a.atttypmod)
@@ -42,7 +47,8 @@ FROM pg_catalog.pg_attribute a WHERE a.attrelid {_IS} {_OID} AND a.attnum {_IS} 
 _ROUTINE = f"""pg_catalog.json_build_array(
   (SELECT n.nspname FROM pg_catalog.pg_namespace n WHERE n.oid {_IS} p.pronamespace),
   p.proname, p.prokind, p.prorettype::bigint, p.proretset, p.provolatile, p.pronargdefaults,
-  COALESCE(p.proallargtypes, p.proargtypes::pg_catalog.oid[]), p.proargmodes, p.proargnames)"""
+  COALESCE(p.proallargtypes, p.proargtypes::pg_catalog.oid[]), p.proargmodes, p.proargnames,
+  EXISTS (SELECT FROM pg_catalog.unnest(p.proconfig) s WHERE pg_catalog.starts_with(s, 'TimeZone=')))"""
 
 _IN_SCHEMA = f"""p.pronamespace {_IS}
   (SELECT n.oid FROM pg_catalog.pg_namespace n WHERE n.nspname {_IS} {_NAME})"""

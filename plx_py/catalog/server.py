@@ -14,6 +14,7 @@ from plx_py.catalog import (
     Signature,
     SqlType,
     StoredLibrary,
+    TypeKind,
     builtin,
     queries,
 )
@@ -26,7 +27,9 @@ Shape = tuple[Sequence[RawColumn] | None, Sequence[int]]
 BLOCK = Signature("", "inline_code_block", "block", (), builtin.BY_SPELLING["void"])
 """The signature of every DO block."""
 
-_TYPE_KINDS: dict[str, Literal["domain", "enum", "composite", "pseudo"]] = {
+_TYPE_KINDS: dict[str, TypeKind] = {
+    "r": "range",
+    "m": "multirange",
     "d": "domain",
     "e": "enum",
     "c": "composite",
@@ -231,7 +234,8 @@ class ServerCatalog:
         return type.sql.removesuffix("[]") + formatted[formatted.rindex("(") :]
 
     def _signature(self, row: list[Any]) -> Signature:
-        schema, name, kind, returns, returns_set, volatility, defaults, types, modes, names = row
+        schema, name, kind, returns, returns_set, volatility, defaults, *rest = row
+        types, modes, names, sets_zone = rest
         parameters = tuple(
             Parameter(
                 names[index] if names else "",
@@ -249,4 +253,5 @@ class ServerCatalog:
             returns_set,
             _VOLATILITIES[volatility],
             defaults,
+            sets_zone,
         )

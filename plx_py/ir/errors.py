@@ -30,12 +30,17 @@ RUBY_CODES = {
     "Exception": "RB018",
     "IOError": "RB019",
     "LocalJumpError": "RB020",
+    "IPAddr::InvalidAddressError": "RB021",
+    "IPAddr::InvalidPrefixError": "RB022",
+    "IPAddr::Error": "RB023",
     "NotImplementedError": "0A000",
     "SystemStackError": "54001",
 }
 _SUBCLASSES = {
     "RuntimeError": ("FrozenError",),
-    "ArgumentError": ("Date::Error", "UncaughtThrowError"),
+    "ArgumentError": ("Date::Error", "UncaughtThrowError", "IPAddr::Error"),
+    "IPAddr::Error": ("IPAddr::InvalidAddressError",),
+    "IPAddr::InvalidAddressError": ("IPAddr::InvalidPrefixError",),
     "RangeError": ("FloatDomainError",),
     "IndexError": ("KeyError", "StopIteration"),
     "NameError": ("NoMethodError",),
@@ -57,7 +62,8 @@ def codes_rescued_by(name: str) -> tuple[str, ...]:
     """None at all means every error. A code that ends in 000 stands for its whole family."""
     if name in _EVERYTHING:
         return ()
-    return tuple(map(code_of, (name, *_SUBCLASSES.get(name, ()))))
+    below = (code for child in _SUBCLASSES.get(name, ()) for code in codes_rescued_by(child))
+    return (code_of(name), *below)
 
 
 def parent_of(name: str) -> str | None:

@@ -18,9 +18,11 @@ VOLATILITIES: tuple[Volatility, ...] = ("immutable", "stable", "volatile")
 FIRST = "first"
 
 _BUILT_IN = """
-boolean immutable safe: starts_with
+boolean immutable safe: isempty isfinite starts_with upper_inc
 first immutable raises: abs substr
 first immutable safe: array_append array_cat btrim lower ltrim replace reverse rtrim upper
+varies immutable safe: broadcast family host inet_send int8send masklen netmask network position
+  set_masklen
 integer immutable raises: jsonb_array_length
 integer immutable safe: array_length array_lower array_position array_upper ascii cardinality
   char_length hashtext octet_length strpos
@@ -39,10 +41,12 @@ varies immutable raises: acos acosh array_agg array_ndims array_replace asin asi
   timestamptz_send trim_scale trunc unnest
 varies immutable safe: array_fill array_prepend
 varies stable raises: convert_to date_part date_trunc generate_series now to_json
-varies volatile raises: clock_timestamp gen_random_uuid random
+varies stable safe: pg_typeof
+varies volatile raises: clock_timestamp gen_random_uuid pg_sleep random
 """
 _HELPERS = """
-bigint immutable raises: any_int date_weekday dec_to_i flo_bits flo_cmp flo_domain_error
+bigint immutable raises: bytes_number
+  any_int date_weekday dec_to_i flo_bits flo_cmp flo_domain_error
   flo_mantissa flo_quotient flo_to_i int8 int_bit_length int_div int_flo_cmp int_mod int_parse
   int_pow int_pow_mod int_shl int_shr int_sqrt int_total json_as_int json_get_i json_other_to_i
   json_to_i str_crc32 str_default_port str_ord str_to_i str_to_i_base str_to_i_radix
@@ -52,13 +56,15 @@ bigint stable raises: time_offset time_to_i
 bigint volatile raises: int_random str_random_below
 bigint[] immutable raises: int_digits str_bytes str_codepoints
 bigint[] immutable safe: ary_counts
-boolean immutable raises: any_bool any_truthy bool date_leap flo_signbit fmt_near_tie json_as_bool
+boolean immutable raises: any_bool bool date_leap flo_signbit fmt_near_tie json_as_bool
   json_compare json_empty json_include re_member str_blank str_code_is_attached
   str_code_is_pictograph str_code_is_printable str_code_is_rare_in_cluster str_code_is_word
   str_is_ipv6 str_is_unicode str_set_negated
 boolean immutable safe: json_blank json_is_int str_ascii_only str_ends_with
-boolean stable raises: any_blank any_eq
-bytea immutable raises: re_spelled str_digest str_hmac str_pack_bytes str_sha1
+boolean stable raises: any_blank any_covers any_eq any_nil any_truthy
+bytea stable raises: any_bytes
+bytea immutable raises: bytes_decode64 bytes_strict_decode64 bytes_url_decode64
+  re_spelled str_digest str_hmac str_pack_bytes str_sha1
 bytea volatile raises: str_random_bytes
 date immutable raises: date_add date_add_months date_civil date_first date_from_fields date_new
 float8 immutable raises: big_fdiv
@@ -66,6 +72,7 @@ float8 immutable raises: big_fdiv
   flo_log2 flo_mod flo_nearest flo_next flo_parse flo_pow flo_pow_int flo_round flo_sqrt flo_steps
   flo_sum flo_within int_fdiv json_as_float json_get_f json_other_to_f json_to_f str_to_f
   time_between
+inet immutable raises: ip_mask ip_parse
 integer immutable raises: any_incomparable ary_bad_index ary_extreme ary_store_position
   date_days_since dec_magnitude flo_exponent hash_index_size hash_probe_int hash_probe_text json_cmp
   json_other_size json_size re_before re_code re_number re_width str_casecmp str_code
@@ -85,7 +92,9 @@ jsonb immutable raises: json_append json_as_array json_as_hash json_compute json
   json_hash json_hash_argument json_index json_like json_list json_mismatch json_not_found
   json_of_float json_operand json_other_get json_pairs json_parse json_put_item json_receiver
   json_sift json_slice json_store json_sum json_undefined jsonb
-jsonb stable raises: any_collection any_exact_json any_json json_at json_item json_item_key json_put
+jsonb stable safe: as_jsonb
+jsonb stable raises: any_needs_type any_sized
+  any_collection any_exact_json any_json json_at json_item json_item_key json_put
   json_put_at time_to_json
 jsonb[] immutable raises: json_elements json_flatten json_items json_values
 jsonb[] immutable safe: json_spread
@@ -115,10 +124,14 @@ text immutable raises: any_class dec_to_plain errcode error_class error_message 
   sym_inspect text time_fixed_zone time_named_zone time_offset_zone
 text immutable safe: flo_to_s json_class json_print json_to_s re_class re_escape str_chomp str_chop
   str_delete_prefix str_delete_suffix str_escape_html str_lstrip str_rstrip str_strip
-text stable raises: any_class_name any_inspect any_key any_text any_to_s date_iso8601 re_cut
+text immutable raises: bytes_as_text hstore_text json_indented json_short_floats json_spaced
+  range_text str_query str_word_capitals
+text stable safe: printed printed_json
+text stable raises: any_family any_kind any_spelled row_class
+  any_class_name any_inspect any_key any_text any_to_s date_iso8601 re_cut
   time_abbreviation time_directive_text time_format_offset time_iso8601 time_strftime time_to_char
   time_to_s time_zone_of_fields
-text volatile raises: str_random_token
+text volatile raises: sql_text str_random_token
 text[] immutable raises: any_texts json_deep_keys json_keys json_tokens re_words str_chars
   str_grapheme_clusters str_lines str_parse_uri str_partition str_rpartition str_split
   str_split_limit str_upto
@@ -127,12 +140,12 @@ text[] immutable safe: re_column re_group_pieces re_last re_located re_pieces re
 timestamp immutable raises: time_civil
 timestamp stable raises: time_wall
 timestamptz stable raises: time_add time_from_fields time_from_wall time_instant
-varies immutable raises: heap_items
+varies immutable raises: heap_items range_checked
   any_div any_list any_mismatch any_mod any_mul any_narrowed any_neg any_pick
   any_pow any_undefined any_value any_widened any_wrong_type fail list nil_error typed
 varies immutable safe: ary_pick ary_reverse ary_slice
 varies stable raises: any_add any_as any_from_json any_sub any_unrounded row_from_json row_like
-  row_put
+  parsed range_end row_put
 varies volatile raises: cursor_close
 """
 _TYPES = {

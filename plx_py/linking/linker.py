@@ -14,6 +14,8 @@ from plx_py.sources import Source, Sources
 from plx_py.syntax import ast
 from plx_py.syntax.parser import parse_part
 
+_DEFINING = (ast.Class, ast.Assign)
+
 
 class Library(NamedTuple):
     """A function that is a library, or else a file with this real `path`.
@@ -82,9 +84,10 @@ class Linker:
         self._lenient = lenient
         if itself:
             self._loaded[itself.name], self._itself = self._known.body, itself
-        body = self._with_libraries(program, itself)
+        linked = self._with_libraries(program, itself)
+        body = _with_standard(linked)
         if not self._calls:
-            return Linked(program, {}, [])
+            return Linked(program if body is linked else replace(program, body=body), {}, [])
         if self._paths:
             # Not from the working directory, so that the code is the same wherever it is compiled.
             root = os.path.commonpath([os.path.dirname(p) for p in self._paths.values()])  # noqa: PTH120
@@ -143,6 +146,27 @@ class Linker:
         body = self._with_libraries(program, library)
         block = ast.Block(program.start, program.end, (), body, program.locals)
         yield ast.Required(call.start, call.end, block)
+
+
+def _with_standard(body: ast.Node) -> ast.Node:
+    """Rails has these loaded, so its users name them without a `require`."""
+    nodes = ast.descendants(body)
+    named = {node.name.partition("::")[0] for node in nodes if isinstance(node, ast.Const)}
+    missing = [name for name in standard.IMPLIED if standard.DECLARED[name] in named]
+    if missing:
+        own = (
+            n.name if isinstance(n, ast.Class) else n.target
+            for n in nodes
+            if isinstance(n, _DEFINING)
+        )
+        taken = {name.name for name in own if isinstance(name, ast.Const)}
+        required = set(map(_required_name, nodes))
+        missing = [n for n in missing if standard.DECLARED[n] not in taken and n not in required]
+    at = body.start
+    texts = (ast.Str(at, at, (ast.Text(at, at, name),)) for name in missing)
+    calls = [ast.Call(at, at, None, "require", (text,), at) for text in texts]
+    rest = body.statements if isinstance(body, ast.Seq) else (body,)
+    return ast.Seq(body.start, body.end, (*calls, *rest)) if calls else body
 
 
 def _required_name(node: ast.Node) -> str | None:

@@ -10,8 +10,10 @@ DECLARED = {
     "tsort": "TSort",
 }
 """The libraries that declare a class, in the general model."""
+IMPLIED = ("csv", "ostruct")
+"""Those that naming their class requires."""
 LOADED = (
-    "active_support base64 bigdecimal cgi date digest erb forwardable json openssl pathname "
+    "active_support base64 bigdecimal cgi date digest erb forwardable ipaddr json openssl pathname "
     "pp securerandom set singleton time uri zlib"
 ).split()
 """Those that are always there."""

@@ -16,10 +16,11 @@ from plx_py.lowering.control import jumps, variables
 from plx_py.lowering.database import results
 from plx_py.lowering.objects import boundary
 from plx_py.lowering.state.context import Context, Outgrown, Unit
+from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.flow import Scope, Variable
 from plx_py.lowering.state.general import General
-from plx_py.lowering.state.values import Value, scalar
-from plx_py.lowering.walk import inline
+from plx_py.lowering.state.values import Value, compound, scalar
+from plx_py.lowering.walk import assignment, inline
 from plx_py.lowering.walk.recovery import Consequence
 from plx_py.sources import Sources
 from plx_py.syntax import ast, mentions, rewrites
@@ -145,6 +146,7 @@ def _walk(c: Context) -> None:
         c.run(c.rewritten(unit.program.body, rewrites.returning))
     else:
         c.run(unit.program.body)
+        results.warn_if_dropped(c)
         c.point.line = unit.sources.line_of(len(unit.sources.body.text.rstrip()))
         results.finish(c, None)
 
@@ -161,6 +163,8 @@ def _receive(c: Context, parameter: Parameter, var: ir.Var, variable: Variable) 
     elif variable.storage.get(type.slots) == (ir.Ref(var),):
         del variable.storage[type.slots]
     mentioned = output or c.mentions("args", parameter.name)
+    if parameter.mode in ("out", "table") and c.facts.knows(assignment.ASSIGNS_FIELDS, variable):
+        variables.bind(c, variable, convert(c, compound(types.shape((), ()), ()), type))
     if parameter.mode in ("out", "table") or not mentioned:
         return
     value: Value = boundary.from_sql(ir.Ref(var), parameter.type)

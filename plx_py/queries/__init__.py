@@ -95,6 +95,8 @@ class Statement:
     `stand_in` has the same result columns and no slot that is text. `outputs` is None
     where there is a `*`. `copied` names the result columns that are not computed, or is None if
     none is computed. `tables` names the relations of a SELECT that gives only their columns.
+    `many` marks a SELECT that may give several rows, and says whether it has a LIMIT. `reads` has
+    the tables and the clock, in words.
     """
 
     items: Items
@@ -107,6 +109,8 @@ class Statement:
     outputs: tuple[Output, ...] | None = None
     copied: frozenset[str] | None = frozenset()
     tables: tuple[str, ...] = ()
+    many: Literal["", "limited", "unlimited"] = ""
+    reads: tuple[str, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
 
     @property

@@ -190,4 +190,6 @@ def _fits(argument: Argument, inferred: SqlType) -> bool:
         if inferred.kind != "array" or inferred.inner is None:
             return inferred.builtin in ("json", "jsonb")
         return _fits(Argument(argument.type[:-2], argument.adapts), inferred.inner)
+    if argument.type == "pg_catalog.jsonb" and inferred.sql.endswith(".hstore"):
+        return True
     return argument.adapts or inferred.builtin in _STAND_INS.get(argument.type, ())

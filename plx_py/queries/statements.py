@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Literal
 
 from plx_py.diagnostics import SYNTAX_ERROR, Diagnostic
 from plx_py.queries import Hole, Items, Output, Slot, Statement
@@ -17,6 +18,7 @@ from plx_py.syntax import ast
 _CHANGES = ("InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt")
 _UTILITIES_WITH_ROWS = ("VariableShowStmt", "FetchStmt", "ExecuteStmt")
 _CLAUSES = ("WHERE", "GROUP", "HAVING", "WINDOW", "ORDER", "LIMIT", "OFFSET", "FETCH", "FOR")
+_TOTALS = ("count", "sum", "min", "max", "avg")
 _BEFORE_PARENTHESIS = ("SELECT", "VALUES", "EXPLAIN", "VACUUM", "ANALYZE", "REINDEX", "COPY")
 
 
@@ -86,7 +88,7 @@ def _statement(probe: Probe) -> Statement:
     root = probe.nodes[0]
     changes_inside = any(node.kind in _CHANGES for node in probe.nodes[1:])
     nests = root.kind in ("SelectStmt", *_CHANGES) and not changes_inside
-    statement = replace(statement, can_nest=nests)
+    statement = replace(statement, can_nest=nests, reads=_reads(probe))
     as_written = None if any(slot.is_text for slot in statement.slots) else items
     if root.kind == "SelectStmt":
         if any(node.key == "intoClause" for node in probe.nodes):
@@ -103,6 +105,7 @@ def _statement(probe: Probe) -> Statement:
             outputs=None if _has_raw_columns(probe) else _outputs(root.children("targetList")),
             copied=_copied(probe.nodes),
             tables=_tables(root),
+            many=_many(root, can_nest=nests),
         )
     if root.kind in _CHANGES:
         returning = root.child("returningClause")
@@ -181,6 +184,19 @@ def _copied(nodes: list[Node]) -> frozenset[str] | None:
     return None if targets and len(names) == len(targets) else frozenset(filter(None, names))
 
 
+def _reads(probe: Probe) -> tuple[str, ...]:
+    own = {node.fields["ctename"] for node in probe.nodes if node.kind == "CommonTableExpr"}
+    names = (node.fields["relname"] for node in probe.nodes if "relname" in node.fields)
+    found = [f'the table "{name}"' for name in names if name not in own]
+    clock = any(
+        "_TIME" in node.fields.get("op", "") or node.fields.get("op") == "SVFOP_CURRENT_DATE"
+        if node.kind == "SQLValueFunction"
+        else node.names("funcname")[-1:] in (["now"], ["clock_timestamp"])
+        for node in probe.nodes
+    )
+    return (*found[:1], *["the clock"] * clock)
+
+
 def _tables(select: Node) -> tuple[str, ...]:
     values = (target.child("val") for target in select.children("targetList"))
     if "withClause" in select.fields or any(v is None or v.kind != "ColumnRef" for v in values):
@@ -195,6 +211,21 @@ def _tables(select: Node) -> tuple[str, ...]:
         else:
             return ()
     return tuple(names)
+
+
+def _many(select: Node, *, can_nest: bool) -> Literal["", "limited", "unlimited"]:
+    if limit := select.child("limitCount"):
+        return "limited" if can_nest and limit.fields.get("ival") != {"ival": 1} else ""
+    values = [value for target in select.children("targetList") for value in target.children("val")]
+    totals = any(
+        value.kind == "FuncCall"
+        and value.names("funcname")[-1] in _TOTALS
+        and "over" not in value.fields
+        for value in values
+    )
+    plain = "fromClause" not in select.fields and all(v.kind != "FuncCall" for v in values)
+    single = values and (plain or (totals and "groupClause" not in select.fields))
+    return "" if single else "unlimited"
 
 
 def _expansion(value: Node) -> list[Node]:

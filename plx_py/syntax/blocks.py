@@ -52,9 +52,7 @@ class Blocks(Literals):
         self.in_loop_test, self.in_command = outer
         self.close("}" if opener == "{" else "end", opener, start)
         scope, self.scope = self.scope, outer_scope
-        if scope.numbered:
-            names = (f"_{n + 1}" for n in range(scope.numbered))
-            params = tuple(ast.Param(start, start, "required", name) for name in names)
+        params += tuple(ast.Param(start, start, "required", name) for name in scope.implicit)
         return ast.Block(start, self.last_end, params, body, scope.close())
 
     def lambda_literal(self) -> ast.Lambda:

@@ -16,13 +16,15 @@ from plx_py.syntax.grammar import (
 )
 from plx_py.syntax.literals import SPACES, symbol
 from plx_py.syntax.scanner import KEYWORDS, WORDS, is_constant, syntax_error
-from plx_py.syntax.scopes import NUMBERED
+from plx_py.syntax.scopes import IT, NUMBERED
 
 Arguments = tuple[tuple[ast.Node, ...], ast.BlockPass | None]
 Pair = tuple[ast.Node | None, ast.Node]
 
 _PREFIXES = frozenset({"-", "+", "*", "**", "&", "/", "%"})
 _MAY_START_ARGUMENT = VALUE_STARTS | KEYWORDS | _PREFIXES | {"(", "[", "<<", "?", ":", "::"}
+_ASSIGNS = re.compile(r"[ \t]*(?:[-+*/%|&^]{0,2}|<<|>>)=(?![=~>])").match
+_DEFINES_IT = re.compile(r"\bdef +it\b(?![?!=])").search
 _MAY_FOLLOW_METHOD = _MAY_START_ARGUMENT | {"{"}
 _CLOSES = re.compile(r"\s*\)").match
 _SUFFIXES = frozenset({".", "&.", "::", "["})
@@ -91,7 +93,17 @@ class Calls(Blocks):
             return self.local(name, start, end)
         if kind == "Name":
             return ast.Const(start, end, name)
+        if name == "it" and self._means_parameter():
+            scope.uses_it = True
+            return ast.Local(start, end, IT)
         return ast.Call(start, end, None, name, (), start)
+
+    def _means_parameter(self) -> bool:
+        """Whether a bare `it` does. Where the source defines that method, it is Ruby 3.1's call."""
+        scope = self.scope
+        free = scope.parent is not None and not (scope.has_parameters or scope.numbered)
+        assigned = _ASSIGNS(self.source, self.last_end)
+        return free and not assigned and not _DEFINES_IT(self.source)
 
     def local(self, name: str, start: int, end: int) -> ast.Local:
         if name in NUMBERED and self.scope.parent:

@@ -6,14 +6,37 @@ import re
 
 from plx_py.syntax import ast
 from plx_py.syntax.checks import unwrap
+from plx_py.syntax.rewrites import map_results
 
 RUBYS_GLOBALS = ("$stdout", "$stderr", "$stdin", "$PROGRAM_NAME", "$LOAD_PATH")
 
 
-def names(program: ast.Program) -> frozenset[str]:
+def names(program: ast.Node) -> frozenset[str]:
     """The methods, locals and constants that it names."""
     named = (ast.Call, ast.Local, ast.Const)
     return frozenset(node.name for node in ast.descendants(program) if isinstance(node, named))
+
+
+def results(body: ast.Node) -> list[ast.Node]:
+    """The expressions that can come last."""
+    found: list[ast.Node] = []
+
+    def note(result: ast.Node) -> ast.Node:
+        found.append(result)
+        return result
+
+    map_results(body, note)
+    return found
+
+
+def nil_as_result(program: ast.Program) -> bool:
+    """Whether it has a literal nil that is no operand and no item."""
+    nodes = ast.descendants(program)
+    holders = (ast.Call, ast.Hash, ast.Array)
+    used = {child for node in nodes if isinstance(node, holders) for child in ast.children(node)}
+    used |= {n.value for n in nodes if isinstance(n, ast.Assign) and isinstance(n.target, ast.Call)}
+    nils = (n for n in nodes if isinstance(n, ast.Constant) and n.value is None)
+    return any(n.end > n.start and n not in used for n in nils)
 
 
 def calls(program: ast.Program) -> frozenset[tuple[str, int]]:

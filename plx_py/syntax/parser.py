@@ -23,7 +23,7 @@ from plx_py.syntax.scanner import syntax_error
 _BODY_ENDS = frozenset({"eof", "end", "}", ")", "else", "elsif", "when", "in", "rescue", "ensure"})
 _POSITIONS = frozenset(("start", "end", "at"))
 _CONSTANTS = {"nil": None, "true": True, "false": False}
-_MAGIC = re.compile(r"\s*#\s*(?:([\w-]+)\s*:\s*(\w+)[ \t\r]*$)?.*", re.MULTILINE).match
+_MAGIC = re.compile(r"\s*#\s*(?:([\w-]+)\s*:\s*([\w.]+)[ \t\r]*$)?.*", re.MULTILINE).match
 _REFUSED = {
     "redo": 'Use an inner loop, or "retry" in a "rescue" clause.',
     "BEGIN": 'Ruby\'s "begin" is lower-case, and a body needs none around it.',

@@ -41,7 +41,9 @@ _TOKEN = re.compile(
     rf"|({VARIABLE})|(.))"
 ).match
 _WORD, _OPERATOR, _LAYOUT, _NUMBER, _VARIABLE = range(1, 6)
-_LINE_START = re.compile(r"[ \t\r\f\v]*(?:(#[^\n]*)|(\.(?!\.)|&\.))?").match
+_LINE_START = re.compile(
+    r"[ \t\r\f\v]*(?:(#[^\n]*)|(\.(?!\.)|&\.|&&|\|\|(?=[ \t])|(?:and|or)(?=[ \t(])))?"
+).match
 _MARKER = re.compile(r"=begin(?![^ \t\r\f\v\n])|__END__(?=\r?\n|\Z)").match
 _PASTED = "[\xa0\u2000-\u200b\u2013\u2014\u2018\u2019\u201c\u201d\u202f\u2212\u3000\ufeff]"
 """What word processors put in. Ruby takes these for letters, and fails later on the name."""
@@ -166,7 +168,7 @@ class Scanner:
         self.end = self._skip_markers(self.next_line(self.end - 1))
         if text != "\n":
             return False
-        while True:  # A leading dot continues the line before, even past comment lines.
+        while True:  # A leading dot or && continues the line before, even past comment lines.
             match = _LINE_START(self.source, self.end)
             assert match
             if not match[1]:

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from plx_py.syntax.scanner import syntax_error
 
 NUMBERED = frozenset(f"_{n}" for n in range(1, 10))
+IT = "%it"
+"""The parameter that a bare `it` stands for."""
 
 
 class Scope:
@@ -19,6 +21,7 @@ class Scope:
         self.own: dict[str, None] = {}
         self.has_parameters = False
         self.numbered = 0
+        self.uses_it = False
         self._numbered_inside = False
         self._shadowed: set[str] = set()
 
@@ -43,6 +46,8 @@ class Scope:
         hint = "Name the block's parameters, as in { |item| ... }."
         if self.has_parameters:
             raise syntax_error(f"{name} cannot be used in a block with parameters", position, hint)
+        if self.uses_it:
+            raise syntax_error(f'{name} cannot be used beside "it"', position, hint)
         if not self.numbered:
             nested = self._numbered_inside
             outer = self.parent
@@ -55,7 +60,12 @@ class Scope:
                 raise syntax_error(message, position, hint)
         self.numbered = max(self.numbered, int(name[1]))
 
+    @property
+    def implicit(self) -> tuple[str, ...]:
+        """The parameters that a block uses without declaring them."""
+        return (IT,) if self.uses_it else tuple(f"_{n + 1}" for n in range(self.numbered))
+
     def close(self) -> tuple[str, ...]:
         """End the scope and give its own variables."""
         self.visible -= self.own.keys() - self._shadowed
-        return (*(f"_{n + 1}" for n in range(self.numbered)), *self.own)
+        return (*self.implicit, *self.own)

@@ -1,10 +1,11 @@
 """Ruby types: their kinds, how each is stored, and how they meet."""
 
-from plx_py.types.joins import JOINS, as_array, as_hash, join, unite, unite_all, widest
+from plx_py.types.joins import JOINS, as_array, as_hash, join, listed, unite, unite_all, widest
 from plx_py.types.kinds import Kind
 from plx_py.types.model import (
     BIG,
     BOOLEAN,
+    BYTES,
     CONTENTS,
     DATE,
     DECIMAL,
@@ -14,7 +15,9 @@ from plx_py.types.model import (
     HANDLES,
     INT4,
     INTEGER,
+    IP,
     JSON,
+    JSON_TEXT,
     LOCAL_TIME,
     NATURAL,
     NEVER,
@@ -33,6 +36,7 @@ from plx_py.types.model import (
     TRIGGER_ROWS,
     UNTYPED,
     UNTYPED_SQL,
+    WHOLE_ROW,
     ZERO,
     Mixed,
     Type,
@@ -56,6 +60,7 @@ from plx_py.types.unions import current, members
 __all__ = [
     "BIG",
     "BOOLEAN",
+    "BYTES",
     "CONTENTS",
     "DATE",
     "DECIMAL",
@@ -65,8 +70,10 @@ __all__ = [
     "HANDLES",
     "INT4",
     "INTEGER",
+    "IP",
     "JOINS",
     "JSON",
+    "JSON_TEXT",
     "LOCAL_TIME",
     "NATURAL",
     "NEVER",
@@ -85,6 +92,7 @@ __all__ = [
     "TRIGGER_ROWS",
     "UNTYPED",
     "UNTYPED_SQL",
+    "WHOLE_ROW",
     "ZERO",
     "Kind",
     "Mixed",
@@ -101,6 +109,7 @@ __all__ = [
     "hash_of",
     "is_erased_scalar",
     "join",
+    "listed",
     "make",
     "members",
     "range_of",

@@ -83,3 +83,10 @@ class Erased(Detail):
 @frozen
 class ErasedMix(Detail):
     """Untyped values of several origins in one collection, so that no one model serves."""
+
+
+@frozen
+class Decoded(Detail):
+    """The call that decoded a String from Base64."""
+
+    call: object

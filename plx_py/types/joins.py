@@ -21,6 +21,7 @@ from plx_py.types.model import (
     STRING,
     SYMBOL,
     TIME,
+    WHOLE_ROW,
     ZERO,
     Mixed,
     Type,
@@ -45,6 +46,12 @@ def as_hash(type: Type) -> Type:
     if values.kind == Kind.FLOAT and not GENERAL.get():
         values = reduce(_unite_values, items, NEVER)
     return hash_of(unite_all(keys), values).but(nil=type.nil)
+
+
+def listed(row: Type) -> Type:
+    """A Row with only the columns that CREATE saw."""
+    count = len(row.keys) - len(WHOLE_ROW) * (row.keys[-len(WHOLE_ROW) :] == WHOLE_ROW)
+    return make(Kind.ROW, args=row.args[:count], keys=row.keys[:count], nil=row.nil)
 
 
 def _unite_values(a: Type, b: Type) -> Type:
@@ -107,7 +114,8 @@ def _survives_json(type: Type, keyed: bool) -> bool:
 
 def _as_json(a: Type, b: Type, mixed: Mixed) -> Type:
     known = [t for t in (a, b) if not is_erased_scalar(t) and t.kind != Kind.UNTYPED]
-    if any(map(is_erased_scalar, (a, b))) and all(_survives_json(t, False) for t in known):
+    erased = any(map(is_erased_scalar, (a, b))) or {a.kind, b.kind} == {Kind.JSON, Kind.UNTYPED}
+    if erased and all(_survives_json(t, False) for t in known):
         return ERASED_MIX
     survives = all(_survives_json(t, mixed is Mixed.NO) for t in (a, b))
     return JSON.but(mixed=mixed if survives else Mixed.OPAQUE)
@@ -132,6 +140,8 @@ def join_alike(a: Type, b: Type) -> Type | None:
         return _join_kinds(a, b) or _join_kinds(b, a)
     if a.kind == Kind.TIME:
         return TIME
+    if a.kind == Kind.ROW and a.keys != b.keys:
+        a, b = listed(a), listed(b)
     if a.sql != b.sql or a.keys != b.keys or len(a.args) != len(b.args):
         return None
     if a.detail != b.detail and a.kind != Kind.ERROR:
@@ -145,7 +155,9 @@ def _join_kinds(a: Type, b: Type) -> Type | None:
         return b
     if a.kind == Kind.COMPOSITE and b.kind in (Kind.ROW, Kind.OPEN_ROW):
         return a
-    return None
+    if a.mapped == Kind.HASH and b.kind in (Kind.HASH, Kind.SHAPE):
+        return join(hash_of(STRING, STRING.or_nil), b)
+    return b if a.mapped == b.kind and b.kind in (Kind.BYTES, Kind.IP) else None
 
 
 def _join_untyped(untyped: Type, other: Type) -> Type | None:

@@ -30,7 +30,7 @@ class Kind(StrEnum):
     DURATION = "Duration"
     ENUM = "Enum"
     OTHER = "Other"
-    """A SQL type that has no Ruby class."""
+    """Any other SQL type. Ruby may see it as another kind, which `Type.mapped` names."""
 
     # Collections.
     ARRAY = "Array"
@@ -60,6 +60,9 @@ class Kind(StrEnum):
     JSON = "Json"
     UNTYPED = "Untyped"
     """Its SQL type is known only at the first call."""
+
+    COLUMN = "Column"
+    """A column that JSON cannot hold, read by a computed name: its JSON, and its class."""
 
     # Rows and queries.
     ROW = "Row"
@@ -93,6 +96,7 @@ class Kind(StrEnum):
     TIME_ZONE = "TimeZone"
     DIGEST = "Digest"
     ENCODING = "Encoding"
+    IP = "IPAddr"
     PATHNAME = "Pathname"
     URI = "URI"
 
@@ -103,6 +107,8 @@ CLASSES: dict[Kind, tuple[str, ...]] = {
     Kind.FLOAT: ("Float", "Numeric", "Comparable"),
     Kind.DECIMAL: ("BigDecimal", "Numeric", "Comparable"),
     Kind.ENUM: ("String", "Comparable"),
+    Kind.BYTES: ("String", "Comparable"),
+    Kind.IP: ("IPAddr", "Comparable"),
     Kind.TUPLE: ("Array", "Enumerable"),
     Kind.SHAPE: ("Hash", "Enumerable"),
     Kind.DURATION: ("ActiveSupport::Duration",),

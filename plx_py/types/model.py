@@ -60,7 +60,8 @@ class Type:
     """An interned type: compare with `is`. `kind` is the name of its method table.
 
     `keys` names the `args` of a Shape or Row. `detail` is whatever else CREATE knows of every
-    value of this type. `natural` marks an Integer that is never negative.
+    value of this type. `natural` marks an Integer that is never negative. `origin` says where a
+    String came from, if SQL would take it otherwise for that.
     """
 
     def __init__(
@@ -73,6 +74,7 @@ class Type:
         nil: bool,
         mixed: Mixed,
         natural: bool,
+        origin: Detail | None,
     ) -> None:
         self.kind = kind
         self.sql = sql
@@ -82,6 +84,7 @@ class Type:
         self.nil = nil
         self.mixed = mixed
         self.natural = natural
+        self.origin = origin
         self.indirect = kind in HANDLES or kind in (Kind.UNION, Kind.INSTANCE)
         self.serial = next(_SERIALS)
 
@@ -92,6 +95,7 @@ class Type:
         nil: bool | None = None,
         mixed: Mixed | None = None,
         natural: bool | None = None,
+        origin: Detail | None = None,
     ) -> Type:
         return make(
             self.kind,
@@ -102,6 +106,7 @@ class Type:
             self.nil if nil is None else nil,
             self.mixed if mixed is None else mixed,
             self.natural if natural is None else natural,
+            origin or self.origin,
         )
 
     @cached_property
@@ -176,7 +181,16 @@ class Type:
     @cached_property
     def mutable(self) -> bool:
         """Whether a value, or something inside it, can be changed in place."""
-        return self.kind in _MUTABLE or any(arg.mutable for arg in self.args)
+        own = self.kind in _MUTABLE or self.mapped == Kind.HASH
+        return own or any(arg.mutable for arg in self.args)
+
+    @cached_property
+    def mapped(self) -> Kind | None:
+        """The kind that Ruby sees a value of another SQL type as, if any."""
+        if self.kind != Kind.OTHER or self.declared is None:
+            return None
+        ranges = {"range": Kind.RANGE, "multirange": Kind.ARRAY}
+        return ranges.get(self.declared.kind) or _MAPPED.get(self.sql.rpartition(".")[2])
 
     def holds(self, kind: Kind) -> bool:
         """Whether this type, or one inside it, is of a kind."""
@@ -210,6 +224,8 @@ class Type:
 
 _SERIALS = count()
 _INTERNED: WeakValueDictionary[Hashable, Type] = WeakValueDictionary()
+_MAPPED = {"hstore": Kind.HASH, "inet": Kind.IP, "cidr": Kind.IP, "bytea": Kind.BYTES}
+_MAPPED |= {"uuid": Kind.STRING}
 _MUTABLE = {
     Kind.STRING,
     Kind.ARRAY,
@@ -259,8 +275,9 @@ def make(
     nil: bool = False,
     mixed: Mixed = Mixed.NO,
     natural: bool = False,
+    origin: Detail | None = None,
 ) -> Type:
-    key = (kind, sql, args, keys, detail, nil, mixed, natural)
+    key = (kind, sql, args, keys, detail, nil, mixed, natural, origin)
     found = _INTERNED.get(key)
     if found is None:
         found = _INTERNED[key] = Type(*key)
@@ -290,6 +307,12 @@ OPAQUE = JSON.but(mixed=Mixed.OPAQUE)
 ERASED_MIX = make(Kind.JSON, ir.JSONB, detail=ErasedMix(), nil=True, mixed=Mixed.OPAQUE)
 """Untyped values of several origins in a collection. If the body computes with one, storing it
 checks that JSON has its class."""
+BYTES = make(Kind.BYTES, ir.BYTEA)
+IP = make(Kind.IP, "pg_catalog.inet")
+JSON_TEXT = STRING.but(origin=Named("JSON"))
+"""What `to_json` gives."""
+WHOLE_ROW = ("\0json", "\0text")
+"""The last keys of a Row that a `*` gave. They hold all of it, whatever columns it has by now."""
 UNTYPED = make(Kind.UNTYPED, UNTYPED_SQL, nil=True)
 RECORD = make(Kind.RECORD, ir.RECORD)
 """The plpgsql record inside an OpenRow."""

@@ -30,6 +30,11 @@ _BUILTIN = {
     "void": types.NIL,
     "oid": types.INTEGER,
 }
+_VIEWS: dict[Kind | None, Type] = {
+    Kind.HASH: types.hash_of(types.STRING, types.STRING.or_nil),
+    Kind.BYTES: types.BYTES,
+    Kind.IP: types.IP,
+}
 
 
 def base_of(type: SqlType) -> SqlType:
@@ -47,10 +52,21 @@ def ruby_type(type: SqlType) -> Type:
     if type.kind == "array" and type.inner is not None:
         element = ruby_type(type.inner)
         if element.sql and element.kind != Kind.UNTYPED:
+            element = types.STRING.or_nil if element.origin else element
             return types.array(element).or_nil
     if type.kind == "pseudo":
         return types.UNTYPED
     if type.sql.endswith(".citext"):
-        return types.STRING.or_nil
+        return types.STRING.but(nil=True, origin=Declared(type))
     kind = {"enum": Kind.ENUM, "composite": Kind.COMPOSITE}.get(type.kind, Kind.OTHER)
     return types.make(kind, type.sql, detail=Declared(type), nil=True)
+
+
+def view_of(type: Type) -> Type | None:
+    """The type that has the methods of a range, a multirange, an hstore, an inet or a bytea."""
+    inner = type.declared.inner if type.mapped and type.declared else None
+    if inner and type.mapped == Kind.RANGE:
+        return types.range_of(ruby_type(inner), ruby_type(inner))
+    if inner:
+        return types.array(ruby_type(inner).not_nil)
+    return _VIEWS.get(type.mapped)

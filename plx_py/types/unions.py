@@ -89,8 +89,9 @@ def _has_no_class(type: Type) -> bool:
 
 
 def _is_label(label: Type, text: Type) -> bool:
-    named = label.kind == Kind.ENUM or label.sql == "pg_catalog.uuid"
-    return named and text.kind in (Kind.STRING, Kind.SYMBOL)
+    if label.kind == Kind.ENUM or label.mapped == Kind.STRING:
+        return text.kind in (Kind.STRING, Kind.SYMBOL)
+    return label.mapped in (Kind.HASH, Kind.BYTES, Kind.IP) and label.mapped == family(text)
 
 
 def current(type: Type) -> Type:

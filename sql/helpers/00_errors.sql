@@ -31,6 +31,9 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     WHEN 'Exception' THEN 'RB018'
     WHEN 'IOError' THEN 'RB019'
     WHEN 'LocalJumpError' THEN 'RB020'
+    WHEN 'IPAddr::InvalidAddressError' THEN 'RB021'
+    WHEN 'IPAddr::InvalidPrefixError' THEN 'RB022'
+    WHEN 'IPAddr::Error' THEN 'RB023'
     WHEN 'NotImplementedError' THEN '0A000'
     WHEN 'SystemStackError' THEN '54001'
     ELSE class

@@ -13,7 +13,7 @@ LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
   RAISE EXCEPTION USING ERRCODE = '42804',
     MESSAGE = 'a value that was numeric when this function was compiled now has another type',
-    HINT = 'Recompile the function, or compile its script again.';
+    HINT = 'Run plruby.recompile on the function, or compile its script again.';
 END
 $$;
 

@@ -5,7 +5,7 @@
 -- A property lists the code points at which it starts and stops to hold.
 
 CREATE OR REPLACE FUNCTION plruby.str_unicode_downcase(s text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET array_nulls = on AS $$
 DECLARE
   firsts CONSTANT integer[] := '{
     0, 65, 91, 192, 215, 217, 223, 256, 304, 306, 312, 329, 376, 378, 383, 385, 387, 390, 392,
@@ -61,7 +61,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_unicode_upcase(s text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET array_nulls = on AS $$
 DECLARE
   firsts CONSTANT integer[] := '{
     0, 97, 123, 181, 183, 223, 225, 247, 249, 255, 257, 305, 307, 313, 329, 331, 377, 383,
@@ -150,7 +150,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_unicode_titlecase(s text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET array_nulls = on AS $$
 DECLARE
   firsts CONSTANT integer[] := '{
     0, 97, 123, 181, 183, 223, 225, 247, 249, 255, 257, 305, 307, 313, 329, 331, 377, 383,
@@ -225,7 +225,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_unicode_swapcase(s text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET array_nulls = on AS $$
 DECLARE
   firsts CONSTANT integer[] := '{
     0, 65, 91, 97, 123, 181, 183, 192, 215, 217, 223, 225, 247, 249, 255, 257, 304, 306, 312,
@@ -329,7 +329,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_unicode_fold(s text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET array_nulls = on AS $$
 DECLARE
   firsts CONSTANT integer[] := '{
     0, 65, 91, 181, 183, 192, 215, 217, 223, 225, 256, 304, 306, 312, 329, 331, 376, 378, 383,

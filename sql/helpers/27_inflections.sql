@@ -66,9 +66,15 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.str_titleize(s text, keep_id boolean) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN plruby.str_word_capitals(plruby.str_humanize(plruby.str_underscore(s), true, keep_id));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.str_word_capitals(s text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  chars pg_catalog.text[] COLLATE "C" :=
-    plruby.str_chars(plruby.str_humanize(plruby.str_underscore(s), true, keep_id));
+  chars pg_catalog.text[] COLLATE "C" := plruby.str_chars(s);
   before integer;
 BEGIN
   FOR i IN 2 .. pg_catalog.cardinality(chars) LOOP

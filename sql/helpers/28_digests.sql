@@ -106,7 +106,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
 $$;
 
 -- Ruby skips what is not Base64, and stops at the first "=" that could be padding.
-CREATE OR REPLACE FUNCTION plruby.str_decode64(s text) RETURNS text
+CREATE OR REPLACE FUNCTION plruby.bytes_decode64(s text) RETURNS bytea
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   digits pg_catalog.text COLLATE "C" := '';
@@ -121,25 +121,37 @@ BEGIN
   IF pg_catalog.length(digits) % 4 = 1 THEN
     digits := pg_catalog.left(digits, -1);
   END IF;
-  RETURN plruby.str_from_utf8(
-    pg_catalog.decode(digits || pg_catalog.repeat('=', -pg_catalog.length(digits) & 3), 'base64'));
+  RETURN pg_catalog.decode(digits || pg_catalog.repeat('=', -pg_catalog.length(digits) & 3), 'base64');
 END
 $$;
 
-CREATE OR REPLACE FUNCTION plruby.str_strict_decode64(s text) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT plruby.str_from_utf8(pg_catalog.decode(CASE
-    WHEN pg_catalog.length(s) % 4 = 0
-      AND s COLLATE "C" ~ '^[A-Za-z0-9+/]*([AQgw]==|[AEIMQUYcgkosw048]=)?$' THEN s
-    ELSE plruby.fail(s, 'ArgumentError', 'invalid base64') END, 'base64'))
+CREATE OR REPLACE FUNCTION plruby.str_decode64(s text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN plruby.str_from_utf8(plruby.bytes_decode64(s));
+END
 $$;
 
-CREATE OR REPLACE FUNCTION plruby.str_url_decode64(s text) RETURNS text
+CREATE OR REPLACE FUNCTION plruby.bytes_strict_decode64(s text) RETURNS bytea
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT plruby.str_strict_decode64(pg_catalog.translate(s, '-_', '+/')
+  SELECT pg_catalog.decode(CASE
+    WHEN pg_catalog.length(s) % 4 = 0
+      AND s COLLATE "C" ~ '^[A-Za-z0-9+/]*([AQgw]==|[AEIMQUYcgkosw048]=)?$' THEN s
+    ELSE plruby.fail(s, 'ArgumentError', 'invalid base64') END, 'base64')
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.str_strict_decode64(s text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.str_from_utf8(plruby.bytes_strict_decode64(s)) $$;
+
+CREATE OR REPLACE FUNCTION plruby.bytes_url_decode64(s text) RETURNS bytea
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT plruby.bytes_strict_decode64(pg_catalog.translate(s, '-_', '+/')
     || pg_catalog.repeat('=', CASE WHEN plruby.str_ends_with(s, '=') THEN 0
       ELSE -pg_catalog.length(s) & 3 END))
 $$;
+
+CREATE OR REPLACE FUNCTION plruby.str_url_decode64(s text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.str_from_utf8(plruby.bytes_url_decode64(s)) $$;
 
 -- A random UUID is the server's only strong source. Its first 6 bytes have no fixed bits.
 CREATE OR REPLACE FUNCTION plruby.str_random_bytes(size bigint) RETURNS bytea

@@ -89,16 +89,25 @@ BEGIN
 END
 $$;
 
--- An infinite date has no parts: the cast raises, where date_part alone would give NULL.
+-- Ruby has no infinite date or time, and Active Record reads one as Float::INFINITY.
+CREATE OR REPLACE FUNCTION plruby.time_infinite(wall timestamp) RETURNS float8
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1 AS $$
+BEGIN
+  RAISE EXCEPTION USING ERRCODE = '22008', HINT = 'Test it with finite? first.',
+    MESSAGE = 'the date or time ' || wall || ' has no year, month, day or clock';
+END
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.time_part(field text, wall timestamp) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT pg_catalog.floor(COALESCE(pg_catalog.date_part(field, wall), 'Infinity'))::bigint
+  SELECT pg_catalog.floor(COALESCE(pg_catalog.date_part(field, wall), plruby.time_infinite(wall)))::bigint
 $$;
 
 -- Ruby has a year 0, which the server calls 1 BC.
 CREATE OR REPLACE FUNCTION plruby.time_year(wall timestamp) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT pg_catalog.date_part('year', wall)::bigint + (wall < '0001-01-01')::integer
+  SELECT CASE WHEN NOT pg_catalog.isfinite(wall) THEN plruby.time_infinite(wall)
+    ELSE pg_catalog.date_part('year', wall) END::bigint + (wall < '0001-01-01')::integer
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.time_to_i(t timestamptz) RETURNS bigint

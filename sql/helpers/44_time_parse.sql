@@ -34,7 +34,7 @@ DECLARE
   }'::pg_catalog.jsonb ->> name;
 BEGIN
   IF name IS NULL THEN
-    RETURN '{NULL,NULL}';
+    RETURN ARRAY[NULL, NULL]::numeric[];
   ELSIF parts IS NULL AND hours IS NULL THEN
     RETURN plruby.time_unreadable(given);
   END IF;
@@ -60,13 +60,13 @@ BEGIN
   IF rest ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[t ][0-9]{2}:[0-9]{2}:[0-9]{2}(?:[.][0-9]+)?z?)?$' THEN
     parts := pg_catalog.string_to_array(pg_catalog.translate(rest, '-t :z', ',,,,'), ',');
     RETURN ARRAY[parts[1], parts[2], parts[3], parts[4], parts[5], parts[6]]::numeric[]
-      || CASE WHEN rest LIKE '%z' THEN '{0,1}' ELSE '{NULL,NULL}' END::numeric[];
+      || CASE WHEN rest LIKE '%z' THEN '{0,1}' ELSE ARRAY[NULL, NULL]::numeric[] END;
   ELSIF rest !~ '[0-9]|(?<![a-z])(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat)' THEN
     RETURN NULL;
   END IF;
   IF rest ~ '^([0-9]{1,2}(:[0-9]{2}){0,2} ?[ap]m|[0-9]{1,2}(:[0-9]{2}){1,2})$' THEN
     -- A time of day alone is read beside a stand-in for its date.
-    RETURN '{NULL,NULL,NULL}'::numeric[] || (plruby.time_parse_fields(
+    RETURN ARRAY[NULL, NULL, NULL]::numeric[] || (plruby.time_parse_fields(
       '2000-01-01 ' || pg_catalog.regexp_replace(rest, '^([0-9]+)( ?[ap]m)', E'\\1:00\\2')))[4:];
   ELSIF rest ~ '^[0-9]{8},|[0-9 ][ap]m[a-z]' THEN
     RETURN plruby.time_unreadable(s);

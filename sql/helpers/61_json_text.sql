@@ -42,8 +42,44 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT plruby.re_pieces(v::pg_catalog.text, E'"(?:[^"\\\\]|\\\\.)*":?|[-.0-9a-z]+', 'g')
 $$;
 
--- JSON.pretty_generate, from what JSON.generate writes.
+-- What `inspect` writes in Ruby 4.0, from what it writes in 3.1.
+CREATE OR REPLACE FUNCTION plruby.json_spaced(shown text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  pieces pg_catalog.text[] := plruby.re_pieces(shown, E'"(?:[^"\\\\]|\\\\.)*"|=>', 'g');
+BEGIN
+  RETURN pg_catalog.array_to_string(pg_catalog.array_replace(pieces COLLATE "C", '=>', ' => '), '');
+END
+$$;
+
+-- JSON text with its Floats as Ruby 4.0 writes them.
+CREATE OR REPLACE FUNCTION plruby.json_short_floats(compact text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  pieces pg_catalog.text[] COLLATE "C";
+BEGIN
+  IF compact COLLATE "C" !~ '[0-9]e[-+]' THEN
+    RETURN compact;
+  END IF;
+  pieces := plruby.re_pieces(compact, E'"(?:[^"\\\\]|\\\\.)*"|[0-9.]+e[-+][0-9]+', 'g');
+  FOR i IN 2 .. pg_catalog.cardinality(pieces) BY 2 LOOP
+    pieces[i] := CASE WHEN pg_catalog.ascii(pieces[i]) = 34 THEN pieces[i]
+      WHEN pieces[i] ~ 'e-0' THEN pg_catalog.trim_scale(pieces[i]::numeric)::pg_catalog.text
+      ELSE pg_catalog.replace(pieces[i], '.0e', 'e') END;
+  END LOOP;
+  RETURN pg_catalog.array_to_string(pieces, '');
+END
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.json_pretty(compact text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN plruby.json_indented(compact, true);
+END
+$$;
+
+-- JSON.pretty_generate, from what JSON.generate writes. Ruby 3.1 also `opens` an empty collection.
+CREATE OR REPLACE FUNCTION plruby.json_indented(compact text, opens boolean) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   pieces pg_catalog.text[] := plruby.re_pieces(compact, E'"(?:[^"\\\\]|\\\\.)*"|\\[\\]|\\{\\}|[][{},:]', 'g');
@@ -60,8 +96,8 @@ BEGIN
     pieces[i] := CASE WHEN token IN ('[', '{', ',') THEN token || margin
       WHEN token IN (']', '}') THEN margin || token
       WHEN token = ':' THEN ': '
-      WHEN token = '[]' THEN E'[\n' || margin || ']'
-      WHEN token = '{}' THEN '{' || margin || '}'
+      WHEN token = '[]' AND opens THEN E'[\n' || margin || ']'
+      WHEN token = '{}' AND opens THEN '{' || margin || '}'
       ELSE token END;
   END LOOP;
   RETURN pg_catalog.array_to_string(pieces, '');

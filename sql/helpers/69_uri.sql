@@ -91,6 +91,14 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_to_query(value jsonb, prefix text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
+  RETURN plruby.str_query(value, prefix, '=');
+END
+$$;
+
+-- `for_nil` follows the name of a nil.
+CREATE OR REPLACE FUNCTION plruby.str_query(value jsonb, prefix text, for_nil text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
   IF pg_catalog.jsonb_typeof(value) = 'object' THEN
     IF pg_catalog.strpos(prefix COLLATE "C", '[]') > 0
       AND (SELECT pg_catalog.count(*) FROM pg_catalog.jsonb_object_keys(value)) > 1
@@ -99,15 +107,16 @@ BEGIN
         'to_query needs the order of the keys of a Hash in an Array, which JSON does not keep');
     END IF;
     RETURN pg_catalog.array_to_string(ARRAY(
-      SELECT plruby.str_to_query(e.v, COALESCE(prefix || '[' || e.k || ']', e.k)) COLLATE "C"
+      SELECT plruby.str_query(e.v, COALESCE(prefix || '[' || e.k || ']', e.k), for_nil) COLLATE "C"
       FROM pg_catalog.jsonb_each($1) AS e(k, v) WHERE e.v NOT IN ('[]', '{}') ORDER BY 1), '&');
   ELSIF prefix IS NULL THEN
     RETURN plruby.fail(prefix, 'ArgumentError', 'wrong number of arguments (given 0, expected 1)');
   ELSIF pg_catalog.jsonb_typeof(value) = 'array' THEN
-    RETURN pg_catalog.array_to_string(ARRAY(SELECT plruby.str_to_query(e.v, prefix || '[]')
+    RETURN pg_catalog.array_to_string(ARRAY(SELECT plruby.str_query(e.v, prefix || '[]', for_nil)
       FROM pg_catalog.jsonb_array_elements(COALESCE(NULLIF($1, '[]'), '[null]')) AS e(v)), '&');
   END IF;
-  RETURN plruby.str_percent_encode(prefix, '-._~', '+') || '='
+  RETURN plruby.str_percent_encode(prefix, '-._~', '+')
+    || CASE WHEN COALESCE(value, 'null') = 'null' THEN for_nil ELSE '=' END
     || plruby.str_percent_encode(plruby.json_to_s(NULLIF(value, 'null')), '-._~', '+');
 END
 $$;

@@ -93,7 +93,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT ($1 NOT IN ('false', 'null')) 
 CREATE OR REPLACE FUNCTION plruby.any_truthy(json) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.any_truthy($1::pg_catalog.jsonb) $$;
 CREATE OR REPLACE FUNCTION plruby.any_truthy(anyelement) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 IS DISTINCT FROM NULL $$;
+LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT NOT plruby.any_nil($1) $$;
 
 -- Checked conversions. Each keeps nil, and raises rather than lose anything.
 CREATE OR REPLACE FUNCTION plruby.any_wrong_type(value anyelement, model anycompatible)
@@ -184,8 +184,11 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
 $$;
 CREATE OR REPLACE FUNCTION plruby.any_text(anyelement) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN plruby.any_class($1) = 'Object' AND $1 IS DISTINCT FROM NULL
-    THEN pg_catalog.concat($1) ELSE plruby.any_wrong_type($1, NULL::pg_catalog.text) END
+  SELECT CASE WHEN plruby.any_class($1) <> 'Object' OR $1 IS NOT DISTINCT FROM NULL
+    THEN plruby.any_wrong_type($1, NULL::pg_catalog.text)
+    WHEN pg_catalog.pg_typeof($1) = 'pg_catalog.bytea'::pg_catalog.regtype
+    THEN plruby.bytes_as_text(pg_catalog.concat($1)::pg_catalog.bytea)
+    ELSE plruby.printed($1) END
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.any_json(jsonb) RETURNS jsonb
@@ -197,18 +200,23 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT pg_catalog.to_jsonb($1) $$;
 CREATE OR REPLACE FUNCTION plruby.any_json(numeric) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT pg_catalog.to_jsonb($1) $$;
 CREATE OR REPLACE FUNCTION plruby.any_json(anyelement) RETURNS jsonb
-LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT pg_catalog.to_jsonb($1) $$;
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN plruby.any_class($1) IN ('Object', 'Array', 'Duration') THEN plruby.as_jsonb($1)
+    ELSE pg_catalog.to_jsonb($1) END
+$$;
 
 -- To the type of `model`: from the same class, or from a String to an enum, a uuid and the like.
 CREATE OR REPLACE FUNCTION plruby.any_as(value anycompatible, model anyelement) RETURNS anyelement
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 5 AS $$
 BEGIN
-  IF plruby.any_class(value) = plruby.any_class(model) AND plruby.any_class(model) <> 'Array'
-      OR (plruby.any_class(value), plruby.any_class(model)) IN (('String', 'Object'), ('Date', 'Time'))
+  IF plruby.any_class(value) = 'String' AND plruby.any_class(model) = 'Object' THEN
+    RETURN plruby.any_spelled(value, model);
+  ELSIF plruby.any_class(value) = plruby.any_class(model) AND plruby.any_class(model) <> 'Array'
+      OR (plruby.any_class(value), plruby.any_class(model)) = ('Date', 'Time')
   THEN
     RETURN value;
   ELSIF plruby.any_class(value) = 'Array' AND plruby.any_class(model) = 'Array' THEN
-    RETURN value::pg_catalog.text;  -- Reading the text raises where a cast would round.
+    RETURN plruby.parsed(plruby.printed(value), model);  -- Reading the text raises where a cast would round.
   END IF;
   RETURN plruby.any_wrong_type(value, model);
 END

@@ -20,7 +20,7 @@ BEGIN
       IF EXISTS (SELECT FROM pg_catalog.pg_type WHERE oid = pg_catalog.pg_typeof($1) AND typtype = 'e') THEN
         RETURN plruby.str_inspect($1::pg_catalog.text);
       END IF;
-      RETURN pg_catalog.concat($1);
+      RETURN plruby.printed($1);
   END CASE;
 END
 $$;
@@ -42,7 +42,7 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN $1 IS NULL THEN '' ELSE plruby.any_inspect($1) END
 $$;
 CREATE OR REPLACE FUNCTION plruby.any_to_s(anynonarray) RETURNS text
-LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT pg_catalog.concat($1) $$;
+LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT plruby.printed($1) $$;
 
 CREATE OR REPLACE FUNCTION plruby.any_blank(text) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT $1 IS NULL OR plruby.str_blank($1) $$;
@@ -53,7 +53,11 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT $1 IS NULL OR plruby.json_blank($
 CREATE OR REPLACE FUNCTION plruby.any_blank(anyarray) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT (pg_catalog.cardinality($1) > 0) IS NOT TRUE $$;
 CREATE OR REPLACE FUNCTION plruby.any_blank(anynonarray) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 IS NOT DISTINCT FROM NULL $$;
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT plruby.any_nil($1) OR CASE WHEN plruby.any_class($1) <> 'Object' THEN false
+    WHEN plruby.printed($1) COLLATE "C" ~ E'^(?:|[{][}]|\\\\x(?:0[9a-d]|20)*)$'
+    THEN plruby.any_family($1) IN ('Hash', 'Multirange', 'Bytes') ELSE false END
+$$;
 
 -- An Array or a Hash as JSON, unless that would change the class of its items.
 CREATE OR REPLACE FUNCTION plruby.any_collection(jsonb) RETURNS jsonb
@@ -61,15 +65,20 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 $$;
 CREATE OR REPLACE FUNCTION plruby.any_collection(anyarray) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE
-    WHEN plruby.any_class(plruby.any_value($1[1])) IN ('Integer', 'String', 'Boolean', 'JSON', 'Object')
+    WHEN plruby.any_family(plruby.any_value($1[1])) IN ('Integer', 'String', 'Boolean', 'JSON', 'Hash', 'Row')
       OR $1 IS NULL
-    THEN pg_catalog.to_jsonb($1)
+    THEN plruby.as_jsonb($1)
     ELSE plruby.fail(pg_catalog.to_jsonb($1), 'NotImplementedError',
       'this array needs a type at CREATE; state it as in NEW #:: orders')
   END
 $$;
 CREATE OR REPLACE FUNCTION plruby.any_collection(anynonarray) RETURNS jsonb
-LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT plruby.any_wrong_type($1, NULL::pg_catalog.jsonb) $$;
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE plruby.any_family($1) WHEN 'Hash' THEN pg_catalog.to_jsonb($1)
+    WHEN 'Range' THEN plruby.any_needs_type($1) WHEN 'Multirange' THEN plruby.any_needs_type($1)
+    WHEN 'IPAddr' THEN plruby.any_needs_type($1) WHEN 'Bytes' THEN plruby.any_needs_type($1)
+    ELSE plruby.any_wrong_type($1, NULL::pg_catalog.jsonb) END
+$$;
 
 -- As any_json, for JSON that Ruby will go on computing with.
 CREATE OR REPLACE FUNCTION plruby.any_exact_json(anyarray) RETURNS jsonb
@@ -104,7 +113,9 @@ CREATE OR REPLACE FUNCTION plruby.any_from_json(value jsonb, model anyelement) R
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10 AS $$
 BEGIN
   IF plruby.any_class(model) = 'Array' AND pg_catalog.jsonb_typeof(value) = 'array' THEN
-    RETURN plruby.any_texts(value)::pg_catalog.text;
+    RETURN plruby.parsed(plruby.any_texts(value)::pg_catalog.text, model);
+  ELSIF pg_catalog.jsonb_typeof(value) = 'object' AND plruby.any_family(model) = 'Hash' THEN
+    RETURN plruby.hstore_text(value);
   ELSIF plruby.any_class(model) = 'Array' OR pg_catalog.jsonb_typeof(value) IN ('array', 'object') THEN
     RETURN plruby.any_wrong_type(value, model);
   ELSIF pg_catalog.jsonb_typeof(value) = 'number' AND plruby.any_class(plruby.any_value(model)) = 'Integer' THEN

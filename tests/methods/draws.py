@@ -21,6 +21,8 @@ _DOCUMENTS = [
     *([[1, 2], [3]], [1, None, "a"], {"a": 1, "b": 2}, {"a": {"b": [1]}, "b": None, "ab": "x"}),
     [{"a": 2}, {"a": 1}],
 ]
+_ADDRESSES = ("10.1.2.3", "10.9.0.1/8", "127.0.0.1", "8.8.8.0/255.255.255.0", "::1", "fe80::2/64")
+_ADDRESSES += ("::ffff:192.168.0.1", "2001:db8:0:0:1::/80")
 _INSTANTS = [(2024, 2, 29, 0, 0, 0), (2023, 12, 31, 23, 59, 59), (1969, 7, 20, 20, 17, 40, 500000)]
 _INSTANTS += [(2021, 1, 3, 12, 0, 0), (2024, 3, 10, 7, 30, 0), (2000, 1, 31, 9, 5, 1, 123456)]
 SCALARS = {
@@ -58,7 +60,8 @@ SHAPES = {
     "Rational": ["(<Date> - <Date>)", "Rational(<Integer>, 6)"],
     "ZonedTime": ["<Time>.utc", '<Time>.in_time_zone("America/New_York")'],
     "TimeZone": ['ActiveSupport::TimeZone["Asia/Tokyo"]'],
-    "Bytes": ["Digest::MD5.digest(<String>)"],
+    "Bytes": ["Digest::MD5.digest(<String>)", "<String>.b"],
+    "IPAddr": [f'IPAddr.new("{each}")' for each in _ADDRESSES],
     "Digest": ["Digest::MD5.new", 'OpenSSL::Digest.new("sha256")'],
     "Pathname": ["Pathname(<String>)", 'Pathname("/a/../b/./c.rb")', 'Pathname("../a/")'],
     "Lazy": ["<E[]>.lazy", "<E[]>.lazy.map { _1 }"],
@@ -88,6 +91,7 @@ ONLY_IN_SQL = {
     "Untyped",
     "Enum",
     "Other",
+    "Column",
     "Cursor",
     "Records",
     "SomeClass",

@@ -1,7 +1,7 @@
 # Reads a JSON list of [parameters, body, rows], each row as Ruby source. Prints for each row
 # {text:, decimal: whether a BigDecimal was printed}, {classes:, missing: a method's name} or
 # {unknown: why}. With --overflow it prints whether the row meets an Integer past 64 bits.
-%w[json set time bigdecimal/util base64 cgi digest erb openssl
+%w[json set time bigdecimal/util base64 cgi digest erb ipaddr openssl
    pathname securerandom uri zlib active_support/all active_support/security_utils]
   .each { require _1 }
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import resource
 import subprocess
@@ -20,6 +21,10 @@ from tests.support.gaps import BREAKS, NO_ERROR, WRONG_VALUE, Gap
 
 NOT_IN_RUBY = "the installed Ruby and ActiveSupport have no such method"
 _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)")
+
+RUBY = os.environ.get("PLRUBY_RUBY_4", "ruby")
+"""Name a Ruby 4.0 that has ActiveSupport 8, to compare with it under the magic comment."""
+_MAGIC = "" if RUBY == "ruby" else "# ruby: 4.0\n"
 
 
 @dataclass
@@ -85,7 +90,7 @@ def ask_ruby(programs, *options):
 
     request = [[", ".join(p.parameters), p.body, list(map(ruby_literal, p.rows))] for p in programs]
     answer = subprocess.run(
-        ["ruby", "-Ku", Path(__file__).with_name("oracle.rb"), *options],
+        [RUBY, "-Ku", Path(__file__).with_name("oracle.rb"), *options],
         input=json.dumps(request).encode(),
         stdout=subprocess.PIPE,
         check=True,
@@ -133,7 +138,7 @@ def _is_rubys_bug(body, outcome):
 def _create(connection, program):
     parameters = ", ".join(f"{name} {type}" for name, type in program.parameters.items())
     create = sql.SQL("CREATE FUNCTION drawn({}) RETURNS text LANGUAGE plruby AS {}")
-    connection.execute(create.format(sql.SQL(parameters), program.body))
+    connection.execute(create.format(sql.SQL(parameters), _MAGIC + program.body))
 
 
 def _judge(connection, call, program, row, outcome):

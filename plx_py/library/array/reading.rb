@@ -78,7 +78,7 @@ end
 
 def joined(item, separator)
   if __kind?(item, "Array Tuple") then item&.join(separator).to_s
-  elsif __kind?(item, "Json") then item.is_a?(Array) ? item.join(separator) : item.to_s
+  elsif __kind?(item, "Json Untyped") then item.is_a?(Array) ? item.join(separator) : item.to_s
   else item.to_s
   end
 end

@@ -89,7 +89,8 @@ def _store(c: Context, call: Send) -> Value:
 
 
 def _pad(c: Context, target: Value) -> None:
-    c.assign_all(target.slots, [ir.Lit("{NULL}", slot) for slot in target.type.slots])
+    nulls = [ir.ArrayOf((build.null(slot[:-2]),), slot) for slot in target.type.slots]
+    c.assign_all(target.slots, nulls)
 
 
 @ARRAY.python("replace", "(Array other)")

@@ -185,8 +185,8 @@ def _rekeyed(c: Context, call: Send) -> Value:
 def _inspect(c: Context, call: Send) -> Value:
     pieces: list[str | Callable[[], Value]] = []
     for key, value in _entries(c, call.receiver).items():
-        pieces += [", ", partial(send, c, key_value(key), "inspect")]
-        pieces += ["=>", partial(send, c, value, "inspect")]
+        pieces += [", ", partial(inline.ruby, c, "__label(key)", {"key": key_value(key)})]
+        pieces.append(partial(send, c, value, "inspect"))
     return tuples.spelled(c, ["{", *pieces[1:], "}"])
 
 

@@ -10,9 +10,9 @@ from functools import reduce
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.lowering.control import branches
-from plx_py.lowering.objects import arrays
+from plx_py.lowering.objects import arrays, rows
 from plx_py.lowering.state.context import Context
-from plx_py.lowering.state.convert import convert, converts, unless_nil
+from plx_py.lowering.state.convert import convert, converts, unless_nil, utf8
 from plx_py.lowering.state.values import NIL, Value, members
 from plx_py.lowering.walk import dispatch, inline
 from plx_py.types import Kind, Type
@@ -121,9 +121,15 @@ def _object(c: Context, value: Value) -> Value:
 def _to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
     if (text := _constant(value)) is not None:
         return (ir.Lit(text, ir.JSONB),)
-    if _is_spelled_by_sql(value.type) or value.kind in (Kind.COMPOSITE, Kind.OTHER, Kind.DURATION):
+    if _is_spelled_by_sql(value.type):
         return (build.builtin("to_jsonb", value.expr),)
     match value.kind:
+        case Kind.COMPOSITE | Kind.OTHER | Kind.DURATION:
+            return (build.typed(build.helper("as_jsonb", value.expr)),)
+        case Kind.IP:
+            return (build.builtin("to_jsonb", value.expr),)
+        case Kind.ROW if rows.has_whole(value.type):
+            return unless_nil(value, (rows.as_json(c, value),))
         case Kind.FLOAT:
             dispatch.check_class_kept(c, value)
             return (build.typed(build.helper("json_of_float", value.expr)),)
@@ -149,7 +155,10 @@ def _to_scalar(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
 def _from_string(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     if to.sql == "pg_catalog.json":
         return (build.cast(value.expr, to.sql),)
-    return (build.cast(build.typed(build.helper("json_as_text", value.expr)), to.sql),)
+    if to.mapped == Kind.HASH:
+        return (build.cast(build.helper("hstore_text", value.expr), to.sql),)
+    text = build.typed(build.helper("json_as_text", value.expr))
+    return (utf8(text) if to.sql == ir.BYTEA else build.cast(text, to.sql),)
 
 
 @converts("Json", "Array")

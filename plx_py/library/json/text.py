@@ -10,6 +10,7 @@ from plx_py.ir import build
 from plx_py.ir.template import sql
 from plx_py.library.json.conversions import jsonb, key_names
 from plx_py.lowering.control import branches
+from plx_py.lowering.objects import rows
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, table
@@ -25,8 +26,8 @@ _SCALARS = {
     Kind.BIG: "$0::text",
     Kind.BOOLEAN: "$0::text",
     Kind.FLOAT: "plruby.json_float_text($0)",
-    Kind.COMPOSITE: "plruby.json_compact(to_json($0)::text)",
-    Kind.OPEN_ROW: "plruby.json_compact(to_json($0)::text)",
+    Kind.COMPOSITE: "plruby.json_compact(plruby.printed_json($0))",
+    Kind.OPEN_ROW: "plruby.json_compact(plruby.printed_json($0))",
 }
 _COLLECTIONS = {
     Kind.ARRAY: '"[#{map { |item| item.to_json }.join(",")}]"',
@@ -48,9 +49,13 @@ def _parse(c: Context, call: Send) -> Value:
 
 MODULE.ruby("load", "(String? source)", 'JSON.parse(source) unless source.nil? || source == ""')
 MODULE.ruby("generate dump fast_generate", "(Any value)", "value.to_json")
-MODULE.ruby(
-    "pretty_generate", "(Any value)", '__sql("String", "plruby.json_pretty($0)", value.to_json)'
-)
+
+
+@MODULE.python("pretty_generate", "(Any value)", keeps="value")
+def _pretty(c: Context, call: Send) -> Value:
+    compact = dispatch.send(c, call.args[0], "to_json")
+    template = "plruby.json_indented($0, FALSE)" if c.is_modern else "plruby.json_pretty($0)"
+    return dispatch.fill(c, template, types.JSON_TEXT, compact)
 
 
 def _concatenated(parts: list[str | ir.Expr]) -> ir.Expr:
@@ -74,13 +79,18 @@ def _compound(c: Context, value: Value) -> Value:
     return scalar(types.STRING, _concatenated([*parts, closing]))
 
 
+def _with_floats(c: Context, text: ir.Expr) -> Value:
+    modern = build.typed(build.helper("json_short_floats", text))
+    return scalar(types.STRING, modern if c.is_modern else text)
+
+
 def _generated(c: Context, value: Value) -> Value:
     """The JSON text of a settled value, with a local Hash in its own order."""
     if value.kind == Kind.NIL:
         return literal("null")
     if value.kind in (Kind.JSON, Kind.UNTYPED):
-        return scalar(
-            types.STRING, build.typed(build.helper("json_print", jsonb(c, value), build.FALSE))
+        return _with_floats(
+            c, build.typed(build.helper("json_print", jsonb(c, value), build.FALSE))
         )
     if value.type.nil:
         present = value.but(value.type.not_nil)
@@ -90,16 +100,18 @@ def _generated(c: Context, value: Value) -> Value:
         return c.snapshot(dispatch.send(c, value, "to_json"))
     if value.kind in _SCALARS:
         dispatch.check_class_kept(c, value)
-        return scalar(types.STRING, sql(_SCALARS[value.kind], value.expr))
+        text = sql(_SCALARS[value.kind], value.expr)
+        return _with_floats(c, text) if value.kind == Kind.FLOAT else scalar(types.STRING, text)
     if value.kind in (Kind.TUPLE, Kind.SHAPE, Kind.ROW):
-        return _compound(c, value)
+        return _compound(c, rows.listed(c, value))
     if value.kind in _COLLECTIONS:
         return c.snapshot(inline.ruby(c, _COLLECTIONS[value.kind], {"self": value}))
     return _generated(c, c.settle(dispatch.send(c, value, "to_s")))
 
 
 def _to_json(c: Context, call: Send) -> Value:
-    return _generated(c, call.receiver)
+    text = _generated(c, call.receiver)
+    return text.but(types.JSON_TEXT) if text.kind == Kind.STRING else text
 
 
 def _is_plain(type: Type) -> bool:

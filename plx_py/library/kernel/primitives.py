@@ -55,13 +55,17 @@ KERNEL.refuse(
     "gets open system exec spawn fork exit abort at_exit printf putc",
     "There is no IO or process here; puts sends a notice, and raise an error.",
 )
-KERNEL.refuse("sleep", "Call pg_sleep(seconds).")
 KERNEL.ruby("String", "(Any value)", "value.to_s")
 KERNEL.ruby("Array", "(Array|Hash|Set|Range|Enumerator|MatchData? value)", "value.to_a")
 KERNEL.ruby(
     "Array",
     "(Json? value)",
     "value.nil? ? [] : value.is_a?(Array) || value.is_a?(Hash) ? value.to_a : [value]",
+)
+KERNEL.ruby(
+    "Array",
+    "(Untyped|Other|Column? value)",
+    "value.nil? ? [] : value.is_a?(Enumerable) ? value.to_a : [value]",
 )
 KERNEL.ruby(
     "Array",
@@ -113,6 +117,11 @@ def _method(c: Context, call: Send) -> Value:
     value = compound(types.make(Kind.PROC, detail=calls.MethodBlock(method)), ())
     value.stable = True
     return value
+
+
+@KERNEL.python("__modern?", "()")
+def _modern(c: Context, call: Send) -> Value:
+    return literal(c.is_modern)
 
 
 @macro("block_given?")

@@ -7,7 +7,8 @@ from plx_py.ir import build
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.tables import Send, table
-from plx_py.lowering.state.values import NIL, Value, literal, scalar
+from plx_py.lowering.state.values import NIL, Value, literal, scalar, tuple_of
+from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import send
 from plx_py.types import Kind
 
@@ -23,7 +24,7 @@ def _text_of(value: Value) -> ir.Expr:
         return build.text(str(value.expr.value).lower())
     if value.kind == Kind.OTHER:
         # A cast is not always the type's own output: it adds /32 to an inet.
-        return build.builtin("concat", value.expr)
+        return build.helper("printed", value.expr)
     return ir.Cast(value.expr, ir.TEXT)
 
 
@@ -31,6 +32,9 @@ def _to_s(c: Context, call: Send) -> Value:
     value = call.receiver
     if value.kind == Kind.STRING and not value.type.nil:
         return value.but(types.STRING)
+    if value.type.sql == ir.BYTEA and not c.frame.scope.library:
+        hint = 'Write unpack1("H*"), Base64.strict_encode64(bytes) or force_encoding("UTF-8").'
+        c.warn("a bytea prints as PostgreSQL prints it, and not as its bytes", None, hint)
     text = _text_of(value)
     if value.type.nil and value.kind != Kind.OTHER:
         text = build.coalesce(text, build.text(""))
@@ -80,7 +84,7 @@ def _say(c: Context, call: Send) -> Value:
     return NIL
 
 
-@KERNEL.python("puts warn print", "(*Any values)")
+@KERNEL.python("puts warn", "(*Any values)")
 def _puts(c: Context, call: Send) -> Value:
     level = literal("WARNING" if call.name == "warn" else "NOTICE")
     for value in call.args or [literal("")] * (call.name == "puts"):
@@ -88,8 +92,22 @@ def _puts(c: Context, call: Send) -> Value:
     return NIL
 
 
+@KERNEL.python("print p pp", "(*Any values)", keeps="values")
+def _print(c: Context, call: Send) -> Value:
+    source = f'__say("NOTICE", value.{"to_s" if call.name == "print" else "inspect"})'
+    for value in call.args:
+        inline.ruby(c, source, {"value": value}, void=True)
+    if call.name == "print" or not call.args:
+        return NIL
+    return call.args[0] if len(call.args) == 1 else tuple_of(*call.args)
+
+
 KERNEL.ruby(
     "__puts", "(String level, Array? items)", "(items || ['']).each { |item| __puts(level, item) }"
 )
+KERNEL.ruby(
+    "__puts",
+    "(String level, Json|Untyped? value)",
+    "(value.is_a?(Array) ? value.flatten.map(&:to_s) : [value.to_s]).each { __say(level, _1) }",
+)
 KERNEL.ruby("__puts", "(String level, Any value)", "__say(level, value.to_s)")
-KERNEL.ruby("p pp", "(Any value)", '__say("NOTICE", value.inspect); value')

@@ -58,7 +58,7 @@ def strict_float(value, exception)
   elsif value.__numeric?
     value.to_f
   elsif value.__textual?
-    parsed = __sql("Float?", "plruby.flo_parse($0)", value.to_s)
+    parsed = __sql("Float?", "plruby.flo_parse($0)", __modern? ? value.to_s.__whole_point : value.to_s)
     if exception && parsed.nil?
       raise ArgumentError, "invalid value for Float(): #{value.to_s.inspect}"
     end

@@ -21,7 +21,7 @@ end
 
 def currency(separator, delimiter, precision, significant, strip_insignificant_zeros,
              unit, format, negative_format)
-  negative = self < 0 && (precision != 0 || self < -0.5)
+  negative = self < 0 && (precision != 0 && !__modern? || self.to_d * 10.to_d**precision <= -0.5)
   layout = negative ? negative_format || "-" + format : format
   digits = self.abs.__rounded(
     separator: separator, delimiter: delimiter, precision: precision,

@@ -37,7 +37,7 @@ _FOLDS = {
 
 
 def _is_label(value: Value) -> bool:
-    return value.kind == Kind.ENUM or value.type.sql == "pg_catalog.uuid"
+    return value.kind == Kind.ENUM or value.type.mapped == Kind.STRING
 
 
 def _alike(c: Context, a: Value, b: Value, *, ordered: bool) -> tuple[Value, Value] | None:

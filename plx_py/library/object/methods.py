@@ -14,6 +14,7 @@ from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import dispatch
 from plx_py.types import Kind
 from plx_py.types.kinds import CLASSES
+from plx_py.types.sql_mapping import view_of
 
 OBJECT, NOTHING, CLASS = map(table, ("Object", "Nil", "Class"))
 
@@ -43,19 +44,22 @@ def _is_a(c: Context, call: Send) -> Value:
     _check_class_known(c, value, name)
     if value.kind == Kind.BOOLEAN and name in ("TrueClass", "FalseClass"):
         return boolean(value.expr if name == "TrueClass" else build.negate(value.expr))
-    return literal(name in ("Object", *CLASSES.get(value.kind, (value.kind,))))
+    return literal(name in ("Object", *CLASSES.get(value.type.mapped or value.kind, (value.kind,))))
 
 
 @OBJECT.python("is_a? kind_of?", "(Class type)", nil=True)
 def _kind_of(c: Context, call: Send) -> Value:
     value, name = call.receiver, call.args[0].type.name
+    if value.type.mapped and name not in ("Object", "NilClass", *CLASSES[value.type.mapped]):
+        return literal(False)
     fixed = value.kind in CLASSES and "__is_a?" not in table(value.kind).entries
     if fixed and not value.type.mixed and name not in ("Object", "NilClass", *CLASSES[value.kind]):
         return literal(False)  # Whether it is nil or not, so CREATE can drop the branch.
     value, type = call.receiver, call.args[0]
     collection = type.type.name in ("Array", "Hash", "Set", "Range")
     own = CLASSES.get(value.kind, ())
-    if collection and value.kind not in (Kind.JSON, Kind.UNTYPED) and type.type.name not in own:
+    unknown = value.kind in (Kind.JSON, Kind.UNTYPED, Kind.COLUMN) or value.type.mapped
+    if collection and not unknown and type.type.name not in own:
         return literal(False)  # Also if it may be nil, so that the other branch is dropped.
     return inline.ruby(c, "value.__is_a?(type)", {"value": value, "type": type})
 
@@ -109,6 +113,7 @@ def _respond_to(c: Context, call: Send) -> Value:
         or type.mixed
     ):
         raise c.refuse("respond_to? needs a literal name and a value of a known class")
+    type = view_of(type) or (types.STRING if type.mapped or type.kind == Kind.ENUM else type)
     viewed = {Kind.TUPLE: types.as_array, Kind.SHAPE: types.as_hash}.get(
         type.kind, lambda same: same
     )

@@ -96,7 +96,7 @@ _method(
     'raise RangeError, "cannot get the last element of endless range" if high.nil?; high',
 )
 RANGE.ruby("last", "(Integer count)", "to_a.last(count)")
-_method("size", "()", RUBY("size"))
+_method("size __size", "()", RUBY("size"))
 _method("count", "()", RUBY("count"))
 _method("sum", "()", RUBY("sum"))
 _method("min", "()", RUBY("min"))

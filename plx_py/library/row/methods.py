@@ -12,7 +12,7 @@ from plx_py.frozen import frozen
 from plx_py.ir import build, errors
 from plx_py.lowering.control import variables
 from plx_py.lowering.database import records
-from plx_py.lowering.objects import boundary
+from plx_py.lowering.objects import boundary, ranges, rows
 from plx_py.lowering.objects.mutation import mutating
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
@@ -82,19 +82,41 @@ def _as_inserted(c: Context, value: Value, type: SqlType | None, target: ir.Expr
     ):
         return value.expr
     if type is None:
-        if value.kind in (*_SCALARS, Kind.BOOLEAN, Kind.COMPOSITE, Kind.OPEN_ROW):
+        if value.kind == Kind.STRING and value.type.origin is not types.JSON_TEXT.origin:
+            return _spelled(c, value, target)
+        if value.kind in (
+            *_SCALARS,
+            Kind.BOOLEAN,
+            Kind.COMPOSITE,
+            Kind.OPEN_ROW,
+            Kind.BYTES,
+            Kind.IP,
+        ):
             return value.expr
+        if (spelling := ranges.spelled(c, value)) is not None:
+            return spelling
         return build.helper("any_from_json", convert(c, value, types.JSON).expr, target)
     kinds = {value.kind, ruby_type(type).kind}
     textual = Kind.STRING in kinds and kinds <= {*_SCALARS} - {Kind.ENUM}
+    textual = textual and ruby_type(type).sql != ir.BYTEA
+    if textual and value.kind in (*_MOMENTS, Kind.DURATION, Kind.OTHER):
+        value = c.settle(value)
+        return unless_nil(value, (build.helper("printed", value.expr),))[0]
     if textual or kinds <= {*types.NUMBERS} or kinds <= {*_MOMENTS}:
         return value.expr
     return boundary.to_sql(c, value, type)
 
 
+def _spelled(c: Context, text: Value, target: ir.Expr) -> ir.Expr:
+    """A String for a column that may turn out to be a bytea."""
+    if isinstance(text.literal, str) and "\\" not in text.literal:
+        return text.expr
+    return build.typed(build.helper("any_spelled", c.cheap(text.expr, ir.TEXT), target))
+
+
 def _names(row: Type) -> list[str] | None:
     if row.kind == Kind.ROW:
-        return [str(key) for key in row.keys]
+        return [str(key) for key in types.listed(row).keys]
     fields = records.fields_of(row)
     return None if fields is None else [name for name, _ in fields]
 
@@ -141,6 +163,8 @@ def _write(c: Context, call: Send, name: str, value: Value) -> Value:
     annotated = row.kind == Kind.COMPOSITE and row.variable is not None and row.variable.declared
     row = row.but(row.type.not_nil) if annotated else _present(c, row, call.name)
     holds = None
+    if rows.has_whole(row.type):
+        c.facts.learn(rows.CHANGED, name)
     if row.kind == Kind.ROW:
         value = _as_member(c, value, step.read(c, row).type)
         holds = step.widen(row.type, value.type)
@@ -231,7 +255,6 @@ def _to_h(c: Context, call: Send) -> Value:
 ROWS.ruby("inspect", "()", "to_h.inspect")
 ROWS.ruby("respond_to? has_attribute?", "(String|Symbol name)", "to_h.key?(name.to_s)")
 ROWS.ruby("blank?", "()", "false")
-ROWS.ruby("[]", "(String|Symbol|Untyped|Json name)", "to_h[name.to_s]")
 
 
 @ROWS.python("[]=", "(String|Symbol name, Any value)")
@@ -259,14 +282,16 @@ def _values(c: Context, call: Send) -> Value:
         )
     if call.name != "__spread":
         row = _present(c, row, call.name)
+        if row.kind != Kind.ROW or rows.has_whole(row.type):
+            rows.check_columns(c, _json(c, row).expr, names)
     return tuple_of(*(descend(c, row, _step(c, call, name)) for name in names))
 
 
 @ROWS.python("to_s", "()")
 def _to_s(c: Context, call: Send) -> Value:
-    row = call.receiver
+    row = rows.listed(c, call.receiver)
     record = ir.Form("ROW", row.slots[:-1]) if row.kind == Kind.ROW else row.expr
-    return scalar(types.STRING, ir.Cast(record, ir.TEXT))
+    return scalar(types.STRING, build.helper("printed", record))
 
 
 @ROWS.python("==", "(Any other)", nil=True)
@@ -281,7 +306,7 @@ def _equal(c: Context, call: Send) -> Value:
 
 @converts("OpenRow", "Json")
 def _open_to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
-    json = build.builtin("to_jsonb", value.expr, type=ir.JSONB)
+    json = build.typed(build.helper("as_jsonb", value.expr))
     return (json,) if value.type.sql else unless_nil(value, (json,))
 
 

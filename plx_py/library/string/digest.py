@@ -1,34 +1,26 @@
-"""Digest, OpenSSL::HMAC, Zlib.crc32, Base64 and SecureRandom.
-
-Raw bytes, which are no valid text, have the kind Bytes. They can be encoded, compared and stored
-as bytea.
-"""
+"""Digest, OpenSSL::HMAC, Zlib.crc32, Base64 and SecureRandom."""
 
 from __future__ import annotations
 
-from plx_py import diagnostics, ir, types
+from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.ir.template import sql
 from plx_py.lowering.state.context import Context
-from plx_py.lowering.state.convert import convert, converts
+from plx_py.lowering.state.convert import BINARY, convert
 from plx_py.lowering.state.tables import Send, table
-from plx_py.lowering.state.values import Value, boolean, literal, scalar
-from plx_py.lowering.walk import dispatch, inline
+from plx_py.lowering.state.values import Value, literal, scalar
+from plx_py.lowering.walk import dispatch
 from plx_py.types import Kind
-from plx_py.types.details import Named
+from plx_py.types.details import Decoded, Named
 
-_BYTEA = "pg_catalog.bytea"
-RAW_BYTES = types.make(Kind.BYTES, _BYTEA)
-_DATA = "String|Bytes|Other"
+_DATA = "String|Bytes|Untyped"
 _DIGESTS = {"md5": "decode(md5($0), 'hex')", "sha1": "plruby.str_sha1($0)", "sha2": "sha256($0)"}
 _OUTPUTS = {"hexdigest": "encode($0, 'hex')", "base64digest": "plruby.str_base64($0)"}
 _FINISH = "digest hexdigest base64digest"
-_PACKED = {
-    "U*": 'map { _1.chr("UTF-8") }.join',
-    "U": 'fetch(0).chr("UTF-8")',
-    "m0": "Base64.strict_encode64(fetch(0))",
-    "m": "Base64.encode64(fetch(0))",
-}
+_FIXED_LENGTH = (
+    'raise ArgumentError, "inputs must be of equal length" if one.size != other.size; '
+    "OpenSSL.secure_compare(one, other)"
+)
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 _ALPHABETS = {
     "alphanumeric": f"{_LETTERS}0123456789",
@@ -36,28 +28,18 @@ _ALPHABETS = {
     "base58": f"{''.join(letter for letter in _LETTERS if letter not in 'IOl')}123456789",
 }
 
-BYTES = table("Bytes")
 DIGEST = table("Digest")
 BASE64 = table("Base64.")
 RANDOM = table("SecureRandom.")
 
 
 def _bytes_of(c: Context, value: Value) -> ir.Expr:
-    if value.type.sql == _BYTEA:
-        return value.expr
-    if value.kind == Kind.STRING or value.type.sql == "pg_catalog.uuid":
-        text = value.expr if value.kind == Kind.STRING else build.cast(value.expr, ir.TEXT)
-        return sql("convert_to($0, 'UTF8')", text)
-    raise c.refuse(
-        f"cannot take the bytes of {value.type.class_name}",
-        sqlstate=diagnostics.TYPE_MISMATCH,
-        hint="Convert it with .to_s.",
-    )
+    return convert(c, value, types.BYTES).expr
 
 
 def _output(name: str, digest: ir.Expr) -> Value:
     if name == "digest":
-        return scalar(RAW_BYTES, digest)
+        return scalar(types.BYTES, digest)
     return scalar(types.STRING, sql(_OUTPUTS[name], digest))
 
 
@@ -106,11 +88,9 @@ def _hmac(c: Context, call: Send) -> Value:
 
 
 table("Zlib.").sql("crc32", "(String text) -> Natural", "plruby.str_crc32($0)")
-table("ActiveSupport::SecurityUtils.").sql(
-    "secure_compare",
-    "(String one, String other) -> Boolean",
-    "sha256(convert_to($0, 'UTF8')) = sha256(convert_to($1, 'UTF8'))",
-)
+for _owner in (table("ActiveSupport::SecurityUtils."), table("OpenSSL."), table("Rack::Utils.")):
+    _owner.sql("secure_compare", "(Bytes one, Bytes other) -> Boolean", "sha256($0) = sha256($1)")
+    _owner.ruby("fixed_length_secure_compare", "(Bytes one, Bytes other)", _FIXED_LENGTH)
 
 
 @BASE64.python("encode64 strict_encode64", f"({_DATA} data)", lazy=True)
@@ -123,9 +103,14 @@ def _encode64(c: Context, call: Send) -> Value:
     )
 
 
-BASE64.sql("decode64", "(String text) -> String", "plruby.str_decode64($0)")
-BASE64.sql("strict_decode64", "(String text) -> String", "plruby.str_strict_decode64($0)")
-BASE64.sql("urlsafe_decode64", "(String text) -> String", "plruby.str_url_decode64($0)")
+@BASE64.python("decode64 strict_decode64 urlsafe_decode64", "(String text)")
+def _decode64(c: Context, call: Send) -> Value:
+    """A String, unless the body goes on to use its bytes."""
+    origin, name = Decoded(c.here), call.name.replace("urlsafe", "url")
+    if c.facts.knows(BINARY, origin):
+        return scalar(types.BYTES, build.helper(f"bytes_{name}", call.args[0].expr))
+    return scalar(types.STRING.but(origin=origin), build.helper(f"str_{name}", call.args[0].expr))
+
 
 RANDOM.sql("uuid uuid_v4", "() -> String", "gen_random_uuid()::text")
 RANDOM.sql("hex", "(Integer size = 16) -> String", "encode(plruby.str_random_bytes($0), 'hex')")
@@ -157,55 +142,10 @@ def _token(c: Context, call: Send) -> Value:
 @RANDOM.python("bytes", "(Integer size)")
 @RANDOM.python("random_bytes", "(Integer size = 16)")
 def _random_bytes(c: Context, call: Send) -> Value:
-    return dispatch.fill(c, "plruby.str_random_bytes($0)", RAW_BYTES, call.args[0])
+    return dispatch.fill(c, "plruby.str_random_bytes($0)", types.BYTES, call.args[0])
 
 
-BYTES.sql("size length bytesize", "() -> Size", "length($0)")
-BYTES.ruby("empty?", "()", "size == 0")
-BYTES.ruby("bytes", "()", "(0...size).map { |i| __sql('Size', 'get_byte($0, $1::int)', self, i) }")
-
-
-@BYTES.python("unpack1", "(String format)")
-def _unpack(c: Context, call: Send) -> Value:
-    if call.args[0].literal != "H*":
-        raise c.refuse("this format of unpack1 is not supported", hint='Write unpack1("H*").')
-    return _output("hexdigest", call.receiver.expr)
-
-
-@BYTES.python("==", f"({_DATA} other)")
-def _same_bytes(c: Context, call: Send) -> Value:
-    return boolean(ir.Op("=", call.receiver.expr, _bytes_of(c, call.args[0])))
-
-
-@BYTES.python("to_s inspect", "()")
 @DIGEST.python("to_s inspect", "()")
 @DIGEST.python("== <=>", "(Any other)")
 def _as_text(c: Context, call: Send) -> Value:
-    raise c.refuse(
-        "raw bytes are not text", hint="Use hexdigest, or Base64.strict_encode64 on the bytes."
-    )
-
-
-BYTES.ruby(
-    "force_encoding",
-    "(String|Encoding encoding)",
-    '__sql("String", "plruby.str_from_utf8($0)", self).force_encoding(encoding)',
-)
-
-
-@table("Array").python("pack", "(String format)")
-def _pack(c: Context, call: Send) -> Value:
-    format = call.args[0].literal
-    if format == "C*":
-        codes = convert(c, call.receiver, types.array(types.INTEGER.or_nil))
-        return dispatch.fill(c, "plruby.str_pack_bytes($0)", RAW_BYTES, codes)
-    if format not in _PACKED:
-        raise c.refuse(
-            "this format of pack is not supported", hint='Write "C*", "U*", "m" or "m0".'
-        )
-    return inline.ruby(c, _PACKED[str(format)], {"self": call.receiver})
-
-
-@converts("Bytes", "Other")
-def _to_bytea(c: Context, value: Value, type: types.Type) -> tuple[ir.Expr, ...] | None:
-    return value.slots if type.sql == _BYTEA else None
+    raise c.refuse("a digest keeps no state here", hint="Call hexdigest with the whole text.")

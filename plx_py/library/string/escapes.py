@@ -30,7 +30,7 @@ URI.ruby("encode_www_form", "(Hash|Array pairs)", RUBY("encode_www_form"))
 
 _KEY = "(String|Symbol key)"
 table("Object").ruby("to_param", "()", "to_s")
-table("Object").ruby("to_query", _KEY, '"#{CGI.escape(key.to_s)}=#{CGI.escape(to_s)}"', nil=True)
+table("Object").ruby("to_query", _KEY, '"#{CGI.escape(key.to_s)}=#{CGI.escape(to_s)}"')
 for _kind in (Kind.NIL, Kind.BOOLEAN, Kind.STRING):
     table(_kind).ruby("to_param", "()", "self")
 for _kind in (Kind.ARRAY, Kind.TUPLE):

@@ -209,4 +209,9 @@ def _percent(c: Context, call: Send) -> Value:
         return _format(c, call.receiver, members(c, values))
     if values.kind == Kind.ARRAY:
         return _format(c, call.receiver, [], values)
+    if values.kind in (Kind.JSON, Kind.UNTYPED):
+        source = "values.is_a?(Array) ? pattern % values.to_a : format(pattern, values)"
+        named = re.search(r"%[^a-zA-Z%]*[{<]", str(call.receiver.literal))
+        if not named:
+            return inline.ruby(c, source, {"pattern": call.receiver, "values": values})
     return _format(c, call.receiver, [values])

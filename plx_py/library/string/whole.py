@@ -8,6 +8,7 @@ from plx_py import ir, types
 from plx_py.catalog import ServerError
 from plx_py.ir import build
 from plx_py.ir.template import sql
+from plx_py.library.string import binary
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Memo
@@ -173,10 +174,7 @@ def _unpack(c: Context, call: Send) -> Value:
     if source is None and call.name == "unpack":
         source = _fields(str(call.args[0].literal))
     if source is None:
-        raise c.refuse(
-            f'this format of "{call.name}" is not supported',
-            hint='Write "C*", "U*" or "H*", or work on the String\'s bytes.',
-        )
+        return binary.unpack(c, call)
     return inline.ruby(c, source, {"self": call.receiver})
 
 
@@ -227,7 +225,7 @@ def _is_sql_ascii(c: Context) -> bool:
     return known[None]
 
 
-STRING.refuse("b encoding encode! encode", "A String is always UTF-8 text; bytes lists its bytes.")
+STRING.refuse("encoding encode! encode", "A String is always UTF-8 text; bytes lists its bytes.")
 STRING.refuse("setbyte", 'Text must stay valid: assign a character, as in s[i] = "x".')
 STRING.refuse("crypt", "Call pgcrypto's SQL function: crypt(password, salt).")
 STRING.refuse("undump", "JSON.parse reads a quoted string.")

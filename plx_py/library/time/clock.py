@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from plx_py import types
+from plx_py import ir, types
+from plx_py.ir import build
+from plx_py.ir.template import sql
 from plx_py.library.time.calendar import define_change, on_wall
 from plx_py.library.time.views import CLOCK, at_wall, instant, wall, zone_of
-from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.context import Context, lasting
+from plx_py.lowering.state.facts import Memo
 from plx_py.lowering.state.ruby_code import RubyFile
-from plx_py.lowering.state.tables import Send, table
-from plx_py.lowering.state.values import Value
+from plx_py.lowering.state.tables import Send, constant, table
+from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import inline
-from plx_py.lowering.walk.dispatch import fill
+from plx_py.lowering.walk.dispatch import fill, send
 
 RUBY = RubyFile(__file__)
+_UNITS = {"second": 1, "millisecond": 10**3, "microsecond": 10**6, "nanosecond": 10**9}
+_LATEST: Memo[None, ir.Expr] = Memo()
 for _name, _field in (("hour", "hour"), ("min", "minute"), ("sec", "second")):
     on_wall(CLOCK, _name, "Natural", f"plruby.time_part('{_field}', $0)")
 on_wall(CLOCK, "usec tv_usec", "Natural", "plruby.time_part('microseconds', $0) % 1000000")
@@ -84,3 +89,39 @@ CLOCK.refuse("subsec sec_fraction", "Use usec.")
 CLOCK.refuse("to_a", "Ask for the parts by name: year, month, day, hour, min and sec.")
 CLOCK.refuse("dst? isdst", "Compare utc_offset with that of another time of year.")
 CLOCK.refuse("cweek cwday cwyear leap? jd", "Call it on the date, as in to_date.cweek.")
+
+
+@table("Kernel").python("sleep", "(Number|Duration seconds)")
+def _sleep(c: Context, call: Send) -> Value:
+    seconds = c.settle(send(c, call.args[0], "to_f"))
+    c.fail_if(sql("$0 < 0", seconds.expr), "ArgumentError", "time interval must not be negative")
+    c.emit(ir.Perform(c.line, build.builtin("pg_sleep", seconds.expr)))
+    return send(c, seconds, "round")
+
+
+@table("Process.").python("clock_gettime", "(Integer clock, Symbol unit = :float_second)")
+def _clock(c: Context, call: Send) -> Value:
+    """The server has one clock. Read as a monotonic one, it is kept from going back."""
+    clock, unit = (arg.literal for arg in call.args)
+    scale = _UNITS.get(str(unit).removeprefix("float_"))
+    if clock not in (0, 1) or scale is None:
+        hint = "Name Process::CLOCK_MONOTONIC, and a unit such as :millisecond."
+        raise c.refuse("this clock or unit is not supported", hint=hint)
+    micros = c.snapshot(inline.ruby(c, "now = Time.now; now.to_i * 1000000 + now.usec", {}))
+    if clock:
+        latest = c.memo(_LATEST).setdefault(None, lasting("clock", ir.BIGINT))
+        c.assign(latest, sql("GREATEST($0, $1)", latest, micros.expr))
+        micros = c.snapshot(Value(types.INTEGER, (latest,)))
+    source = (
+        "micros / 1e6 * scale"
+        if str(unit).startswith("float_")
+        else "micros * 1000 / (1000000000 / scale)"
+    )
+    return inline.ruby(c, source, {"micros": micros, "scale": literal(scale)})
+
+
+constant("Process::CLOCK_REALTIME")(lambda _: literal(0))
+constant("Process::CLOCK_MONOTONIC")(lambda _: literal(1))
+for _owner in (CLOCK, table("Date")):
+    _owner.ruby("finite?", "()", '__sql("Boolean", "isfinite($0)", self.__instant)')
+    _owner.ruby("infinite?", "()", "(self.__instant > Time.at(0) ? 1 : -1) unless finite?")

@@ -130,5 +130,5 @@ table("ZonedTime").ruby(
     "to_s inspect", "()", '__sql("String", "plruby.time_to_s($0, $1)", self.__instant, self.__zone)'
 )
 for _kind in (Kind.DATE, Kind.TIME, Kind.DURATION):
-    table(_kind).sql("to_s", "() -> String", "COALESCE($0::text, '')", nil=True)
-    table(_kind).sql("inspect", "() -> String", "$0::text")
+    table(_kind).sql("to_s", "() -> String", "plruby.printed($0)", nil=True)
+    table(_kind).sql("inspect", "() -> String", "plruby.printed($0)")

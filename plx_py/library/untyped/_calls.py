@@ -9,7 +9,7 @@ from functools import partial
 
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build, errors
-from plx_py.library.untyped.operators import class_of, classed
+from plx_py.library.untyped.operators import classed
 from plx_py.lowering.control import branches, variables
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
@@ -34,7 +34,7 @@ _SCALARS = {
     "Duration": types.DURATION,
 }
 _TYPES = _SCALARS | {"Json": types.JSON.not_nil}
-_CLASSES = {"String": ("String", "Object"), "Json": ("JSON", "Array")}
+_CLASSES = {"Json": ("JSON", "Array")}
 _COLLECTIONS = (types.JSON, types.array(types.JSON), types.hash_of(types.STRING, types.JSON))
 _STAND_INS = {kind: (type,) for kind, type in _SCALARS.items()} | {"Json": _COLLECTIONS}
 _COUNTS = ("size", "length", "empty?")
@@ -96,7 +96,7 @@ def _as_kind(c: Context, call: Send, kind: str) -> Value:
     elif kind == Kind.JSON:
         counts = call.name in _COUNTS and not call.args and not call.block
         items = build.helper(
-            "any_json" if counts else "any_collection", classed(receiver), type=ir.JSONB
+            "any_sized" if counts else "any_collection", classed(receiver), type=ir.JSONB
         )
         typed = typed.but(slots=(items,))
     typed.variable = None
@@ -147,7 +147,8 @@ def call_on(c: Context, call: Send) -> Value | None:
 
 def _has_kind(receiver: Value, *kinds: str) -> ir.Expr:
     names = [name for kind in kinds for name in _CLASSES.get(kind, (kind,))]
-    return build.either(*(ir.Op("=", class_of(receiver), build.text(name)) for name in names))
+    own = build.typed(build.helper("any_kind", classed(receiver)))
+    return build.either(*(ir.Op("=", own, build.text(name)) for name in names))
 
 
 def _branch(c: Context, call: Send, kinds: list[str]) -> Value:

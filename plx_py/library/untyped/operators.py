@@ -129,6 +129,11 @@ def _equal(c: Context, a: Value, b: Value) -> Value:
         a, b = c.settle(b), c.settle(a)
     if b.kind == Kind.NIL:
         return is_nil(c, a)
+    if b.kind == Kind.IP:
+        return dispatch.send(c, b, "==", a)
+    if b.kind == Kind.RANGE:
+        same = "a.begin == b.begin && a.end == b.end && a.exclude_end? == b.exclude_end?"
+        return inline.ruby(c, f"a.is_a?(Range) && {same}", {"a": a, "b": b})
     if not b.type.sql or b.kind == Kind.SYMBOL:
         a = c.settle(a)
     test: ir.Expr = build.typed(build.helper("any_eq", classed(a), _operand(c, b)))
@@ -163,6 +168,10 @@ def _intercept(c: Context, call: Send) -> Value | None:
         return result
     if dispatch.find(c, [UNTYPED], call):
         return None
+    from plx_py.library.untyped._mapped import call_on as call_on_mapped
+
+    if (result := call_on_mapped(c, call)) is not None:
+        return result
     from plx_py.library.untyped._calls import call_on
 
     return call_on(c, call)
@@ -179,11 +188,10 @@ def _negative(c: Context, call: Send) -> Value:
     return scalar(types.UNTYPED.not_nil, build.helper("any_neg", operand))
 
 
-@UNTYPED.python("to_s inspect", "()", nil=True, lazy=True)
+@UNTYPED.python("to_s inspect __to_s __inspect", "()", nil=True, lazy=True)
 def _to_s(c: Context, call: Send) -> Value:
-    return scalar(
-        types.STRING, build.helper(f"any_{call.name}", classed(call.receiver), type=ir.TEXT)
-    )
+    name = f"any_{call.name.lstrip('_')}"
+    return scalar(types.STRING, build.helper(name, classed(call.receiver), type=ir.TEXT))
 
 
 @UNTYPED.python("blank?", "()", nil=True, lazy=True)
@@ -193,7 +201,7 @@ def _blank(c: Context, call: Send) -> Value:
 
 @UNTYPED.python("__class", "()", nil=True, lazy=True)
 def _class(c: Context, call: Send) -> Value:
-    return scalar(types.STRING, class_of(call.receiver))
+    return scalar(types.STRING, build.typed(build.helper("any_family", classed(call.receiver))))
 
 
 @UNTYPED.python("__as", "(String kind)", nil=True)

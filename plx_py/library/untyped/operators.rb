@@ -5,6 +5,11 @@ def is_a?(type)
   elsif name == "Integer" then 0.is_a?(type)
   elsif name == "Float" then 0.5.is_a?(type)
   elsif name == "BigDecimal" then 0.to_d.is_a?(type)
-  else name == type.name || type == Object || (type == Comparable && name != "Array")
+  elsif name == "Array" || name == "Multirange" then [].is_a?(type)
+  elsif name == "Hash" then {}.is_a?(type)
+  elsif name == "Range" then (0..1).is_a?(type)
+  elsif name == "Bytes" then "".is_a?(type)
+  elsif name == "Duration" then 0.days.is_a?(type)
+  else name == type.name || type == Object || type == Comparable
   end
 end

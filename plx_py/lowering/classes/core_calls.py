@@ -19,7 +19,7 @@ from plx_py.lowering.routines import machines
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
-from plx_py.lowering.state.tables import Entry, Param, Send, Table, table, tables_of
+from plx_py.lowering.state.tables import MODERN, Entry, Param, Send, Table, table, tables_of
 from plx_py.lowering.state.values import Value, literal
 from plx_py.lowering.walk import by_class, dispatch
 from plx_py.types import Kind, Type
@@ -166,7 +166,8 @@ def guarded(c: Context, call: Send, perform: Callable[[Context, Send], Value]) -
 
 def _printed(c: Context, call: Send) -> Value:
     call = dispatch.settled(c, call)
-    marker = partial(literal, printing.MARKERS[call.receiver.kind])
+    text = printing.MARKERS[call.receiver.kind]
+    marker = partial(literal, "Set[...]" if c.is_modern and "Set" in text else text)
     return printing.once(c, call.receiver, marker, partial(_on_shared, c, call))
 
 
@@ -179,6 +180,8 @@ def _on_shared(c: Context, call: Send) -> Value:
     if call.name[1:].endswith("!") or call.name in _CHANGING:
         call = dispatch.settled(c, call)
         check_not_frozen(c, call.receiver)  # Ruby does, even if nothing would change.
+    if types.CONTENTS[kind] in MODERN.get(call.name, ()) and c.is_modern:
+        return _on_copy(c, call)
     match = dispatch.find(c, own, call)
     if match is None and kind != Kind.SHARED_STRING:
         match = dispatch.find(c, plain, call)

@@ -43,7 +43,10 @@ def nil_cond(c: Context, value: Value) -> Cond:
     """Whether a value is nil."""
     if len(value.slots) > 1 or not value.type.nil:
         value = c.settle(value)
-    result = cond(c, is_nil(value))
+    test = is_nil(value)
+    if value.kind == Kind.UNTYPED and value.type.nil:
+        test = build.typed(build.helper("any_nil", build.classed(value.expr)))
+    result = cond(c, test)
     variables.narrow(result.no, value.variable)
     return result
 

@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import partial
 
 from plx_py.catalog import ServerError, Signature, SqlType
+from plx_py.diagnostics import not_immutable
 from plx_py.ir.quoting import quote_ident
 from plx_py.lowering.database.arguments import Operand
 from plx_py.lowering.state.context import Context
@@ -24,6 +25,13 @@ Callees = Callable[[Items], tuple[int, ...]]
 
 def binds(c: Context) -> bool:
     return c.unit.signature.volatility == "immutable"
+
+
+def note_read(c: Context, what: str, position: int) -> None:
+    """Warn if an IMMUTABLE function depends on it."""
+    if binds(c):
+        warning = not_immutable(what, position)
+        c.warn(warning.message, position, warning.hint or "")
 
 
 def callees_of(c: Context, given: Sequence[Operand], resolved: Resolved | None) -> Callees | None:

@@ -16,6 +16,7 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.values import NIL, Value, scalar, tuple_of
 from plx_py.syntax import ast
 from plx_py.types import Kind
+from plx_py.types.sql_mapping import ruby_type
 
 _FOUND = ir.Ref(ir.Var("FOUND", ir.BOOLEAN, "special"))
 
@@ -62,7 +63,7 @@ def first_row(c: Context, runnable: Runnable, *, strict: bool, counted: bool = T
     present = (
         build.TRUE if strict else c.freeze(build.case(found, build.TRUE), ir.BOOLEAN, "present")
     )
-    return records.row_in(c, record, runnable.columns, present)
+    return records.row_in(c, record, runnable.columns, present, starred=runnable.starred)
 
 
 def fetch_value(c: Context, call: ast.Call, void: bool) -> Value:
@@ -95,6 +96,11 @@ def _fetch(c: Context, runnable: Runnable, record: ir.Var, *, strict: bool) -> i
         label = ir.Label("first")
         c.emit(ir.ForQuery(c.line, label, record, query, (ir.Exit(c.line, label),)))
     else:
+        # With plpgsql.extra_errors, so does that of a SELECT.
+        if isinstance(query, ir.Sql) and statement and statement.many and not strict:
+            limited = runnable.nested("*").query if statement.many == "limited" else query
+            assert isinstance(limited, ir.Sql)
+            query = replace(query, parts=(*limited.parts, " LIMIT 1"))
         c.emit(ir.Run(c.line, query, (record,), strict))
     if isinstance(query, ir.Dynamic) and not strict:
         found = ir.Op(">", count_rows(c, wanted=True).expr, build.integer(0))
@@ -137,13 +143,33 @@ def _emit_converted(c: Context, runnable: Runnable) -> None:
     """RETURN QUERY wants the very types of the result, where `emit` converts to them."""
 
     def emit(record: ir.Var) -> None:
-        parts = [records.column_in(record, *each) for each in runnable.columns or ()]
+        columns, wanted = runnable.columns or (), _result_columns(c)
+        parts = [records.column_in(record, *each) for each in columns]
+        for n, (name, column) in enumerate(columns if len(columns) == len(wanted) else ()):
+            parts[n] = (
+                _untouched(ir.Field(ir.Ref(record), name or ""), column, wanted[n]) or parts[n]
+            )
         single = len(parts) == 1 and (
             parts[0].kind == Kind.COMPOSITE or not c.unit.signature.returns.fields
         )
         results.emit(c, parts[0] if single else tuple_of(*parts))
 
     streams.loop(c, runnable, "row", emit)
+
+
+def _untouched(field: ir.Expr, column: Column | None, wanted: Column) -> Value | None:
+    """A JSON column as it is, since Ruby would make NULL of its null."""
+    sql = wanted.type.sql
+    if ruby_type(wanted.type).kind != Kind.JSON:
+        return None
+    if column and ruby_type(column.type).kind != Kind.JSON:
+        return None
+    json = (
+        ir.Cast(build.helper("printed_json", field), sql) if wanted.type.builtin == "json" else None
+    )
+    return Value(
+        types.make(Kind.OTHER, sql), (json or ir.Cast(build.helper("as_jsonb", field), sql),)
+    )
 
 
 def _result_columns(c: Context) -> Sequence[Column]:

@@ -37,6 +37,8 @@ _CLOCKS = {
 }
 _PRINTERS = ("concat", "concat_ws", "format", "quote_literal", "quote_nullable")
 """These print a value of any type, and would leave a JSON String its quotes."""
+_UNWARNED = ("now", "clock_timestamp", "random", "gen_random_uuid", *_PRINTERS)
+"""The first have a warning of their own, and the others are not IMMUTABLE only for some types."""
 _INPUTS = ("in", "inout", "variadic")
 
 
@@ -339,6 +341,10 @@ def _function(c: Context, call: _Call, routines: list[Signature], void: bool) ->
         expr = replace(expr, found_in=call.found_in)
     if resolved:
         routines = [r for r in routines if r.returns == type] or routines
+    if all(r.volatility != "immutable" for r in routines) and call.name not in _UNWARNED:
+        binding.note_read(
+            c, f"{call.name}, which is {routines[0].volatility.upper()}", call.node.at
+        )
     if any(routine.returns_set for routine in routines) or (type and type.builtin == "record"):
         return _rows(c, call, given, expr, type, routines[0])
     if type and type.builtin == "void":

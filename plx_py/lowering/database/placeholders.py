@@ -15,7 +15,9 @@ from plx_py.lowering.database.arguments import (
     Operand,
     as_constant,
     as_type,
+    depends_on_place,
     operand_of,
+    with_constants,
     with_own_type,
 )
 from plx_py.lowering.database.binding import bound_statement, callees_of
@@ -223,7 +225,7 @@ class Placeholders:
 
     def _dynamic(self, items: Items, resolved: Resolved | None) -> ir.Dynamic:
         typed = iter(self._parameters(resolved) if resolved else ())
-        pieces: list[ir.Expr] = []
+        pieces: list[ir.Expr | Operand] = []
         using = list(self.numbered)
         for item in items:
             if isinstance(item, Word):
@@ -231,12 +233,20 @@ class Placeholders:
             elif item not in self.operands:
                 pieces.append(self._spliced(item))
             elif resolved is None and self._is_constant(item):
-                pieces.append(as_constant(self.operands[item], bare=item.constant))
+                operand = self.operands[item]
+                asks = self._can_be_prepared and item.role == "value" and depends_on_place(operand)
+                pieces.append(operand if asks else as_constant(operand, bare=item.constant))
             else:
                 expr = next(typed) if resolved else with_own_type(self.operands[item])
                 using += [expr] * (expr not in using)
                 pieces.append(build.text(f"${using.index(expr) + 1}"))
-        return ir.Dynamic(concatenation(pieces), tuple(using))
+        return ir.Dynamic(with_constants(self.c, pieces, using), tuple(using))
+
+    @property
+    def _can_be_prepared(self) -> bool:
+        statement = self.statement
+        plain = not any(slot.role == "raw" or slot.constant for slot in statement.slots)
+        return plain and statement.takes_parameters and statement.kind in ("select", "change")
 
     def _is_constant(self, slot: Slot) -> bool:
         operand = self.operands[slot]

@@ -10,7 +10,7 @@ from plx_py import ir, types
 from plx_py.catalog import Column, SqlType
 from plx_py.frozen import frozen
 from plx_py.ir import build
-from plx_py.lowering.objects import boundary, erasure
+from plx_py.lowering.objects import boundary, erasure, rows
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import unless_nil
 from plx_py.lowering.state.facts import Fact, Note
@@ -79,10 +79,13 @@ def row_in(
     record: ir.Var,
     columns: Sequence[tuple[str | None, Column | None]] | None,
     present: ir.Expr = build.TRUE,
+    *,
+    starred: bool = True,
 ) -> Value:
     """The row that a statement has just put in a record; `present` is NULL if there was none.
 
-    Columns that share a name are left out, since a record gives only the first of them.
+    Columns that share a name are left out, since a record gives only the first of them. A
+    `starred` statement does not list its columns.
     """
     counts = Counter(name for name, _ in columns or ())
     named = [(name, column) for name, column in columns or () if name and counts[name] == 1]
@@ -97,6 +100,9 @@ def row_in(
         type = types.row(tuple(name for name, _ in fields), tuple(part.type for part in parts))
         slots = tuple(slot for part in parts for slot in part.slots)
         if len(named) == len(columns):
+            if starred:
+                type, whole = rows.with_whole(type, ir.Ref(record))
+                slots += whole
             c.notes(_RECORDS)[slots] = (record, [column for _, column in named if column])
     c.notes(erasure.FILLED)[record] = True
     row = Value(type.but(nil=present is not build.TRUE), (*slots, present))
@@ -148,4 +154,5 @@ def whole(c: Context, row: Value, type: SqlType) -> ir.Expr | None:
     record, columns = found
     if type.kind != "composite" or columns is None or not fits(columns, type.fields):
         return None
-    return record if list(row.type.keys) == [each.name for each in type.fields] else None
+    names = list(types.listed(row.type).keys)
+    return record if names == [each.name for each in type.fields] else None

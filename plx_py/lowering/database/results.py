@@ -10,7 +10,7 @@ from plx_py.catalog import Parameter, SqlType
 from plx_py.ir import build
 from plx_py.lowering import database
 from plx_py.lowering.control import operands, variables
-from plx_py.lowering.objects import boundary
+from plx_py.lowering.objects import boundary, rows
 from plx_py.lowering.state.blocks import Native
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import unless_nil
@@ -26,6 +26,9 @@ from plx_py.types.sql_mapping import ruby_type
 OUTPUTS_APART: Fact[()] = Fact()
 """The OUT parameters cannot double as their variables."""
 _EMITTING = ("emit", "return_next", "return_query")
+_BUILDING = (
+    "map flat_map filter_map collect select filter reject sort sort_by uniq to_a query".split()
+)
 _SINGLE = (
     *types.NUMBERS,
     *types.ROWS,
@@ -54,6 +57,31 @@ def gives_last_value(c: Context) -> bool:
         and not nothing
         and not c.facts.knows(assignment.ASSIGNS_OUTPUTS)
     )
+
+
+def warn_if_dropped(c: Context) -> None:
+    """Called after a body whose last expression is not its result."""
+    signature = c.unit.signature
+    for node in mentions.results(c.unit.program.body) if signature.kind == "function" else ():
+        variable = c.frame.scope.find(node.name) if isinstance(node, ast.Local) else None
+        state = c.env.get(variable) if variable and not variable.output else None
+        kinds = {each.root().type.kind for each in state.defs} if state else set()
+        name = node.name if isinstance(node, ast.Call) else ""
+        if signature.returns_set:
+            emits = not mentions.names(node).isdisjoint((*_EMITTING, "perform", "execute"))
+            built = (isinstance(node, ast.Array) and node.items) or (
+                name in _BUILDING and not emits
+            )
+            if built or kinds & {Kind.ARRAY, Kind.TUPLE, Kind.SHARED_ARRAY}:
+                hint = "In a body that emits, only emit adds rows: .each { |item| emit item }"
+                c.warn("this collection is not part of the result", node, hint)
+        elif outputs(c) and (
+            isinstance(node, ast.Hash)
+            or name in ("fetch_one", "fetch_one!")
+            or kinds & {Kind.HASH, Kind.SHAPE, Kind.SHARED_HASH, *types.ROWS}
+        ):
+            hint = "Write return before it, or assign every OUT parameter by name."
+            c.warn("this is not the result, since an OUT parameter is assigned", node, hint)
 
 
 def finish(c: Context, value: Value | None) -> NoReturn:
@@ -86,7 +114,7 @@ def _as_result(c: Context, value: Value, type: SqlType) -> ir.Expr:
     if (whole := database.whole_row(c, value, type)) is not None:
         return whole
     if type.builtin == "record" and value.kind in (Kind.TUPLE, Kind.ROW, Kind.SHAPE):
-        value = c.settle(value)
+        value = rows.listed(c, c.settle(value))
         fields = tuple(boundary.natural_sql(c, part)[0] for part in members(c, value))
         return unless_nil(value, (ir.Form("ROW", fields),))[0]
     try:

@@ -30,6 +30,10 @@ class Runnable:
         return self.statement is None or self.statement.returns_rows
 
     @property
+    def starred(self) -> bool:
+        return self.statement is None or self.statement.outputs is None
+
+    @property
     def changes_data(self) -> bool:
         return self.statement is None or not self.statement.plain
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.ir.build import concatenation
-from plx_py.lowering.database import literals, taint
+from plx_py.lowering.database import binding, literals, taint
 from plx_py.lowering.database.arguments import (
     operand_of,
     unquoted,
@@ -128,6 +128,8 @@ def _from_literal(
         c.memo(_STATEMENTS)[key] = statements
     values = [*literal.operands, *(value for value, _ in bound)]
     for statement in statements:
+        for what in statement.reads:
+            binding.note_read(c, what, call.args[0].start)
         for warning in statement.warnings:
             c.warn(warning.message, warning.position, warning.hint or "")
         if statement.kind == "transaction":

@@ -143,7 +143,7 @@ def each(c: Context, call: Send) -> Value:
         if source.scalars and columns:
             item = records.column_in(record, *columns[0])
         else:
-            item = records.row_in(c, record, columns)
+            item = records.row_in(c, record, columns, starred=source.runnable.starred)
         block.call(c, item, void=True)
 
     name = "row" if source.scalars else _name_for(block)

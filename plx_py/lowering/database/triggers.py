@@ -11,7 +11,7 @@ from plx_py.lowering.database import records
 from plx_py.lowering.objects import boundary
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import converts
-from plx_py.lowering.state.facts import Fact
+from plx_py.lowering.state.facts import Fact, Note
 from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.values import Value
 from plx_py.syntax import mentions
@@ -19,6 +19,10 @@ from plx_py.types import Kind, Type
 
 _TABLE: Fact[SqlType] = Fact()
 """An annotation gives NEW and OLD this type."""
+_GIVES_ROW: Fact[()] = Fact()
+_DOUBTED: Note[None, bool] = Note()
+"""Code has been lowered as if the body never gave a row."""
+_NEVER_A_ROW = "this trigger would skip every row: end it with NEW, or with nil if that is meant"
 _NAME = "pg_catalog.name"
 _TEXT_ARRAY = f"{ir.TEXT}[]"
 _OF_TRIGGERS = {
@@ -102,9 +106,19 @@ def annotate(c: Context, table: SqlType) -> None:
     c.facts.learn(_TABLE, table)
 
 
+def _fail_for_row(c: Context, timing: str, message: str) -> None:
+    when, level = (_special(name, ir.TEXT).expr for name in ("TG_WHEN", "TG_LEVEL"))
+    c.fail_if(template(f"$0 {timing} AND $1 = 'ROW'").build((when, level)), "TypeError", message)
+
+
 def result(c: Context, value: Value) -> ir.Expr:
     if value.kind == Kind.NIL:
+        if not c.facts.knows(_GIVES_ROW) and not c.derived(mentions.nil_as_result):
+            c.notes(_DOUBTED)[None] = True
+            _fail_for_row(c, "= 'BEFORE'", _NEVER_A_ROW)
         return ir.Lit(None, None)
+    if value.kind in (*types.ROWS, Kind.SHAPE):
+        (c.facts.learn if c.notes(_DOUBTED) else c.facts.learn_ahead)(_GIVES_ROW)
     table = _table(c)
     if value.kind in (Kind.ROW, Kind.SHAPE) and table:
         return boundary.to_sql(c, value, table)
@@ -115,9 +129,7 @@ def result(c: Context, value: Value) -> ir.Expr:
     if value.literal is None and not c.mentions("NEW", "OLD"):
         # It looks meant for whole statements, where the result does not count.
         c.discard(value)
-        when, level = (_special(name, ir.TEXT).expr for name in ("TG_WHEN", "TG_LEVEL"))
-        counts = template("$0 <> 'AFTER' AND $1 = 'ROW'").build((when, level))
-        c.fail_if(counts, "TypeError", "a row trigger must end with NEW, OLD or nil")
+        _fail_for_row(c, "<> 'AFTER'", "a row trigger must end with NEW, OLD or nil")
         return ir.Lit(None, None)
     raise c.refuse(
         f"a trigger function cannot return {value.type.class_name}",

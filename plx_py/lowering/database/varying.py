@@ -19,8 +19,11 @@ _ANSWERS: dict[str, tuple[str, ir.Expr | None]] = {
     "any_to_s": (ir.TEXT, build.text("")),
     "any_inspect": (ir.TEXT, build.text("nil")),
     "any_truthy": (ir.BOOLEAN, build.FALSE),
+    "any_nil": (ir.BOOLEAN, build.TRUE),
+    "any_family": (ir.TEXT, build.text("String")),
     "any_blank": (ir.BOOLEAN, build.TRUE),
     "any_class": (ir.TEXT, build.text("Object")),
+    "any_kind": (ir.TEXT, build.text("String")),
     "any_json": (ir.JSONB, None),
 }
 """Helpers that take any value without raising: their type, and their answer if no row came."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from plx_py import diagnostics, ir, types
 from plx_py.catalog import SqlType
 from plx_py.ir import build
-from plx_py.lowering.objects import arrays
+from plx_py.lowering.objects import arrays, rows
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts, unless_nil
 from plx_py.lowering.state.values import Value, members, scalar
@@ -66,6 +66,10 @@ def to_sql(c: Context, value: Value, type: SqlType, declared: str = "") -> ir.Ex
     ruby = ruby_type(type)
     if ruby.kind == Kind.UNTYPED:
         return _to_polymorphic(c, value, type)
+    if value.kind == Kind.OTHER and value.type.sql == type.sql:
+        return value.expr
+    if ruby.kind == Kind.JSON and value.type.origin is types.JSON_TEXT.origin:
+        return build.cast(value.expr, type.sql)
     if ruby.kind != Kind.JSON and not (value.kind == Kind.BIG and ruby.kind in types.NUMBERS):
         value = (unwrapped if value.kind == Kind.UNION else plain)(c, value)
     if ruby.kind == Kind.ARRAY and ruby.element.kind != Kind.JSON and _is_grid(value.type):
@@ -123,29 +127,30 @@ def natural_sql(c: Context, value: Value) -> tuple[ir.Expr, str]:
 
 
 def _is_grid(type: Type) -> bool:
-    rows = types.unite_all(type.args) if type.kind in (Kind.ARRAY, Kind.TUPLE) else type
-    return rows is not type and rows.kind in (Kind.ARRAY, Kind.TUPLE) and rows.depth == 2
+    inner = types.unite_all(type.args) if type.kind in (Kind.ARRAY, Kind.TUPLE) else type
+    return inner is not type and inner.kind in (Kind.ARRAY, Kind.TUPLE) and inner.depth == 2
 
 
 def _grid(c: Context, value: Value, flat: Type) -> ir.Expr:
     """An Array of Arrays in two dimensions. The server raises if the rows differ in length."""
     if flat.element.kind == Kind.COMPOSITE:
         return convert(c, value, flat).expr
-    rows = c.settle(convert(c, value, types.array(flat)))
+    nested = c.settle(convert(c, value, types.array(flat)))
     result = c.temp(flat.slots[0], "grid")
-    c.assign_all([result], unless_nil(rows, arrays.empty(flat).slots))
+    c.assign_all([result], unless_nil(nested, arrays.empty(flat).slots))
 
     def add(row: Value) -> None:
         hollow = ir.Unary("IS NOT TRUE", ir.Op(">", arrays.length(row).expr, build.integer(0)))
         c.fail_if(hollow, "ArgumentError", "a SQL array cannot hold a nil or empty row")
         c.assign(result, build.builtin("array_cat", result, ir.ArrayOf((row.expr,), flat.slots[0])))
 
-    arrays.walk(c, rows, add)
+    arrays.walk(c, nested, add)
     return result
 
 
 def by_name(c: Context, value: Value, names: list[str], what: str) -> list[Value | None]:
     """The parts of a settled row, Hash or Array for these columns; None for one that it lacks."""
+    value = rows.listed(c, value)
     parts = members(c, value)
     keys = [str(key[1] if isinstance(key, tuple) else key) for key in value.type.keys]
     if keys and set(keys) <= set(names) and len(set(keys)) == len(keys):
@@ -168,10 +173,20 @@ def by_name(c: Context, value: Value, names: list[str], what: str) -> list[Value
     )
 
 
+def _row_type(composite: SqlType) -> Type:
+    """The Row that a query of it gives."""
+    columns = (from_sql(build.TRUE, each.type, column=True).type for each in composite.fields)
+    return types.row(tuple(each.name for each in composite.fields), tuple(columns))
+
+
 @converts("Row Shape Tuple", "Composite")
 def _to_composite(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     target = to.declared
     assert target is not None
+    columns = types.listed(value.type) if rows.has_whole(value.type) else None
+    if columns and columns.not_nil is _row_type(target) and not rows.changed(c, value.type):
+        whole = build.helper("parsed", rows.text_of(value), build.null(to.sql), type=to.sql)
+        return unless_nil(value, (whole,))
     value = c.settle(value)
     parts = by_name(c, value, [field.name for field in target.fields], to.class_name)
     fields = (

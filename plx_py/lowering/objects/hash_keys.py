@@ -12,7 +12,7 @@ from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.ir.build import concatenation
 from plx_py.ir.template import sql, subquery
-from plx_py.lowering.objects import arrays, boundary, erasure
+from plx_py.lowering.objects import arrays, boundary, erasure, rows
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, unless_nil
 from plx_py.lowering.state.values import Value, members
@@ -83,7 +83,7 @@ def _of_collection(c: Context, value: Value) -> ir.Expr:
         return sql("'[' || array_to_string($0, ',') || ']'", _canonicals(c, value))
     if value.kind in (Kind.HASH, Kind.SET):
         return _of_keyed(c, value)
-    parts = [canonical(c, part) for part in members(c, value)]
+    parts = [canonical(c, part) for part in members(c, rows.listed(c, value))]
     labels = [""] * len(parts)
     if value.kind == Kind.SHAPE:
         labels = [_label(key) for key in value.type.keys]

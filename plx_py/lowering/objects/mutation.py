@@ -9,6 +9,7 @@ from functools import reduce
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.lowering.control import variables
+from plx_py.lowering.objects import rows
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Change, Context
 from plx_py.lowering.state.convert import convert
@@ -115,6 +116,9 @@ def _widen(c: Context, place: Place, holds: Type) -> None:
         parents.append(value.type)
 
     c.probe(walk)
+    for step, parent in zip(place.steps, parents, strict=False):
+        if rows.has_whole(parent):
+            c.facts.learn(rows.CHANGED, step.key)
     if place.root.declared or any(parent.kind in (Kind.JSON, Kind.COMPOSITE) for parent in parents):
         return
     for step, parent in zip(reversed(place.steps), reversed(parents[:-1]), strict=True):

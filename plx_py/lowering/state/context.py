@@ -234,6 +234,11 @@ class Context:
         """Whether the source of the author's code at hand starts with `# name: value`."""
         return (name, value) in self.unit.sources.at(self.point.at).magic
 
+    @property
+    def is_modern(self) -> bool:
+        """Whether the code at hand asks for the results of Ruby 4.0 and Rails 8."""
+        return self.has_magic("ruby", "4.0")
+
     def run(self, node: ast.Node) -> None:
         """Lower a node for its effects and its errors alone."""
         self.discard(self.lower(node, True))

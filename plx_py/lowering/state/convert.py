@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, TypeVar
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.lowering.state import sharing
+from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.values import Value, is_nil, members, nil_of
 from plx_py.types import Kind, Mixed, Type
+from plx_py.types.details import Decoded
 
 if TYPE_CHECKING:
     from plx_py.lowering.state.context import Context
@@ -20,6 +22,8 @@ Conversion = Callable[["Context", Value, Type], "tuple[ir.Expr, ...] | Value | N
 each of the value's slots once, or settles the value first. A Value also says what it shares."""
 _C = TypeVar("_C", bound=Conversion)
 
+BINARY: Fact[Decoded] = Fact()
+"""What this call decodes is used as bytes, and so need not be text."""
 _CONVERSIONS: dict[tuple[str, str], Conversion] = {}
 _KEYED = (Kind.TUPLE, Kind.SHAPE, Kind.ROW)
 _NOT_BY_POSITION = (Kind.ARRAY, Kind.HASH, Kind.SET, Kind.UNION, Kind.INSTANCE)
@@ -100,7 +104,18 @@ def _cast(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
             sqlstate="22P02",
             hint=diagnostics.did_you_mean(label, labels),
         )
-    return (build.cast(value.expr, to.sql),)
+    return (bytes_of(c, value) if to.sql == ir.BYTEA else build.cast(value.expr, to.sql),)
+
+
+def utf8(text: ir.Expr) -> ir.Expr:
+    """A cast to bytea would read backslashes as escapes."""
+    return build.builtin("convert_to", text, build.text("UTF8"), type=ir.BYTEA)
+
+
+def bytes_of(c: Context, text: Value) -> ir.Expr:
+    if isinstance(text.type.origin, Decoded):
+        c.facts.learn(BINARY, text.type.origin)
+    return utf8(text.expr)
 
 
 @converts("Symbol", "String")
@@ -110,7 +125,7 @@ def _same(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
 
 @converts("Other", "String Symbol")
 def _uuid_to_text(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
-    return _cast(c, value, to) if value.type.sql == "pg_catalog.uuid" else None
+    return _cast(c, value, to) if value.type.mapped == Kind.STRING else None
 
 
 @converts("String", "Date Time Duration")

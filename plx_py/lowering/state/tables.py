@@ -122,6 +122,8 @@ NAMED_TYPES = {
     "Time": types.TIME,
     "Duration": types.DURATION,
     "Json": types.JSON,
+    "Bytes": types.BYTES,
+    "IPAddr": types.IP,
 }
 
 
@@ -281,6 +283,8 @@ MACROS: dict[str, Macro] = {}
 GENERAL_MACROS: dict[str, Macro] = {}
 """These take the others' place in the general model."""
 CONSTANTS: dict[str, Callable[[Context], Value]] = {}
+MODERN: dict[str, dict[str, Interceptor]] = {}
+"""By a method's name and its receiver's kind, what takes its calls under `# ruby: 4.0`."""
 GLOBALS: list[Callable[[Context, str], Value | None]] = []
 """Readers of `$1` and its like. Each gives None for a name that is not its own."""
 

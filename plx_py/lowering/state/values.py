@@ -230,6 +230,8 @@ def is_nil(value: Value) -> ir.Expr:
     slot = value.slots[value.type.presence]
     if value.kind == Kind.UNTYPED:
         slot = build.classed(slot)
+    if value.type.mapped == Kind.RANGE:  # Active Record reads an empty range as nil.
+        return ir.Unary("IS NOT FALSE", build.builtin("isempty", slot))
     if value.kind == Kind.COMPOSITE or value.type.sql in (ir.RECORD, types.UNTYPED_SQL):
         # IS NULL is also true of a row whose fields are all NULL.
         return ir.Op("IS NOT DISTINCT FROM", slot, ir.Lit(None, None))

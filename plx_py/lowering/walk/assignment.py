@@ -8,7 +8,7 @@ from functools import partial
 from plx_py import diagnostics, types
 from plx_py.ir import build
 from plx_py.lowering.control import operands, variables
-from plx_py.lowering.objects import arrays
+from plx_py.lowering.objects import arrays, rows
 from plx_py.lowering.state.context import Context, Outgrown
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
@@ -21,6 +21,8 @@ from plx_py.types import Kind
 
 ASSIGNS_OUTPUTS: Fact[()] = Fact()
 """The body assigns an OUT parameter by name."""
+ASSIGNS_FIELDS: Fact[Variable] = Fact()
+"""It assigns a field of this one, which therefore starts as a row of NULLs."""
 _LONGEST_TUPLE = 12
 _SHORT_TUPLE = 4
 """In the general model such an Array stays in slots, where a longer one may go on the heap."""
@@ -62,6 +64,9 @@ def assign(c: Context, target: ast.Node, value: Value) -> None:
 
 
 def call_setter(c: Context, target: ast.Call, receiver: Value, args: list[Value]) -> None:
+    if receiver.variable and receiver.variable.output and receiver.kind == Kind.COMPOSITE:
+        c.facts.learn(ASSIGNS_OUTPUTS)
+        c.facts.learn(ASSIGNS_FIELDS, receiver.variable)
     moves = target.name == "[]" and len(args) == 2 and element_aliases.is_changed_later(c, args[1])
     if moves:
         receiver, args[0] = c.settle(receiver), c.snapshot(args[0])
@@ -153,6 +158,7 @@ def destructure(c: Context, value: Value, count: int, rest: int | None) -> list[
         value = c.settle(dispatch.send(c, value, "__spread"))
     if value.kind == Kind.ARRAY:
         return _destructure_array(c, value, count, rest)
+    value = rows.listed(c, value, checked=rest is not None)
     items = members(c, value) if value.kind in (Kind.TUPLE, Kind.ROW) else [value]
     if rest is None:
         return (items + [NIL] * count)[:count]

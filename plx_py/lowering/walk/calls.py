@@ -241,9 +241,14 @@ def _without_receiver(c: Context, node: ast.Call, void: bool) -> Value:
         return with_block(c, node, lower_call(c, node, variables.read(c, own), void))
     if name in kernel.entries:
         return with_block(c, node, lower_call(c, node, KERNEL, void))
-    if name in kernel.refusals and not c.catalog.routines(None, name):
+    if name in kernel.refusals and not _is_users_function(c, name):
         raise no_entry(c, Send(name, KERNEL, [], node=node), [kernel])
     return c.unit.database.call_function(c, node, None, void)
+
+
+def _is_users_function(c: Context, name: str) -> bool:
+    """The server's own `system` is a method of sampling, which nothing can call."""
+    return any(each.returns.builtin != "tsm_handler" for each in c.catalog.routines(None, name))
 
 
 _LIBRARY_MACROS = ("raise", "loop", "block_given?", "lambda", "catch", "throw")

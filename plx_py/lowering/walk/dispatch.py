@@ -17,6 +17,7 @@ from plx_py.lowering.state.context import Context, Outgrown
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.tables import (
+    MODERN,
     NAMED_TYPES,
     Entry,
     Param,
@@ -33,6 +34,7 @@ from plx_py.syntax import ast
 from plx_py.syntax.parser import parse
 from plx_py.types import Kind, Mixed, Type
 from plx_py.types.details import Named
+from plx_py.types.sql_mapping import view_of
 
 _NOT_RESTORED: Fact[Hashable] = Fact()
 """The call at this site is refused on the restored value of an erased operand."""
@@ -58,6 +60,7 @@ _COERCIONS = {
     Kind.QUERY: ("Array",),
     Kind.SHAPE: ("Hash",),
     Kind.ENUM: ("String",),
+    Kind.STRING: ("Bytes",),
     Kind.INTEGER: ("Float", "BigDecimal", "BigInteger"),
     Kind.BIG: ("Integer", "Float", "BigDecimal"),
 }
@@ -85,7 +88,8 @@ def send(
 
 def as_text(c: Context, value: Value) -> Value:
     """What a method such as `to_s` gave, as a plain String."""
-    return Value(types.STRING.but(nil=value.type.nil), convert(c, value, types.STRING).slots)
+    type = types.STRING.but(nil=value.type.nil, origin=value.type.origin)
+    return Value(type, convert(c, value, types.STRING).slots)
 
 
 def dispatch(c: Context, call: Send) -> Value:
@@ -104,6 +108,9 @@ def by_tables(c: Context, call: Send) -> Value:
         return _with_opaque(c, call, 1)
     if receiver.type.mixed and call.name in _PRINTING:
         check_class_kept(c, receiver)
+    modern = MODERN[call.name].get(receiver.kind) if call.name in MODERN else None
+    if modern and c.is_modern and (value := modern(c, call)) is not None:
+        return value
     tables = tables_of(receiver.type)
     asked = [*tables, table(other.kind)] if other else tables
     for intercept in (each for owner in asked for each in owner.interceptors):
@@ -299,6 +306,8 @@ def _accepts(param: Param, type: Type, coercing: bool) -> bool:
         return True
     if type.kind == Kind.NIL:
         return coercing or param.nil
+    if type.mapped in param.kinds and view_of(type):
+        return True
     if type.kind in (Kind.TUPLE, Kind.SHAPE):
         return _accepts(param, _coerced_type(param, type), coercing)
     return coercing and _coerced_type(param, type) is not type
@@ -307,12 +316,14 @@ def _accepts(param: Param, type: Type, coercing: bool) -> bool:
 def _coerced_type(param: Param, type: Type) -> Type:
     if type.kind in (Kind.TUPLE, Kind.SHAPE):
         return types.as_array(type) if type.kind == Kind.TUPLE else types.as_hash(type)
+    if type.mapped in param.kinds and (view := view_of(type)):
+        return view
     for kind in param.kinds:
         if type.kind in (Kind.JSON, Kind.UNTYPED) and kind in (Kind.ARRAY, Kind.HASH):
             items = types.array(types.JSON)
             return items if kind == Kind.ARRAY else types.hash_of(types.STRING, types.JSON)
         dynamic = type.kind in (Kind.JSON, Kind.UNTYPED) and type.mixed is not Mixed.OPAQUE
-        uuid = type.sql == "pg_catalog.uuid" and kind == Kind.STRING
+        uuid = type.mapped == kind == Kind.STRING
         whole = type.mixed is Mixed.OPAQUE and (type.kind, kind) == (Kind.DECIMAL, Kind.INTEGER)
         if kind in NAMED_TYPES and (
             dynamic or uuid or whole or kind in _COERCIONS.get(type.kind, ())

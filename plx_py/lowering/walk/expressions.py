@@ -39,9 +39,9 @@ CORE_CLASSES = {"Object", "NilClass", "TrueClass", "FalseClass", "Comparable", "
 CORE_CLASSES |= {"Integer", "Float", "Numeric", "BigDecimal", "String", "Symbol", "Date", "Time"}
 CORE_CLASSES |= {"Array", "Hash", "Set", "Range", "Regexp", "MatchData"}
 _NO_SYSTEM = "There are no files, threads or gems here; use your own classes, rows and SQL."
-_UNSUPPORTED_CLASSES = {"OpenStruct", "IO", "Dir", "ENV", "Thread", "Mutex", "Process", "Marshal"}
+_UNSUPPORTED_CLASSES = {"IO", "Dir", "ENV", "Thread", "Mutex", "Marshal"}
 _UNSUPPORTED_CLASSES |= {"STDOUT", "STDERR", "STDIN", "Net::HTTP", "Rails", "ActiveRecord::Base"}
-_UNSUPPORTED_CLASSES |= {"YAML", "CSV"}
+_UNSUPPORTED_CLASSES |= {"YAML"}
 _LONGEST_SHAPE = 64
 _T = TypeVar("_T")
 

@@ -17,7 +17,6 @@ _HINTS = {
     **dict.fromkeys(("elog", "pg_raise", "NOTICE", "WARNING", "INFO", "ERROR"), _LOG),
     **dict.fromkeys(("PL::OK", "PL::SKIP"), _SKIP),
     **dict.fromkeys(("spi_processed", "found", "FOUND", "ROW_COUNT"), "Use found? or row_count."),
-    "it": "Ruby 3.1 has no `it`. Write _1, or name the block's parameter.",
     "spi_commit": "Use commit, in a procedure.",
     "spi_rollback": "Use rollback, in a procedure.",
     "subtransaction": "Use begin ... rescue, which undoes its changes on an error.",

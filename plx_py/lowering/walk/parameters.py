@@ -9,6 +9,7 @@ from plx_py import diagnostics, ir, types
 from plx_py.frozen import frozen
 from plx_py.ir import build
 from plx_py.lowering.control import branches, variables
+from plx_py.lowering.objects import rows
 from plx_py.lowering.state.blocks import Arguments, Block
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.flow import Scope, Variable
@@ -105,7 +106,7 @@ def bind(
 def _known_items(c: Context, value: Value) -> list[Value]:
     """What a block's parameters take from one value, where their number decides on defaults."""
     if value.kind in (Kind.TUPLE, Kind.ROW) and not value.type.nil:
-        return members(c, c.settle(value))
+        return members(c, rows.listed(c, c.settle(value), checked=False))
     if value.kind in (
         Kind.ARRAY,
         Kind.TUPLE,

@@ -268,7 +268,8 @@ def _jump(c: Context, node: ast.Jump, void: bool) -> Value:
 
 @lowers(ast.CaseIn, ast.Matches)
 def _match(c: Context, node: ast.CaseIn | ast.Matches, void: bool) -> Value:
-    rewrite = pattern_rewrites.deconstructing if c.general else pattern_rewrites.as_tests
+    asks = c.general or c.is_modern
+    rewrite = pattern_rewrites.deconstructing if asks else pattern_rewrites.as_tests
     return c.lower(c.rewritten(node, rewrite), void)
 
 

@@ -14,7 +14,7 @@ from plx_py.lowering.classes.lookup import ANY, first
 from plx_py.lowering.classes.model import Class, classes_of, home, is_own
 from plx_py.lowering.heap import contents
 from plx_py.lowering.state.context import Context
-from plx_py.lowering.state.tables import Send, Table, table, tables_of
+from plx_py.lowering.state.tables import MODERN, Send, Table, table, tables_of
 from plx_py.lowering.state.values import NIL, Value, boolean, literal, symbol, tuple_of
 from plx_py.lowering.walk import by_class, dispatch, expressions, inline, parameters, ruby_errors
 from plx_py.syntax import ast, mentions
@@ -200,14 +200,18 @@ def _if_defined(
     )
 
 
+def _as_core(c: Context, call: Send, value: Value) -> Value:
+    return dispatch.by_tables(c, call) if value.kind in MODERN[call.name] else value
+
+
 @ANY.python("__deconstructed", "()", nil=True)
 def _deconstructed(c: Context, call: Send) -> Value:
-    return _if_defined(c, call.receiver, "deconstruct", lambda value: value)
+    return _if_defined(c, call.receiver, "deconstruct", partial(_as_core, c, call))
 
 
 @ANY.python("__keyed", "(Any keys)", nil=True)
 def _keyed(c: Context, call: Send) -> Value:
-    return _if_defined(c, call.receiver, "deconstruct_keys", lambda value: value, *call.args)
+    return _if_defined(c, call.receiver, "deconstruct_keys", partial(_as_core, c, call), *call.args)
 
 
 @ANY.python("__listed", "()", nil=True)
