@@ -48,7 +48,8 @@ _ROUTINE = f"""pg_catalog.json_build_array(
   (SELECT n.nspname FROM pg_catalog.pg_namespace n WHERE n.oid {_IS} p.pronamespace),
   p.proname, p.prokind, p.prorettype::bigint, p.proretset, p.provolatile, p.pronargdefaults,
   COALESCE(p.proallargtypes, p.proargtypes::pg_catalog.oid[]), p.proargmodes, p.proargnames,
-  EXISTS (SELECT FROM pg_catalog.unnest(p.proconfig) s WHERE pg_catalog.starts_with(s, 'TimeZone=')))"""
+  EXISTS (SELECT FROM pg_catalog.unnest(p.proconfig) s
+          WHERE pg_catalog.starts_with(s, 'TimeZone=')))"""
 
 _IN_SCHEMA = f"""p.pronamespace {_IS}
   (SELECT n.oid FROM pg_catalog.pg_namespace n WHERE n.nspname {_IS} {_NAME})"""

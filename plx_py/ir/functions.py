@@ -96,7 +96,7 @@ jsonb stable safe: as_jsonb
 jsonb stable raises: any_needs_type any_sized
   any_collection any_exact_json any_json json_at json_item json_item_key json_put
   json_put_at time_to_json
-jsonb[] immutable raises: json_elements json_flatten json_items json_values
+jsonb[] immutable raises: json_clashes json_elements json_flatten json_items json_values
 jsonb[] immutable safe: json_spread
 numeric immutable raises: big_pow
   any_decimal any_number dec_div dec_mod dec_parse dec_pow dec_power_of_ten
@@ -140,7 +140,7 @@ text[] immutable safe: re_column re_group_pieces re_last re_located re_pieces re
 timestamp immutable raises: time_civil
 timestamp stable raises: time_wall
 timestamptz stable raises: time_add time_from_fields time_from_wall time_instant
-varies immutable raises: heap_items range_checked
+varies immutable raises: heap_items range_checked range_high range_low range_union
   any_div any_list any_mismatch any_mod any_mul any_narrowed any_neg any_pick
   any_pow any_undefined any_value any_widened any_wrong_type fail list nil_error typed
 varies immutable safe: ary_pick ary_reverse ary_slice

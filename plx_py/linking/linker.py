@@ -85,7 +85,7 @@ class Linker:
         if itself:
             self._loaded[itself.name], self._itself = self._known.body, itself
         linked = self._with_libraries(program, itself)
-        body = _with_standard(linked)
+        body = _with_standard(linked, ast.descendants(linked if self._calls else program))
         if not self._calls:
             return Linked(program if body is linked else replace(program, body=body), {}, [])
         if self._paths:
@@ -148,9 +148,8 @@ class Linker:
         yield ast.Required(call.start, call.end, block)
 
 
-def _with_standard(body: ast.Node) -> ast.Node:
+def _with_standard(body: ast.Node, nodes: list[ast.Node]) -> ast.Node:
     """Rails has these loaded, so its users name them without a `require`."""
-    nodes = ast.descendants(body)
     named = {node.name.partition("::")[0] for node in nodes if isinstance(node, ast.Const)}
     missing = [name for name in standard.IMPLIED if standard.DECLARED[name] in named]
     if missing:

@@ -31,7 +31,9 @@ from plx_py.types.sql_mapping import ruby_type
 _MOST_ROUNDS = 40
 
 # Each of these registers the lowering of its own nodes.
-for _module in ("database.annotations", "walk.calls", "walk.exceptions", "walk.statements"):
+for (
+    _module
+) in "database.annotations walk.calls walk.defined walk.exceptions walk.statements".split():
     import_module(f"plx_py.lowering.{_module}")
 
 

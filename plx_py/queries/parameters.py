@@ -129,12 +129,13 @@ def _render(items: Items, numbers: Sequence[int]) -> tuple[str, list[tuple[int, 
 def _choices(slots: list[Slot], arguments: Sequence[Argument]) -> Iterator[list[str | None]]:
     """Types for the parameters, the best first. None lets the server infer one."""
     seen = []
-    for stiffness, fallback in product(range(3), range(3)):
+    for stiffness, fallback, ranges in product(range(3), range(3), (False, True)):
         chosen: list[str | None] = []
         for slot, argument in zip(slots, arguments, strict=True):
             own = argument.type
             if argument.adapts:
-                chosen.append(own if stiffness + slot.argument >= 2 else None)
+                stiff = stiffness + slot.argument >= 2 or (ranges and own.endswith("range"))
+                chosen.append(own if stiff else None)
             else:
                 loose = None if own in _STAND_INS or own.endswith("[]") else own
                 chosen.append((own, _NARROWER.get(own, own), loose)[fallback])
@@ -188,7 +189,8 @@ def _fits(argument: Argument, inferred: SqlType) -> bool:
         return False
     if argument.type.endswith("[]"):
         if inferred.kind != "array" or inferred.inner is None:
-            return inferred.builtin in ("json", "jsonb")
+            united = inferred.kind == "multirange" and argument.type.endswith("range[]")
+            return united or inferred.builtin in ("json", "jsonb")
         return _fits(Argument(argument.type[:-2], argument.adapts), inferred.inner)
     if argument.type == "pg_catalog.jsonb" and inferred.sql.endswith(".hstore"):
         return True

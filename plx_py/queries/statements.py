@@ -187,7 +187,7 @@ def _copied(nodes: list[Node]) -> frozenset[str] | None:
 def _reads(probe: Probe) -> tuple[str, ...]:
     own = {node.fields["ctename"] for node in probe.nodes if node.kind == "CommonTableExpr"}
     names = (node.fields["relname"] for node in probe.nodes if "relname" in node.fields)
-    found = [f'the table "{name}"' for name in names if name not in own]
+    found = ["a table" if MARK in n else f'the table "{n}"' for n in names if n not in own]
     clock = any(
         "_TIME" in node.fields.get("op", "") or node.fields.get("op") == "SVFOP_CURRENT_DATE"
         if node.kind == "SQLValueFunction"

@@ -30,6 +30,7 @@ from plx_py.regexp.tree import (
     width,
 )
 
+_FEW_TIMES = r"\{([2-6])\}(?![?*+{])"
 _MOST_REPEATS = 100_000
 _MOST_CALLED = 20_000
 """Nodes that `\\g` may repeat: calls of calls grow exponentially."""
@@ -112,6 +113,11 @@ class _Parser(Scanner):
             if isinstance(atom, str):
                 text += atom
                 if not self.at_quantifier():
+                    continue
+                if "i" in self.flags and text[-1] in "sSfF" and (count := self.scan(_FEW_TIMES)):
+                    # Ruby writes such a count out before it looks for ligatures.
+                    items += [*self.literal(text[:-1]), *self.literal(text[-1] * int(count[1]))]
+                    text = ""
                     continue
                 text, atom = text[:-1], _joined(self.literal(text[-1]))
             items += [*self.literal(text), self.quantified(atom)]
@@ -255,7 +261,8 @@ class _Parser(Scanner):
                 raise self.invalid("numbered backref/call is not allowed (use name)")
             numbers = [int(name) + (len(self.names) + 1) * name.startswith("-")]
         else:
-            numbers = [at for at, known in enumerate(self.names, 1) if name and known == name]
+            plain = name and not {"+", "-"} & set(name[1:])  # A sign starts a level of recursion.
+            numbers = [at for at, known in enumerate(self.names, 1) if plain and known == name]
         if len(numbers) != 1 or numbers[0] not in self.closed:
             raise self.unsupported(
                 f'this reference to group "{name}"',

@@ -48,6 +48,22 @@ def escape(source: str, start: int) -> tuple[str, int]:
     return text, end
 
 
+def as_bytes(written: str) -> bytes:
+    """The content of a double-quoted literal without interpolation, which need not be text."""
+    data, at = bytearray(), 0
+    while at < len(written):
+        if written[at] != "\\":
+            data += written[at].encode()
+            at += 1
+        elif written[at + 1] in "01234567xcCM":
+            byte, at = _byte(written, at + 1, "")
+            data.append(byte)
+        else:
+            text, at = escape(written, at)
+            data += text.encode()
+    return bytes(data)
+
+
 def nul_refusal(position: int) -> Diagnostic:
     return Diagnostic(
         "a string cannot contain a NUL character",

@@ -22,6 +22,8 @@ _SYMBOL = re.compile(
 ).match
 _HEREDOC = re.compile(rf"<<([-~]?)(?:({NAME_CHAR}+)|(['\"`])([^\n]*?)\3)").match
 _INDENT = re.compile(r"[ \t]*").match
+_BINARY = re.compile(r'"((?:[^"\\#\n]|\\[^\n])*)"(?=\.(?:b|bytes|unpack1?)\b(?![?!]))').match
+_BYTE_ESCAPE = re.compile(r"\\(?:x[089a-fA-F]|[023])").search
 _REGEX_SYNTAX = "$*+.?^|)]}>"
 _TAB_WIDTH = 8
 
@@ -123,6 +125,11 @@ class Literals(Grammar):
     def string(self) -> ast.Node:
         """A quoted string, or the Symbol of `"key":`."""
         start = self.start
+        if (binary := _BINARY(self.source, start)) and _BYTE_ESCAPE(binary[1]):
+            digits = ast.Text(start, binary.end(), escapes.as_bytes(binary[1]).hex())
+            self.resume(binary.end())
+            text = ast.Str(start, binary.end(), (digits,))
+            return ast.Call(start, binary.end(), text, "__from_hex", (), start)
         may_be_key = start == self.key_start
         pieces: list[Piece] = []
         end = self._quoted(pieces, start, self.end, self.kind, self.kind)

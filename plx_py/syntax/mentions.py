@@ -8,7 +8,7 @@ from plx_py.syntax import ast
 from plx_py.syntax.checks import unwrap
 from plx_py.syntax.rewrites import map_results
 
-RUBYS_GLOBALS = ("$stdout", "$stderr", "$stdin", "$PROGRAM_NAME", "$LOAD_PATH")
+RUBYS_GLOBALS = ("$stdout", "$stderr", "$stdin", "$PROGRAM_NAME", "$LOAD_PATH", "$FILENAME")
 
 
 def names(program: ast.Node) -> frozenset[str]:
@@ -165,3 +165,64 @@ def instance_variables(program: ast.Program) -> frozenset[str]:
     symbols = (ast.written_key(node) for node in nodes if isinstance(node, ast.Sym))
     names.update(f"@{key[1].lstrip('@')}" for key in symbols if key)
     return frozenset(name for name in names if name[1:].isidentifier())
+
+
+def last_match(program: ast.Program) -> bool:
+    """Whether it reads `$~` or one of its like."""
+    return any(
+        (isinstance(node, ast.Global) and re.match(r"\$[~&`'+1-9]", node.name))
+        or (isinstance(node, ast.Call) and node.name == "last_match")
+        for node in ast.descendants(program)
+    )
+
+
+def frozen_twice(program: ast.Program) -> bool:
+    """Whether it freezes two String literals of one text, which Ruby makes one object."""
+    calls = (n for n in ast.descendants(program) if isinstance(n, ast.Call) and n.name == "freeze")
+    keys = [key for call in calls if call.receiver and (key := ast.written_key(call.receiver))]
+    return len(set(keys)) < len(keys)
+
+
+def changes_receiver(call: ast.Call | None, names: tuple[str, ...]) -> bool:
+    """Whether a call's block calls one of these methods on the local that is its receiver."""
+    if call is None or not isinstance(call.receiver, ast.Local):
+        return False
+    return any(
+        isinstance(node, ast.Call)
+        and isinstance(node.receiver, ast.Local)
+        and node.receiver.name == call.receiver.name
+        and (node.name in names or node.name[1:].endswith("!"))
+        for node in ast.descendants(call.block)
+    )
+
+
+def class_methods(program: ast.Program) -> frozenset[str]:
+    """The methods that it defines on a class or an object."""
+    nodes = ast.descendants(program)
+    singletons = (n for n in nodes if isinstance(n, ast.Class) and n.kind == "singleton")
+    inside = (inner for node in singletons for inner in ast.descendants(node))
+    own = (node for node in nodes if isinstance(node, ast.Def) and node.owner)
+    return frozenset(node.name for node in (*inside, *own) if isinstance(node, ast.Def))
+
+
+def ranges_never_counted(program: ast.Program) -> frozenset[ast.Node]:
+    """The Ranges that are only interpolated, stored in a field, or asked what they cover."""
+    nodes, passive = ast.descendants(program), set[ast.Node]()
+    for node in nodes:
+        match node:
+            case ast.Str(parts=parts):
+                passive.update(map(unwrap, parts))
+            case ast.Assign(target=ast.Call(args=()), value=value):
+                passive.add(unwrap(value))
+            case ast.Call(receiver=ast.Node() as receiver, name="cover?" | "begin" | "end"):
+                passive.add(unwrap(receiver))
+            case ast.Call(receiver=None, name="perform" | "execute" | "query" | "fetch_one"):
+                passive.update(map(unwrap, node.args[1:]))
+    stores = [n for n in nodes if isinstance(n, ast.Assign) and isinstance(n.target, ast.Local)]
+    passive.update(store.target for store in stores)
+    active = {node.name for node in nodes if isinstance(node, ast.Local) and node not in passive}
+    return frozenset(passive).union(
+        unwrap(store.value)
+        for store in stores
+        if isinstance(store.target, ast.Local) and store.target.name not in active
+    )

@@ -116,8 +116,10 @@ CLASSES: dict[Kind, tuple[str, ...]] = {
 """Each kind's class and its ancestors, where that is more than the kind's own name."""
 CLASSES |= {kind: (kind, "Comparable") for kind in (Kind.STRING, Kind.SYMBOL, Kind.DATE, Kind.TIME)}
 CLASSES |= {kind: (kind, "Enumerable") for kind in (Kind.ARRAY, Kind.HASH, Kind.SET, Kind.RANGE)}
-CLASSES |= dict.fromkeys((Kind.ENUMERATOR, Kind.LAZY, Kind.QUERY), ("Enumerator", "Enumerable"))
+CLASSES |= dict.fromkeys((Kind.ENUMERATOR, Kind.QUERY), ("Enumerator", "Enumerable"))
 CLASSES |= {
+    Kind.LAZY: ("Enumerator::Lazy", "Enumerator", "Enumerable"),
+    Kind.PROC: ("Proc",),
     Kind.BIG: CLASSES[Kind.INTEGER],
     Kind.SHARED_ARRAY: CLASSES[Kind.ARRAY],
     Kind.SHARED_HASH: CLASSES[Kind.HASH],

@@ -91,7 +91,8 @@ def _has_no_class(type: Type) -> bool:
 def _is_label(label: Type, text: Type) -> bool:
     if label.kind == Kind.ENUM or label.mapped == Kind.STRING:
         return text.kind in (Kind.STRING, Kind.SYMBOL)
-    return label.mapped in (Kind.HASH, Kind.BYTES, Kind.IP) and label.mapped == family(text)
+    viewed = (Kind.HASH, Kind.BYTES, Kind.IP, Kind.RANGE)
+    return label.mapped in viewed and label.mapped == family(text)
 
 
 def current(type: Type) -> Type:

@@ -89,6 +89,9 @@ BEGIN
       -- Past 14 digits Ruby rounds a Rational, and divides its lowest terms.
       denominator := plruby.dec_power_of_ten(digits);
       numerator := plruby.dec_round(plruby.flo_exact(x), digits, how) * denominator;
+      IF denominator / pg_catalog.gcd(numerator, denominator) >= 4611686018427387904 THEN
+        RETURN plruby.big_fdiv(numerator, denominator);
+      END IF;
       RETURN (numerator / pg_catalog.gcd(numerator, denominator))::float
         / (denominator / pg_catalog.gcd(numerator, denominator))::float;
     END IF;

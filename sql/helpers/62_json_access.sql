@@ -345,3 +345,21 @@ BEGIN
   RETURN v;
 END
 $$;
+
+-- The paths, each a JSON array, at which a deep merge of two objects must choose a value.
+CREATE OR REPLACE FUNCTION plruby.json_clashes(ours jsonb, theirs jsonb, path jsonb) RETURNS jsonb[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  found_paths pg_catalog.jsonb[] := '{}';
+  key pg_catalog.text;
+BEGIN
+  FOR key IN SELECT k FROM pg_catalog.jsonb_object_keys(theirs) k WHERE ours ? k LOOP
+    IF pg_catalog.jsonb_typeof(ours -> key) = 'object' AND pg_catalog.jsonb_typeof(theirs -> key) = 'object' THEN
+      found_paths := found_paths || plruby.json_clashes(ours -> key, theirs -> key, path || pg_catalog.to_jsonb(key));
+    ELSE
+      found_paths := found_paths || (path || pg_catalog.to_jsonb(key));
+    END IF;
+  END LOOP;
+  RETURN found_paths;
+END
+$$;

@@ -119,6 +119,20 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     THEN plruby.fail(span, 'ArgumentError', 'a Range cannot exclude its beginning') ELSE span END
 $$;
 
+-- NULL for an open end. The optimiser takes `lower` and `upper` for those of text, which never are.
+CREATE OR REPLACE FUNCTION plruby.range_low(span anyrange) RETURNS anyelement
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT pg_catalog.lower(plruby.range_checked(span)) $$;
+CREATE OR REPLACE FUNCTION plruby.range_high(span anyrange) RETURNS anyelement
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT pg_catalog.upper(span) $$;
+
+CREATE OR REPLACE FUNCTION plruby.range_union(spans anyarray, model anycompatible) RETURNS anycompatible
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+  RETURN CASE WHEN spans IS NOT NULL THEN
+    (SELECT COALESCE(pg_catalog.range_agg(span), '{}') FROM pg_catalog.unnest(spans) span) END;
+END
+$$;
+
 -- Whether a range or a network holds a value.
 CREATE OR REPLACE FUNCTION plruby.any_covers(whole anyelement, value anycompatible) RETURNS boolean
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10 AS $$

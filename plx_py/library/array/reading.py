@@ -239,8 +239,8 @@ def _find_index(c: Context, call: Send) -> Value:
 
 
 ARRAY.ruby("index find_index", "() {}", "each_with_index { |x, i| return i if yield x }; nil")
-ARRAY.ruby("rindex", "() {}", "(size - 1).downto(0) { |i| return i if yield __at(i) }; nil")
-ARRAY.ruby("rindex", "(Any item)", "rindex { |x| x == item }")
+ARRAY.ruby("rindex", "() {}", RUBY("rindex"))
+ARRAY.ruby("rindex", "(Any item)", "(size - 1).downto(0) { |i| return i if __at(i) == item }; nil")
 ARRAY.ruby("find detect", "() {}", RUBY("find"))
 ARRAY.ruby(
     "assoc", "(Any key)", "find { |pair| pair.is_a?(Array) && !pair.empty? && pair[0] == key }"
@@ -307,7 +307,7 @@ def _keeps(united: types.Type, items: tuple[types.Type, ...]) -> bool:
         return _keeps(united.args[united.kind == Kind.HASH], tuple(p for ps in parts for p in ps))
     if united.kind in types.HANDLES or united.kind == Kind.INSTANCE:
         return True
-    if any(item.kind != united.kind for item in items):
+    if any(item.kind != united.kind or len(item.args) < len(united.args) for item in items):
         return False
     return all(_keeps(arg, tuple(i.args[n] for i in items)) for n, arg in enumerate(united.args))
 

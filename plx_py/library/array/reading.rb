@@ -99,3 +99,10 @@ def dig(keys)
   end
   found
 end
+
+def rindex
+  i = size
+  while (i = (i < size ? i : size) - 1) >= 0
+    return i if yield __at(i)
+  end
+end

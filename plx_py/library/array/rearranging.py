@@ -64,6 +64,9 @@ def _product(c: Context, call: Send) -> Value:
     source = f"yield {row}" if call.block else f"out << {row}"
     for n in reversed(range(len(lists))):
         source = f"list{n}.each {{ |x{n}| {source} }}"
+    if len(lists) > 2 and not call.block:
+        count = " * ".join(f"{name}.size.to_f" for name in lists)
+        source = f'raise RangeError, "too big to product" if {count} > 9.2e18; {source}'
     return inline.ruby(c, source if call.block else f"out = []; {source}; out", lists, call.block)
 
 

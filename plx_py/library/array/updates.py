@@ -135,7 +135,11 @@ ARRAY.ruby("delete", "(Any item)", RUBY("delete"))
 ARRAY.ruby("delete", "(Any item) {}", RUBY("delete"))
 
 ARRAY.ruby("fill", "(Any item)", "replace(Array.new(size, item))")
-ARRAY.ruby("fill", "() {}", "replace(Array.new(size) { |i| yield i })")
+ARRAY.ruby(
+    "fill",
+    "() {}",
+    "__interruptible? ? fill(0) { |i| yield i } : replace(Array.new(size) { |i| yield i })",
+)
 ARRAY.ruby("fill", "(Any item, Range range)", "fill(range) { item }")
 ARRAY.ruby(
     "fill", "(Any item, Integer? start, Integer? count = nil)", "fill(start, count) { item }"

@@ -8,10 +8,12 @@ def store(start, count, items)
   raise IndexError, "negative length (#{count})" if count < 0
   raise IndexError, "index #{start} too small for array; minimum: -#{size}" if start < -size
   __splice(start < 0 ? start + size : start, count, items)
+  items
 end
 
 def splice_span(first, count, items)
   __splice(first, count, items)
+  items
 end
 
 def insert(index, items)
@@ -44,6 +46,7 @@ def delete(item)
 end
 
 def fill(start, count)
+  raise ArgumentError, "argument too big" if count && count > 134_217_727
   first = start || 0
   first = [first + size, 0].max if first < 0
   self << nil while count && count >= 0 && size < first

@@ -174,6 +174,11 @@ def _inject_by_name(c: Context, call: Send) -> Value:
 ENUMERABLE.ruby("each_slice", "(Integer count) {}", RUBY("each_slice"))
 ARRAY.ruby("each_slice", "(Integer count) {}", RUBY("each_slice_of_array"))
 ENUMERABLE.ruby("each_cons", "(Integer count) {}", RUBY("each_cons"))
+ENUMERABLE.ruby(
+    "__check_each_slice __check_each_cons",
+    "(Integer count)",
+    'raise ArgumentError, "invalid size" if count <= 0',
+)
 ENUMERABLE.ruby("cycle", "(Integer? count = nil) {}", RUBY("cycle"))
 _PAIRS = "out = Hash.new; each {{ |x| __put_pair(out, {}) }}; {}"
 ENUMERABLE.ruby("to_h", "()", _PAIRS.format("x", "__subset(out, self)"))

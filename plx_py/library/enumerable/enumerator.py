@@ -12,7 +12,7 @@ from plx_py.lowering.state.blocks import Block, RubyBlock
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.facts import Fact, Memo
 from plx_py.lowering.state.tables import Send, table
-from plx_py.lowering.state.values import Value, members, tuple_of
+from plx_py.lowering.state.values import NIL, Value, members, tuple_of
 from plx_py.lowering.walk import dispatch, inline
 from plx_py.syntax import mentions
 from plx_py.types import Kind
@@ -32,11 +32,16 @@ class _Packing(Block):
 
     block: Block
     source: Hashable
+    gives_nil: bool
 
     def call(self, c: Context, *args: Value, void: bool = False) -> Value:
         if len(args) > 1 and c.general:
             c.facts.learn(_YIELDS_SEVERAL, self.source)
-        return self.block.call(c, *(args if len(args) < 2 else [tuple_of(*args)]), void=void)
+        items = args if len(args) < 2 else [tuple_of(*args)]
+        value = self.block.call(c, *items, void=void or self.gives_nil)
+        if self.gives_nil:
+            c.discard(value)
+        return NIL if self.gives_nil else value
 
 
 @frozen
@@ -58,7 +63,7 @@ def _source_of(type: types.Type) -> Hashable:
     )
 
 
-def _yields_several(c: Context, type: types.Type) -> bool:
+def yields_several(c: Context, type: types.Type) -> bool:
     if c.facts.knows(_YIELDS_SEVERAL, _source_of(type)):
         return True
     if type.name in ("each_with_index", "each_with_object", "with_index", "with_object"):
@@ -72,7 +77,7 @@ def _intercept(c: Context, call: Send) -> Value | None:
     receiver, block = call.receiver, call.block
     if receiver.kind == Kind.ENUMERATOR and call.name == "with_index":
         return growing_rows.with_index(c, call)
-    several = receiver.kind == Kind.ENUMERATOR and _yields_several(c, receiver.type)
+    several = receiver.kind == Kind.ENUMERATOR and yields_several(c, receiver.type)
     if several and call.name in ("index_by", "index_with", "pluck", "pick", "many?"):
         raise c.refuse(
             f"{call.name} would see only the first of the values that this Enumerator yields",
@@ -95,7 +100,16 @@ def _resume(c: Context, call: Send, block: Block) -> Value:
 def _each(c: Context, call: Send) -> Value:
     block = call.yields
     authored = isinstance(block, inline.Closure) and not block.scope.library
-    return _resume(c, call, block if authored else _Packing(block, _source_of(call.receiver.type)))
+    type = call.receiver.type
+    packed = block if authored else _Packing(block, _source_of(type), type.name == "__generate")
+    result = _resume(c, call, packed)
+    counts = type.name in ("step", "%") and not any(
+        map(type.args[0].holds, (Kind.STRING, Kind.DATE))
+    )
+    if counts and not call.void and not c.frame.scope.library:
+        c.discard(result)
+        return call.receiver  # An ArithmeticSequence gives itself.
+    return result
 
 
 _WITH_INDEX = "i = (offset || 0) - 1; each { |x| i += 1; yield x, i }"
@@ -115,7 +129,6 @@ def _with_index(c: Context, call: Send) -> Value:
 
 ENUMERATOR.ruby("each_with_index", "() {}", "i = -1; each { |x| i += 1; yield x, i }")
 ENUMERATOR.ruby("with_object", "(Any memo) {}", "each { |x| yield x, memo }; memo")
-ENUMERATOR.ruby("size", "()", "count")
 for _table in (ENUMERATOR, LAZY):
     _table.refuse("feed next_values peek_values", "Use to_a, and an index or shift.")
     _table.refuse("inspect to_s", "Call to_a first.")
@@ -127,31 +140,14 @@ table("Enumerator.").ruby(
     "(Any first, Any step) {}",
     "x = first; loop { yield x; begin; x = step.call(x); rescue StopIteration; break; end }",
 )
-table("Enumerable").ruby("chain", "(Any other)", "(to_a + other.to_a).each")
+table("Enumerable").ruby("chain", "(Any other)", "__chained(other)")
+table("Enumerable").ruby(
+    "__chained", "(Any other) {}", "each { |x| yield x }; other.each { |x| yield x }; self"
+)
 ENUMERATOR.ruby("+", "(Any other)", "chain(other)")
 
-# Each step of a lazy chain, as a loop over the steps before it. `given` is its block or argument.
-_STEPS = {
-    "lazy": "source.each { |x| yield x }",
-    "map collect": "source.each { |x| yield given.call(x) }",
-    "select filter find_all": "source.each { |x| yield x if given.call(x) }",
-    "reject": "source.each { |x| yield x unless given.call(x) }",
-    "filter_map": "source.each { |x| y = given.call(x); yield y if y }",
-    "flat_map collect_concat": "source.each { |x| [x].flat_map(&given).each { |y| yield y } }",
-    "take_while": "source.each { |x| break unless given.call(x); yield x }",
-    "drop_while": "on = false; source.each { |x| on ||= !given.call(x); yield x if on }",
-    "take": "n = 0; source.each { |x| yield x; n += 1; break if n >= given } if given > 0",
-    "drop": "n = 0; source.each { |x| n += 1; yield x if n > given }",
-    "grep": "source.each { |x| yield x if given === x }",
-    "grep_v": "source.each { |x| yield x unless given === x }",
-    "compact": "source.each { |x| yield x unless x.nil? }",
-    "uniq": "seen = Set.new; source.each { |x| yield x if seen.add?(x) }",
-    "with_index": "i = given; source.each { |x| yield [x, i]; i += 1 }",
-}
-_BODIES = {name: body for names, body in _STEPS.items() for name in names.split()}
 
-
-def _for_later(c: Context, block: Block) -> Value:
+def for_later(c: Context, block: Block) -> Value:
     if c.general and isinstance(block, RubyBlock):
         return c.general.kept(c, block)
     if isinstance(block, inline.Closure):
@@ -164,36 +160,8 @@ def _for_later(c: Context, block: Block) -> Value:
 def _produce(c: Context, call: Send) -> Value:
     if c.general and "StopIteration" in c.derived(mentions.raised):
         return dispatch.enumerator(
-            c, Send("__produce_until", call.receiver, [call.args[0], _for_later(c, call.yields)])
+            c, Send("__produce_until", call.receiver, [call.args[0], for_later(c, call.yields)])
         )
     refuse_stop_iteration(c, call)
-    args = [call.args[0], _for_later(c, call.yields)]
+    args = [call.args[0], for_later(c, call.yields)]
     return dispatch.enumerator(c, Send("__produce", call.receiver, args))
-
-
-def _step(c: Context, call: Send) -> Value:
-    given = [_for_later(c, call.block)] if call.block else call.args
-    if call.name in ("take", "drop"):
-        source = 'raise ArgumentError, "attempt to take negative size" if count < 0'
-        inline.ruby(c, source, {"count": given[0]}, void=True)
-    return dispatch.enumerator(c, Send(call.name, call.receiver, given), Kind.LAZY)
-
-
-table("Enumerable").python("lazy", "()")(_step)
-LAZY.python("compact uniq", "()")(_step)
-LAZY.python("take drop", "(Integer count)")(_step)
-LAZY.python("grep grep_v", "(Any pattern)")(_step)
-LAZY.python("with_index", "(Integer offset = 0)")(_step)
-LAZY.ruby("each_with_index", "()", "with_index")
-LAZY.python(" ".join(n for n, body in _BODIES.items() if ".call" in body), "() {}")(_step)
-LAZY.ruby("force", "()", "to_a")
-LAZY.ruby("eager", "()", "each")
-
-
-@LAZY.python("each", "() {}")
-def _force(c: Context, call: Send) -> Value:
-    if not call.void and not c.frame.scope.library:
-        raise c.refuse("the value of a lazy Enumerator's each cannot be used", hint="Add nil.")
-    names = dict(zip(("source", "given"), dispatch.kept_call(c, call.receiver), strict=False))
-    body = _BODIES[call.receiver.type.name]
-    return inline.ruby(c, f"{body}; nil", names, call.block, void=call.void)

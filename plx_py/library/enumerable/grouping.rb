@@ -32,7 +32,7 @@ def runs(form, pattern)
     run << x
   end
   runs << run unless run.empty?
-  __subset(runs, self).each
+  __subset(runs, self).each.__without_size
 end
 
 def chunk
@@ -53,7 +53,7 @@ def chunk
     run << x
   end
   runs << run unless run.empty?
-  keys.each_with_index.map { |key, i| [key, runs.__at(i)] }.each
+  keys.each_with_index.map { |key, i| [key, runs.__at(i)] }.each.__without_size
 end
 
 def in_groups_of(count, filler)

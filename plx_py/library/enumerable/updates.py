@@ -9,7 +9,7 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
-from plx_py.lowering.state.values import NIL, Value
+from plx_py.lowering.state.values import NIL, Value, literal
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import dispatch, send
 from plx_py.syntax import ast
@@ -98,6 +98,18 @@ def _unbroken(c: Context, call: Send) -> Value:
     return NIL
 
 
+@table("Kernel").python("__interruptible?", "()")
+def _interruptible(c: Context, call: Send) -> Value:
+    """Whether code could see what the method's block has done so far, by `break` or `rescue`."""
+    return literal(bool(c.point.protected) or _breaks(_written(c.frame.block)))
+
+
+_STEPWISE = {
+    Kind.ARRAY: "__sift({}) {{ |x| yield x }}",
+    Kind.HASH: "to_a.each {{ |k, v| delete(k) if !!yield(k, v) != {} }}; self",
+    Kind.SET: "to_a.each {{ |x| delete(x) if !!yield(x) != {} }}; self",
+}
+table("Array").ruby("__sift", "(Boolean keep) {}", RUBY("sift"))
 _SIFTS = {
     Kind.ARRAY: "replace({} {{ |x| yield x }})",
     Kind.HASH: "__refill({} {{ |k, v| yield k, v }})",
@@ -108,7 +120,8 @@ for _kind, _sift in _SIFTS.items():
         ("keep_if", "select! filter!", "select"),
         ("delete_if", "reject!", "reject"),
     ):
-        _body = f"__unbroken; before = size; {_sift.format(_name)}"
+        _slowly = _STEPWISE[_kind].format(str(_name == "select").lower())
+        _body = f"before = size; if __interruptible? then {_slowly} else {_sift.format(_name)} end"
         table(_kind).ruby(_always, "() {}", _body)
         table(_kind).ruby(_if_any, "() {}", f"{_body}; self if size < before")
 table("Array").ruby(

@@ -8,3 +8,17 @@ def rekey(fresh)
   end
   self
 end
+
+def sift(keep)
+  kept, i = [], 0
+  begin
+    while i < size
+      x = __at(i)
+      kept << x if !!yield(x) == keep
+      i += 1
+    end
+  ensure
+    replace(__subset(kept + drop(i), self))
+  end
+  self
+end

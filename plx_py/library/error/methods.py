@@ -47,6 +47,8 @@ def _split(c: Context, node: ast.Call) -> tuple[list[ast.Node], dict[str, ast.No
         args.pop()
         for key, value in last.pairs:
             name = _keyword(key)
+            if name == "cause":
+                raise Outgrown
             if name in _LEVELS:
                 level, name = name, "message"
             if name is None or name not in _OPTIONS:

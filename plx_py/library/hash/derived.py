@@ -21,7 +21,7 @@ HASH.ruby("fetch_values", "(*Any names)", "names.map { |key| fetch(key) }")
 HASH.ruby("fetch_values", "(*Any names) {}", "names.map { |key| fetch(key) { yield key } }")
 HASH.ruby("value? has_value?", "(Any value)", "values.include?(value)")
 HASH.ruby("key", "(Any value)", "keys.__position(values.index(value)&.succ)")
-HASH.ruby("assoc", "(Any key)", "[key, fetch(key)] if key?(key)")
+HASH.ruby("assoc", "(Any key)", "find { |k, _| k == key }")
 HASH.ruby("rassoc", "(Any value)", "find { |_, v| v == value }")
 HASH.ruby("each_key", "() {}", "each { |k, _| yield k }; self")
 HASH.ruby("each_value", "() {}", "each { |_, v| yield v }; self")
@@ -88,6 +88,9 @@ HASH.ruby(
     "reverse_merge! reverse_update with_defaults!", "(Hash other)", "replace(reverse_merge(other))"
 )
 HASH.ruby("deep_merge!", "(Hash other)", "__refill(deep_merge(other))")
+HASH.ruby(
+    "deep_merge!", "(Hash other) {}", "__refill(deep_merge(other) { |k, a, b| yield k, a, b })"
+)
 HASH.ruby("assert_valid_keys", "(*Any names)", RUBY("assert_valid_keys"))
 
 _SYMBOL = '{ |k| __kind?(k, "String Symbol Enum") ? k&.to_sym : __symbolized(k) }'
@@ -99,6 +102,7 @@ for _table in (HASH, table("Shape")):
         "(Shape|Hash other)",
         "merge(other) { |_, a, b| a.is_a?(Hash) && b.is_a?(Hash) ? a.deep_merge(b) : b }",
     )
+    _table.ruby("deep_merge", "(Shape|Hash other) {}", RUBY("deep_merge"))
     _table.ruby("deep_transform_values", "() {}", "transform_values { |v| __deep(v) { yield _1 } }")
     _table.ruby(
         "deep_transform_keys",

@@ -51,3 +51,10 @@ def alternating(items)
   raise ArgumentError, "odd number of arguments for Hash" if items.size.odd?
   (0...items.size / 2).to_h { |i| [items.__at(2 * i), items.__at(2 * i + 1)] }
 end
+
+def deep_merge(other)
+  merge(other) do |key, ours, theirs|
+    next yield(key, ours, theirs) unless ours.is_a?(Hash) && theirs.is_a?(Hash)
+    ours.deep_merge(theirs) { |k, a, b| yield k, a, b }
+  end
+end

@@ -87,6 +87,7 @@ def _store(c: Context, call: Send) -> Value:
     if n is not None and n >= 0:
         return tuples.store(c, call.receiver, n, item)
     variable = retyping.sole_name(c, call.receiver)
+    variable = None if any(other is variable for _, other, _ in item.shares) else variable
     if n is None or variable is None or not call.void or len(call.receiver.type.keys) >= _WIDEST:
         return as_view(c, call)
     return retyping.retype(c, variable, _of(_entries(c, call.receiver) | {literal_key(key): item}))

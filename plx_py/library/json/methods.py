@@ -165,6 +165,15 @@ def _deep_merge(c: Context, call: Send) -> Value:
     return _rebuilt(call, build.typed(build.helper("json_deep_merge", own, other)), *call.args)
 
 
+JSON.ruby("deep_merge", "(Any other) {}", RUBY("deep_merge"), nil=True)
+JSON.sql("__at_path", "(Array[String] path) -> Json", "NULLIF($0 #> $1, 'null')")
+JSON.sql(
+    "__with_path",
+    "(Array[String] path, Json? value) -> Json",
+    "jsonb_set($0, $1, COALESCE($2, 'null'))",
+)
+
+
 def key_list(c: Context, keys: Value) -> ir.Expr:
     """An Array of keys as text. Keys of other classes are in no JSON object, and become NULL."""
     keys = convert(c, keys, types.as_array(keys.type)) if keys.kind == Kind.TUPLE else keys

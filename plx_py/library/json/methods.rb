@@ -34,3 +34,13 @@ def deep_transform_values
   end
   JSON.parse(pieces.join)
 end
+
+def deep_merge(other)
+  theirs = __as_json(other)
+  merged = deep_merge(theirs)
+  __sql("Array[Json]", "plruby.json_clashes($0, $1, '[]')", self, theirs).each do |found|
+    path = found.map { |key| key.to_s }
+    merged = merged.__with_path(path, __as_json(yield(path.__at(path.size - 1), __at_path(path), theirs.__at_path(path))))
+  end
+  merged
+end

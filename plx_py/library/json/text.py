@@ -47,6 +47,7 @@ def _parse(c: Context, call: Send) -> Value:
     return scalar(types.JSON, build.typed(build.helper("json_parse", source)))
 
 
+MODULE.ruby("parse parse!", "(Bytes source)", 'JSON.parse(source.force_encoding("UTF-8"))')
 MODULE.ruby("load", "(String? source)", 'JSON.parse(source) unless source.nil? || source == ""')
 MODULE.ruby("generate dump fast_generate", "(Any value)", "value.to_json")
 

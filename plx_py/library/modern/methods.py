@@ -37,7 +37,7 @@ for _name in ("begin", "end"):
     MATCH.ruby(f"byte{_name}", _KEY, f"at = self.{_name}(key); string[0, at].bytesize if at")
 MATCH.ruby("byteoffset", _KEY, "[bytebegin(key), byteend(key)]")
 MATCH.ruby("deconstruct", "()", "captures")
-MATCH.ruby("named_captures", "(Boolean symbolize_names: false)", RUBY("named_captures"))
+MATCH.ranked(1).ruby("named_captures", "(Boolean symbolize_names: false)", RUBY("named_captures"))
 
 table("Time.").ranked(1).ruby("new", "(String text)", RUBY("time_of"))
 table("SecureRandom.").ruby("uuid_v7", "()", RUBY("uuid_v7"))

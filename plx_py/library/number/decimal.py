@@ -6,8 +6,10 @@ from plx_py import ir, types
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, constant, table
-from plx_py.lowering.state.values import Value, scalar
+from plx_py.lowering.state.values import Value, literal, scalar
+from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import send
+from plx_py.syntax import ast
 
 RUBY = RubyFile(__file__)
 DECIMAL = table("BigDecimal")
@@ -26,15 +28,37 @@ def _to_plain(c: Context, call: Send) -> Value:
 
 
 DECIMAL.sql("fix", "() -> BigDecimal", "trunc($0)")
-DECIMAL.sql("frac", "() -> BigDecimal", "$0 - trunc($0)")
+DECIMAL.sql(
+    "frac", "() -> BigDecimal", "CASE WHEN abs($0) = 'Infinity' THEN $0 ELSE $0 - trunc($0) END"
+)
 DECIMAL.sql("scale", "() -> Size", "COALESCE(min_scale($0), 0)")
 DECIMAL.ruby("exponent", "()", RUBY("exponent"))
 DECIMAL.ruby("n_significant_digits", "()", RUBY("significant_digits"))
-DECIMAL.ruby(
-    "sign",
-    "()",
-    "self.nan? ? 0 : self.zero? ? 1 : (self.finite? ? 2 : 3) * (self.negative? ? -1 : 1)",
-)
+_SIGNS = {"NaN": 0, "ZERO": 1, "FINITE": 2, "INFINITE": 3}
+
+
+@DECIMAL.python("sign", "()")
+def _sign(c: Context, call: Send) -> Value:
+    """numeric has no negative zero, so only the text that one is just read from can tell."""
+    read = call.node.receiver if call.node else None
+    match read:
+        case (
+            ast.Call(name="BigDecimal", args=(source, *_)) | ast.Call(name="to_d", receiver=source)
+        ):
+            repeatable = not any(isinstance(each, ast.Call) for each in ast.descendants(source))
+            text = c.lower(source) if source and repeatable else literal("")
+        case _:
+            text = literal("")
+    return inline.ruby(c, RUBY("sign"), {"self": call.receiver, "text": text})
+
+
+def _define_sign(name: str, number: int) -> None:
+    constant(f"BigDecimal::SIGN_{name}")(lambda _: literal(number))
+
+
+for _name, _number in _SIGNS.items():
+    for _prefix, _factor in (("POSITIVE_", 1), ("NEGATIVE_", -1)):
+        _define_sign(_prefix * bool(_number) + _name, _number * _factor)
 DECIMAL.ruby("power", "(Number exponent)", "self ** exponent")
 DECIMAL.ruby("__significant", "(Integer digits)", RUBY("significant"))
 for _name, _operator in (("add", "+"), ("sub", "-"), ("mult", "*")):
@@ -48,6 +72,7 @@ _SPARE = '__sql("BigDecimal", "round($0, scale($0) + $1::int)", self, {})'
 DECIMAL.ruby(
     "div",
     "(Integer|BigDecimal other, Integer digits)",
+    "return self / other unless finite? && other.finite?; "
     f"({_SPARE.format('digits + 20 + other.to_d.exponent.abs')} / other).__significant(digits)",
 )
 DECIMAL.ruby("sqrt", "(Integer digits)", RUBY("sqrt"))

@@ -22,7 +22,7 @@ _OF_TWO = {
     "log": f"plruby.flo_div(plruby.flo_log({_X}), plruby.flo_log($1::float8))",
     "atan2": f"atan2({_X}, $1::float8)",
     "hypot": f"plruby.flo_hypot({_X}, $1::float8)",
-    "ldexp": f"{_X} * plruby.flo_pow(2::float8, trunc($1::float8))",
+    "ldexp": f"{_X} * plruby.flo_pow(2::float8, plruby.flo_to_i($1::float8)::float8)",
 }
 
 for _name, _template in _OF_ONE.items():

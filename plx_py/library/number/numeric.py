@@ -25,7 +25,7 @@ NUMERIC.ruby("real conj conjugate", "()", "self")
 NUMERIC.ruby("real?", "()", "true")
 NUMERIC.ruby("imag imaginary", "()", "0")
 NUMERIC.refuse("i to_c arg angle phase polar rect rectangular", "There are no complex numbers.")
-NUMERIC.refuse("coerce", "Convert with to_i, to_f or to_d.")
+NUMERIC.ruby("coerce", "(Any other)", RUBY("coerce"))
 
 
 @NUMERIC.python("integer?", "()")

@@ -95,3 +95,12 @@ def strict_bigdecimal(value, digits, exception)
     raise TypeError, "can't convert #{value.inspect} into BigDecimal"
   end
 end
+
+def coerce(other)
+  if is_a?(Integer) && other.is_a?(Integer) then [other, self]
+  elsif is_a?(Integer) || is_a?(Float) then [Float(other), to_f]
+  elsif __kind?(self, "BigDecimal") && __kind?(other, "Integer BigDecimal") then [other.to_d, self]
+  elsif __kind?(self, "Rational") && __kind?(other, "Integer Rational") then [other.to_r, self]
+  else __refuse("coerce does not take this class", "Convert with to_i, to_f or to_d.")
+  end
+end

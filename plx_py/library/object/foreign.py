@@ -111,8 +111,7 @@ def _to_view(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
     value = c.settle(value)
     slots: tuple[ir.Expr, ...] = value.slots
     if to.kind == Kind.RANGE and declared.inner:
-        low = build.builtin("lower", build.helper("range_checked", value.expr))
-        ends = (low, build.builtin("upper", value.expr))
+        ends = (build.helper("range_low", value.expr), build.helper("range_high", value.expr))
         exclusive = sql("NOT upper_inc($0)", value.expr)
         slots = (
             *(boundary.from_sql(end, declared.inner).expr for end in ends),
@@ -128,6 +127,15 @@ def _to_view(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
     elif to.kind == Kind.IP:
         slots = (sql("network($0)::inet", value.expr),)
     return convert(c, Value(view.but(nil=value.type.nil), slots), to).slots
+
+
+def _with_range(a: Type, b: Type) -> Type | None:
+    column, own = (a, b) if a.kind == Kind.OTHER else (b, a)
+    view = view_of(column) if column.mapped == Kind.RANGE else None
+    return view and types.join(view, own)
+
+
+types.JOINS[frozenset((Kind.OTHER, Kind.RANGE))] = _with_range
 
 
 @converts("Hash Shape", "Other")

@@ -123,6 +123,8 @@ def _respond_to(c: Context, call: Send) -> Value:
 @OBJECT.python("dup clone deep_dup", "()", nil=True, lazy=True)
 def _dup(c: Context, call: Send) -> Value:
     value = call.receiver
+    if value.kind == Kind.CLASS and call.name != "deep_dup" and not c.frame.scope.library:
+        raise c.refuse("cannot copy a class", hint="Use the class itself.")
     if call.name == "deep_dup":
         return Value(value.type, value.slots)
     frozen = value.shares & sharing.FROZEN

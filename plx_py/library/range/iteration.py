@@ -7,6 +7,7 @@ import math
 from plx_py import diagnostics, ir, types
 from plx_py.lowering.control import loops
 from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, is_nil, literal, members
@@ -108,7 +109,10 @@ def _step(c: Context, call: Send) -> Value:
 
 
 def _ends(c: Context, receiver: Value) -> tuple[Value, Value, Value]:
-    first, last, exclusive = members(c, receiver)
+    first, last, exclusive = (
+        convert(c, part, types.INTEGER) if part.kind == Kind.UNTYPED else part
+        for part in members(c, receiver)
+    )
     first = c.settle(not_nil(c, first, "TypeError", "can't iterate from NilClass"))
     return first, last, exclusive
 
@@ -130,7 +134,7 @@ def _each(c: Context, call: Send) -> Value:
         )
     elif first.kind in types.OBJECTS:
         inline.ruby(c, RUBY("ordered_successors"), names, call.block, void=True)
-    elif first.kind in (Kind.INTEGER, Kind.DATE):
+    elif first.kind in (Kind.INTEGER, Kind.DATE, Kind.IP):
         inline.ruby(c, RUBY("successors"), names, call.block, void=True)
     else:
         raise c.refuse(
@@ -156,3 +160,8 @@ def _range_step(c: Context, call: Send) -> Value:
     else:
         inline.ruby(c, RUBY("every_nth"), {"self": receiver, "by": by}, call.block, void=True)
     return receiver
+
+
+_NOT_ZERO = 'raise ArgumentError, "step can\'t be 0" if by == 0'
+RANGE.ruby("__check_step __check_%", "(Number by)", _NOT_ZERO)
+NUMERIC.ruby("__check_step", "(Number? limit, Number by)", _NOT_ZERO)

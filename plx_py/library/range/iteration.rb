@@ -38,6 +38,7 @@ def ordered_successors(first, last, exclusive)
 end
 
 def every_nth(by)
+  raise TypeError, "can't iterate from #{self.begin.class}" unless by.is_a?(Integer)
   raise ArgumentError, "step must be positive" unless by > 0
   i = 0
   each { |item| yield item if i % by == 0; i += 1 }

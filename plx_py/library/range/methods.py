@@ -19,6 +19,7 @@ _FAMILIES = (
     (Kind.DATE, Kind.TIME, Kind.ZONED_TIME),
     (Kind.STRING, Kind.ENUM),
     (Kind.SYMBOL, Kind.ENUM),
+    (Kind.IP, Kind.OTHER),
 )
 
 
@@ -66,22 +67,25 @@ def _covers(c: Context, call: Send) -> Value:
     family = next((kinds for kinds in _FAMILIES if end.kind in kinds), (end.kind,))
     if end.kind == Kind.STRING and call.name in ("include?", "member?"):
         source = "to_a.include?(other)"
+    elif end.kind == Kind.NIL and call.name in ("include?", "member?"):
+        source = 'raise TypeError, "can\'t iterate from NilClass" unless other.is_a?(Numeric); true'
     elif other.kind == Kind.JSON:
         wanted = {"Integer": "Numeric", "String": "String"}.get(family[0])
         source = f"other.is_a?({wanted}) && {_COVERS}" if wanted else "false"
-    elif other.kind in (*family, Kind.UNTYPED):
+    elif other.kind in (*family, Kind.UNTYPED) or end.kind == Kind.UNTYPED:
         source = f"!other.nil? && {_COVERS}"
     else:
         source = "low.nil? && high.nil?"
     return inline.ruby(c, source, names | {"other": other})
 
 
-_method(
-    "== eql?",
-    "(Any other)",
-    "other.is_a?(Range) && low == other.begin && high == other.end "
-    "&& exclusive == other.exclude_end?",
-)
+for _name in ("==", "eql?"):
+    _method(
+        _name,
+        "(Any other)",
+        f"other.is_a?(Range) && low.{_name}(other.begin) && high.{_name}(other.end) "
+        "&& exclusive == other.exclude_end?",
+    )
 _method("to_s", "()", '"#{low}#{exclusive ? "..." : ".."}#{high}"')
 _method("inspect", "()", RUBY("inspect"))
 _method("to_a entries", "()", RUBY("to_a"))
@@ -106,6 +110,11 @@ RANGE.ruby(
     "overlaps?",
     "(Range other)",
     "cover?(other.begin) || other.cover?(self.begin)",
+)
+RANGE.ruby(
+    "__check_bsearch",
+    "()",
+    'raise TypeError, "can\'t do binary search" unless (self.begin || self.end).is_a?(Numeric)',
 )
 RANGE.ruby("bsearch", "() {}", RUBY("bsearch"))
 RANGE.refuse("to_formatted_s to_fs", "Format its begin and its end.")

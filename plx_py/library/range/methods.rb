@@ -1,7 +1,7 @@
 def cover_range(low, high, exclusive, other)
   return false if other.__empty?
   return false if low && (other.begin.nil? || other.begin < low)
-  return true if high.nil?
+  return !(exclusive && other.end.nil? && !other.exclude_end?) if high.nil?
   return false if other.end.nil?
   return other.end <= high if other.exclude_end? == exclusive
   return other.end < high if exclusive
@@ -64,9 +64,20 @@ def max(low, high, exclusive)
 end
 
 def bsearch
-  unless __kind?(self.begin, "Integer") && __kind?(self.end, "Integer")
-    __refuse("bsearch needs a Range with two Integer ends", "Halve the interval in a loop.")
+  __check_bsearch
+  unless __kind?(self.begin, "Integer Nil") && __kind?(self.end, "Integer Nil")
+    __refuse("bsearch needs a Range of Integers", "Halve the interval in a loop.")
   end
-  first = self.begin
-  __bisect(size, true) { |i| yield first + i }&.+(first) if size > 0
+  # An open end is found first, by steps that double.
+  up, reach = self.end.nil?, 1
+  while up || self.begin.nil?
+    at = up ? self.begin + reach : self.end - reach
+    answer = yield at
+    return at if answer == 0
+    break if (answer.is_a?(Numeric) ? answer < 0 : !!answer) == up
+    reach *= 2
+  end
+  first = self.begin || self.end - reach
+  count = (up ? first + reach : exclude_end? ? self.end - 1 : self.end) - first + 1
+  __bisect(count, true) { |i| yield first + i }&.+(first) if count > 0
 end

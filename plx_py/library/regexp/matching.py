@@ -22,7 +22,7 @@ from plx_py.lowering.state.flow import Scope, Variable
 from plx_py.lowering.state.tables import GLOBALS, Send, table
 from plx_py.lowering.state.values import NIL, Value, boolean, compound, literal, scalar, tuple_of
 from plx_py.lowering.walk import assignment, dispatch, inline
-from plx_py.syntax import ast
+from plx_py.syntax import ast, mentions
 from plx_py.types import Kind, Type
 from plx_py.types.details import Detail
 from plx_py.types.joins import GENERAL
@@ -243,6 +243,8 @@ def _text_in(c: Context, value: Value) -> Value:
         return scalar(
             TEXT, sql("CASE WHEN jsonb_typeof($0) = 'string' THEN $0 ->> 0 END", value.expr)
         )
+    if value.kind in types.OBJECTS and "to_str" in c.derived(mentions.defined_methods):
+        raise c.refuse("a regexp does not ask an object for its to_str", hint="Call it yourself.")
     textual = value.kind in (Kind.STRING, Kind.SYMBOL, Kind.ENUM, Kind.UNTYPED)
     return convert(c, value if textual or value.type.sql == "pg_catalog.uuid" else NIL, TEXT)
 
@@ -415,6 +417,7 @@ MATCH.ruby(
     "(Integer start, Integer count)",
     "part = to_a[start, count]; part && start < 0 ? Array.new(count) { part[_1] } : part",
 )
+MATCH.ruby("values_at", "(Range range)", "to_a.values_at(range)")
 MATCH.ruby("to_s", "()", "self[0]")
 MATCH.ruby("size length", "()", "to_a.size")
 MATCH.ruby("string", "()", "pre_match + self[0] + post_match")

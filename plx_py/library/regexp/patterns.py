@@ -56,6 +56,23 @@ class Form(NamedTuple):
         return f"(?{self.flags}{'-' * bool(off)}{off}:{self.printed})"
 
     @property
+    def unwrapped(self) -> Form:
+        """Without the groups that only set flags for the whole, which Regexp#to_s takes in."""
+        from plx_py.regexp.parser import parse
+
+        source, flags = self.source, set(self.flags)
+        while group := re.match(r"\(\?([mix]*)(?:-([mix]*))?([:)])", source):
+            source, flags = source[group.end() :], (flags | set(group[1])) - set(group[2] or "")
+            if group[3] == ":":
+                try:
+                    parse(source.removesuffix(")") if source.endswith(")") else "(", "".join(flags))
+                except diagnostics.Diagnostic:
+                    return self
+                source = source[:-1]
+                break
+        return self._replace(source=source, flags="".join(f for f in _OPTIONS if f in flags))
+
+    @property
     def key(self) -> ir.Expr:
         return build.text(f"/{self.printed}/{self.flags}".replace(_HOLE, "#{}"))
 
@@ -165,7 +182,7 @@ class _Builder:
                     "cannot build a regexp from one that is chosen at run time",
                     hint="Build each of them whole, and choose afterwards.",
                 )
-            self.source += form.embedded
+            self.source += form.unwrapped.embedded
             self.plain |= {len(self.holes) + hole for hole in form.plain}
             self.holes += c.snapshot(value).slots[1:-1]
         elif value.kind in (Kind.STRING, Kind.SYMBOL, Kind.INTEGER) and known is not None:
@@ -224,6 +241,9 @@ def _from_part(c: Context, node: ast.Regex, builder: _Builder, first: int) -> Va
                 raise c.refuse("a regexp cannot hold a NUL", part, hint="Write it as \\0.")
             builder.source += part.value
             continue
+        if re.search(r"(?<!\\)(?:\\\\)*\\(?:c|C-|M-)\Z", builder.source):
+            hint = "Write the character's code, as in \\x09."
+            raise c.refuse("a control escape cannot take an interpolation", part, hint=hint)
         value = c.lower(part)
         if "o" not in node.flags and _is_chosen(value):
             return _by_pattern(c, value, partial(_going_on, c, node, builder, n))
@@ -381,7 +401,7 @@ def _spelled(regexp: Value, spell: Callable[[Form], str], *, slashes: bool) -> V
 
 _SPELLINGS: dict[str, Callable[[Form], str]] = {
     "source": lambda form: form.source,
-    "to_s": lambda form: form.embedded,
+    "to_s": lambda form: form.unwrapped.embedded,
     "inspect": lambda form: f"/{form.printed}/{form.flags}",
 }
 
@@ -405,6 +425,16 @@ def _names(c: Context, call: Send) -> Value:
     return tuple_of(*map(values.literal, names))
 
 
+@REGEXP.python("named_captures", "()")
+def _named_captures(c: Context, call: Send) -> Value:
+    names = same_groups(c, call.receiver)
+    keys = tuple(("String", name) for name in dict.fromkeys(filter(None, names)))
+    numbers = [
+        tuple_of(*(values.literal(n) for n, own in enumerate(names, 1) if own == name))
+        for _, name in keys
+    ]
+    return compound(types.shape(keys, tuple(each.type for each in numbers)), numbers)
+
+
 REGEXP.ruby("casefold?", "()", "options & 1 == 1")
 REGEXP.ruby("== eql?", "(Any other)", "other.is_a?(Regexp) && inspect == other.inspect")
-REGEXP.refuse("named_captures", "Use names, or MatchData#named_captures.")

@@ -7,3 +7,8 @@ def compare(other)
   return nil unless other.is_a?(Set)
   size <=> other.size if size < other.size ? subset?(other) : superset?(other)
 end
+
+def divide
+  __refuse("divide takes a block with one parameter", "Use chunk_while.") if __arity == 2
+  classify { |x| yield x }.values.to_set
+end

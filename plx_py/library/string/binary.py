@@ -76,6 +76,7 @@ for _name in ("<", "<=", ">", ">="):
     BYTES.sql(_name, "(Bytes other) -> Boolean", f"$0 {_name} $1")
 for _name in ("+", "include?", "index", "start_with?", "end_with?"):
     BYTES.ruby(_name, "(String text)", f"self.{_name}(text.__binary)")
+STRING.sql("__from_hex", "() -> Bytes", "decode($0, 'hex')")
 STRING.ruby("__binary", "()", RUBY("binary"))
 STRING.ranked(1).ruby("+", "(Bytes other)", "__binary + other")
 

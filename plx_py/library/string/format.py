@@ -85,6 +85,7 @@ def _malformed(c: Context, problem: str) -> diagnostics.Diagnostic:
     return c.refuse(
         f"bad format string: {problem}",
         sqlstate=diagnostics.INVALID_VALUE,
+        raises=("ArgumentError", problem) if re.search("too few|mixed|two v", problem) else None,
         hint="Each directive, such as %d, %s or %.2f, takes one argument; %% is a percent sign.",
     )
 
@@ -135,6 +136,8 @@ def _directive(c: Context, match: re.Match[str], arguments: _Arguments) -> Value
 
     letter = {"i": "d", "u": "d"}.get(match["letter"], match["letter"])
     selector = re.search(r"([1-9][0-9]*)\$|<([^>]*)>", match["flags"] + (match["name"] or ""))
+    if match["flags"].count("$") > 1:
+        raise _malformed(c, f'"{match[0]}" names two values')
     flags = re.sub(rf"[1-9][0-9]*\$|{_NAME}", "", match["flags"])
     if not re.fullmatch(r"[dxXobBfeEgGspc]|\{.*\}", letter):
         raise _malformed(c, f'"{match[0]}" is not a supported directive')

@@ -53,13 +53,26 @@ _CASE_OPTIONS = {
 }
 
 
-@STRING.python("downcase upcase capitalize swapcase", "(Symbol option)")
+_TURKIC = {
+    "upcase": 'tr("i", "İ").upcase',
+    "downcase": 'gsub("I\\u0307", "i").tr("Iİ", "ıi").downcase',
+    "capitalize": 'chr.tr("i", "İ").capitalize + from(1).to_s.downcase(:turkic)',
+    "swapcase": 'chars.map { |x| "iIİ".include?(x) ? x.tr("iIİ", "İıi") : x.swapcase }.join',
+}
+
+
+@STRING.python("downcase upcase capitalize swapcase", "(Symbol option, *Symbol more)")
 def _change_case(c: Context, call: Send) -> Value:
-    template = _CASE_OPTIONS.get((call.name, str(call.args[0].literal)))
+    options = sorted(str(arg.literal) for arg in call.args)
+    if options in (["lithuanian"], ["turkic"], ["lithuanian", "turkic"]):
+        source = _TURKIC[call.name] if "turkic" in options else call.name
+        return inline.ruby(c, source, {"self": call.receiver})
+    template = _CASE_OPTIONS.get((call.name, " ".join(options)))
     if template is None:
         raise c.refuse(
             f'this option of "{call.name}" is not supported',
-            hint="Write :ascii, or :fold for downcase, or leave the option out.",
+            hint="Write :ascii or :turkic, or :fold for downcase, or leave the option out.",
+            raises=None if "None" in options else ("ArgumentError", "invalid option"),
         )
     return dispatch.fill(c, template, types.STRING, call.receiver)
 

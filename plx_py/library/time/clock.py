@@ -85,7 +85,7 @@ def _advance(c: Context, call: Send) -> Value:
 
 
 CLOCK.refuse("to_datetime", "There is no DateTime; a Time does all that one does.")
-CLOCK.refuse("subsec sec_fraction", "Use usec.")
+CLOCK.ruby("subsec sec_fraction", "()", "usec == 0 ? 0 : Rational(usec, 1000000)")
 CLOCK.refuse("to_a", "Ask for the parts by name: year, month, day, hour, min and sec.")
 CLOCK.refuse("dst? isdst", "Compare utc_offset with that of another time of year.")
 CLOCK.refuse("cweek cwday cwyear leap? jd", "Call it on the date, as in to_date.cweek.")

@@ -9,8 +9,9 @@ from plx_py.ir import build
 from plx_py.library.time.calendar import WEEKDAYS, define_change, on_wall
 from plx_py.library.time.views import DATE
 from plx_py.lowering.state.ruby_code import RubyFile
+from plx_py.lowering.state.sharing import ANY, FROZEN, under
 from plx_py.lowering.state.tables import constant, table
-from plx_py.lowering.state.values import scalar
+from plx_py.lowering.state.values import Value
 
 RUBY = RubyFile(__file__)
 CLASS = table("Date.")
@@ -90,7 +91,8 @@ table("DateTime.").refuse(
 def _define_names(name: str, names: Sequence[str | None]) -> None:
     element = types.STRING.but(nil=None in names)
     items = tuple(build.null(ir.TEXT) if item is None else build.text(item) for item in names)
-    constant(name)(lambda _: scalar(types.array(element), ir.ArrayOf(items, f"{ir.TEXT}[]")))
+    slots, shares = (ir.ArrayOf(items, f"{ir.TEXT}[]"),), FROZEN | under(FROZEN, ANY)
+    constant(name)(lambda _: Value(types.array(element), slots, shares))
 
 
 _DAYS = [name.capitalize() for name in WEEKDAYS]

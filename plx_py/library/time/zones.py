@@ -77,7 +77,7 @@ CLOCK.refuse("time_zone", "Use zone for its abbreviation, or utc_offset.")
 _OFFSET = "String|Integer|TimeZone"
 _CIVIL = (
     "Integer year, Integer month = 1, Integer day = 1, Integer hour = 0, Integer minute = 0, "
-    "Number second = 0"
+    "Number|Rational second = 0"
 )
 
 
@@ -94,6 +94,8 @@ def _civil(c: Context, call: Send) -> Value:
     *whole, second = call.args[:6]
     if second.kind == Kind.FLOAT:
         second = fill(c, "plruby.flo_exact($0)", types.DECIMAL, second)
+    elif second.kind == Kind.RATIONAL:
+        second = c.settle(inline.ruby(c, RUBY("whole_microseconds"), {"seconds": second}))
     template = "plruby.time_civil($0, $1, $2, $3, $4, $5)"
     return fill(c, template, types.LOCAL_TIME, *whole, convert(c, second, types.DECIMAL))
 
@@ -109,12 +111,28 @@ def _new(c: Context, call: Send) -> Value:
     return _made(c, call, _zone(c, call.args[6], "time_offset_zone"))
 
 
-@CLASS.python("local mktime utc gm", f"({_CIVIL}, Integer usec = 0)")
+@CLASS.python("local mktime utc gm", f"({_CIVIL}, Number|Rational usec = nil)")
 def _local(c: Context, call: Send) -> Value:
-    time = _made(c, call, UTC if call.name in ("utc", "gm") else NIL)
-    if call.args[6].literal == 0:
-        return time
-    return inline.ruby(c, "time + usec.to_d / 1000000", {"time": time, "usec": call.args[6]})
+    usec = call.args[6]
+    if usec.kind != Kind.NIL:
+        names = {"second": call.args[5], "usec": usec}
+        call = call.but(args=[*call.args[:5], c.settle(inline.ruby(c, RUBY("second"), names))])
+    return _made(c, call, UTC if call.name in ("utc", "gm") else NIL)
+
+
+def _from_texts(c: Context, call: Send) -> Value:
+    """Ruby also takes each part as a String, and a month by its name."""
+    names = {f"part{n}": part for n, part in enumerate(call.args)}
+    parts = (f"Time.__part({name}, {n})" for n, name in enumerate(names))
+    return inline.ruby(c, f"Time.{call.name}({', '.join(parts)})", names)
+
+
+for _count in range(2, 7):
+    _parts = ", ".join(["Integer|String"] * _count)
+    CLASS.ranked(1).python("new local mktime utc gm", f"({_parts})")(_from_texts)
+CLASS.ruby("__microseconds", "(Rational seconds)", RUBY("whole_microseconds"))
+CLASS.ruby("__part", "(Integer part, Integer position)", "part")
+CLASS.ruby("__part", "(String part, Integer position)", RUBY("part"))
 
 
 @CLASS.python("at", f"(Number|Rational seconds, {_OFFSET} in: nil)")
@@ -123,8 +141,12 @@ def _at(c: Context, call: Send) -> Value:
     return in_zone(c, time, _zone(c, call.args[1], "time_offset_zone"))
 
 
-CLASS.ruby("at", f"({TIMES} time)", "time.__instant")
-CLASS.ruby("at", "(Integer seconds, Integer part, Symbol unit = :usec)", RUBY("at"))
+CLASS.ruby("at", "(Time time)", "time.__instant")
+CLASS.ruby("at", "(ZonedTime time)", RUBY("at_zoned"))
+CLASS.python("at", f"({TIMES} time, {_OFFSET} in: nil)")(
+    lambda c, call: in_zone(c, call.args[0], _zone(c, call.args[1], "time_offset_zone"))
+)
+CLASS.ruby("at", "(Integer seconds, Number|Rational part, Symbol unit = :usec)", RUBY("at"))
 CLASS.ruby(
     "days_in_month",
     "(Integer month, Integer year = Date.today.year)",

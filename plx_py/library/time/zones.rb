@@ -5,7 +5,8 @@ def at(seconds, part, unit)
     when :nsec, :nanosecond then 1000000000
     else raise ArgumentError, "unexpected unit: #{unit}"
     end
-  Time.at(seconds + part.to_d / per_second)
+  return Time.at(seconds + part.to_d / per_second) if part.is_a?(Integer)
+  Time.at(seconds + Time.__microseconds(part.to_r / per_second))
 end
 
 def parse_fields(text)
@@ -23,4 +24,25 @@ end
 
 def strptime_fields(text, pattern)
   fields = __sql("Array[BigDecimal?]?", "plruby.time_strptime_fields($0, $1)", text, pattern)
+end
+
+# ActiveSupport forgets a named zone here.
+def at_zoned(time)
+  time.__in_zone(time.utc? || time.__zone&.start_with?("<") ? time.__zone : nil)
+end
+
+def second(second, usec)
+  raise ArgumentError, "subsecx out of range" if usec < 0 || usec >= 1000000
+  second.to_i + (usec.is_a?(Integer) ? usec.to_d : usec.to_r) / 1000000
+end
+
+def whole_microseconds(seconds)
+  micros = seconds * 1000000
+  raise NotImplementedError, "a Time stops at microseconds" unless micros.denominator == 1
+  micros.to_i.to_d / 1000000
+end
+
+def part(part, position)
+  named = Date::ABBR_MONTHNAMES.index(part.capitalize) if position == 1
+  named || Integer(part, 10)
 end

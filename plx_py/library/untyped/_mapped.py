@@ -15,7 +15,7 @@ from plx_py.lowering.objects import boundary
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
-from plx_py.lowering.state.tables import Send
+from plx_py.lowering.state.tables import Send, Table, table
 from plx_py.lowering.state.values import Value, boolean, literal, scalar
 from plx_py.lowering.walk import dispatch, inline
 from plx_py.types import Kind
@@ -29,6 +29,14 @@ _OF_ADDRESSES = (
     "to_string native hton family cidr"
 ).split()
 _HOLDS = ("include?", "member?", "===")
+_WALKED = Table("Untyped")
+_WALKED.ruby(
+    "each",
+    "() {}",
+    """x, last, open = self.begin, self.end, exclude_end?
+    raise TypeError, "can't iterate from #{x.__class}" unless x.is_a?(Integer) || x.is_a?(Date)
+    while open ? x < last : x <= last do yield x; x += 1 end; self""",
+)
 _NO_ENDS = (Kind.STRING, Kind.SYMBOL, Kind.JSON, Kind.NIL, Kind.BOOLEAN)
 
 
@@ -42,6 +50,11 @@ def call_on(c: Context, call: Send) -> Value | None:
         return _of_range(c, _present(c, call))
     if name in _HOLDS and len(call.args) == 1 and call.args[0].type.sql:
         return None if call.args[0].kind in _NO_ENDS else _holds(c, dispatch.settled(c, call))
+    walks = name == "each" or name in table("Enumerable").entries
+    if walks and c.facts.knows(_IS_RANGE, model):
+        call = _present(c, call)
+        match = dispatch.find(c, [_WALKED, table("Enumerable")], call)
+        return match and dispatch.apply(c, call, match)
     as_text = name.startswith("unpack") and set(str(call.args[0].literal)) & set("aAU")
     if name in _OF_ADDRESSES or (name in OF_BYTES and not as_text):
         call = _present(c, call)

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from plx_py import types
+from plx_py import ir, types
 from plx_py.lowering.classes import printing
-from plx_py.lowering.control import variables
+from plx_py.lowering.control import branches, variables
 from plx_py.lowering.heap import contents
 from plx_py.lowering.heap.cells import region_of
 from plx_py.lowering.heap.shared import check_not_frozen
@@ -129,6 +129,9 @@ def call(c: Context, call: Send) -> Value | None:
     if receiver.kind in types.CONTENTS:
         if call.name in printing.NAMES and receiver.kind in printing.MARKERS:
             return guarded(c, call, _printed)
+        alike = [arg.kind for arg in call.args] == [receiver.kind] != [Kind.SHARED_STRING]
+        if call.name in ("==", "eql?") and alike:
+            return _equal(c, dispatch.settled(c, call))
         nested = call.name in NESTED and not call.block and receiver.kind != Kind.SHARED_STRING
         return guarded(c, call, _on_shared) if nested else _on_shared(c, call)
     if call.name in printing.NAMES:
@@ -139,6 +142,16 @@ def call(c: Context, call: Send) -> Value | None:
     if receiver.kind == Kind.JSON and call.block:
         entries = _entries([table("Enumerable")], call)
     return _with_arguments(c, call, entries, partial(dispatch.dispatch, c))
+
+
+def _equal(c: Context, call: Send) -> Value:
+    """An object equals itself, even if it contains itself or a NaN."""
+    ours, theirs = call.receiver, call.args[0]
+    compare = partial(guarded, c, call, _on_shared)
+    if region_of(c, ours.type) is not region_of(c, theirs.type):
+        return compare()
+    same = branches.cond(c, ir.Unary("IS TRUE", ir.Op("=", ours.slots[0], theirs.slots[0])))
+    return branches.choose(c, same, partial(literal, True), compare)
 
 
 def guarded(c: Context, call: Send, perform: Callable[[Context, Send], Value]) -> Value:
@@ -185,7 +198,8 @@ def _on_shared(c: Context, call: Send) -> Value:
     match = dispatch.find(c, own, call)
     if match is None and kind != Kind.SHARED_STRING:
         match = dispatch.find(c, plain, call)
-        if match is None and not call.block and dispatch.find(c, plain, call.but(block=Block())):
+        walks = not call.block and call.name != "fill"
+        if match is None and walks and dispatch.find(c, plain, call.but(block=Block())):
             return dispatch.enumerator(c, dispatch.settled(c, call))
         if match and not (match.entry.ruby or call.name in _PASSING):
             match = None

@@ -31,6 +31,7 @@ MODULES = ("Comparable", "Enumerable", "Kernel", "Math", "Forwardable", "Singlet
 TABLED = ("Object", "Comparable", "Struct", "Data", "Exception", "Proc", "Module", "Class")
 """Ruby's own classes whose methods, for the program's objects, are in a table such as `#Struct`."""
 _PARENTS = {"Integer": "Numeric", "Float": "Numeric", "BigDecimal": "Numeric", "Class": "Module"}
+_PARENTS |= {"Rational": "Numeric", "Enumerator::Lazy": "Enumerator"}
 _MIXINS = {own[0]: own[-1] for own in CLASSES.values() if own[-1] in MODULES}
 _MIXINS = {name: mixin for name, mixin in _MIXINS.items() if name not in _PARENTS}
 _MIXINS |= {"Numeric": "Comparable", "Struct": "Enumerable", "Object": "Kernel"}

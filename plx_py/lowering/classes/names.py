@@ -9,8 +9,9 @@ from plx_py.lowering.heap import origins
 from plx_py.lowering.state.context import Context, lowers, plainly
 from plx_py.lowering.state.tables import CONSTANTS, MACROS, table
 from plx_py.lowering.state.values import NIL, Value, literal
+from plx_py.lowering.walk import ruby_errors
+from plx_py.lowering.walk.defined import subject_of
 from plx_py.syntax import ast, mentions
-from plx_py.syntax.checks import unwrap
 
 
 @lowers(ast.Self, general=True)
@@ -66,9 +67,11 @@ def _described(test: Value, text: str) -> Value:
 
 @lowers(ast.Defined, general=True)
 def _defined(c: Context, node: ast.Defined, void: bool) -> Value:
-    match subject := unwrap(node.value):
+    match subject := subject_of(node):
         case ast.Global(name=name) if _is_instance(name):
             return _described(fields.has(c, fields.current(c), name), "instance-variable")
+        case ast.Global(name=name) if name in mentions.RUBYS_GLOBALS:
+            return literal("global-variable")
         case ast.Global(name=name) if name[0] == "@" or name[1].isalpha():
             text = "class variable" if name[0] == "@" else "global-variable"
             return _described(fields.has(c, fields.holder_of(c, name).value, name), text)
@@ -83,7 +86,9 @@ def _defined(c: Context, node: ast.Defined, void: bool) -> Value:
         case ast.Self():
             return literal("self")
         case ast.Call(receiver=None, args=(), name=name):
-            known = sends.defines(c, name) or name in MACROS or name in table("Kernel").entries
+            kernel = table("Kernel")
+            known = sends.defines(c, name) or name in (*MACROS, *kernel.entries, *kernel.refusals)
+            known = known or bool(ruby_errors.ruby_has("Object", name))
             return literal("method" if known else None)
     return plainly(c, node, void)
 

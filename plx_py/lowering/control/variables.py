@@ -64,7 +64,8 @@ def slot_names(name: str, type: Type) -> list[str]:
         return names + [f"{name}_index"] * (len(type.slots) - len(names))
     if type.kind == Kind.UNION:
         parts = (
-            slot_names(f"{name}_{arg.class_name.split()[0].lower()}", arg) for arg in type.args
+            slot_names(f"{name}_{arg.class_name.partition(' ')[0].lower()}", arg)
+            for arg in type.args
         )
         return [*(slot for part in parts for slot in part), f"{name}_present"]
     keys = (key[1] if isinstance(key, tuple) else key for key in type.keys or range(len(type.args)))

@@ -17,7 +17,7 @@ from plx_py.lowering.walk import dispatch
 from plx_py.queries.parameters import Argument
 from plx_py.types import Kind
 from plx_py.types.details import Declared, Detail
-from plx_py.types.sql_mapping import base_of
+from plx_py.types.sql_mapping import base_of, ruby_type
 
 _TEXTS = (Kind.STRING, Kind.SYMBOL, Kind.NEVER, Kind.NIL)
 TEXT_ARRAY = f"{ir.TEXT}[]"
@@ -65,6 +65,9 @@ def operand_of(c: Context, value: Value, *, as_list: bool = False) -> Operand:
     if value.kind == Kind.TUPLE and types.as_array(value.type).element.kind != Kind.JSON:
         value = convert(c, value, types.as_array(value.type))
     element = value.type.element if value.kind == Kind.ARRAY else None
+    if element and element.kind == Kind.RANGE and ranges.own_type(element) != ir.TEXT:
+        own = ruby_type(c.catalog.type_named(ranges.own_type(element)).type)
+        value, element = convert(c, value, types.array(own)), own
     if element and element.kind in _TEXTS:
         texts = convert(c, value, types.array(types.STRING.or_nil))
         return Operand(texts.expr, TEXT_ARRAY, "Array", True)
@@ -103,6 +106,8 @@ def as_type(c: Context, operand: Operand, wanted: SqlType) -> ir.Expr:
         )
     if own.endswith("[]") and wanted.builtin in ("json", "jsonb"):
         expr, own = build.builtin("to_jsonb", expr), ir.JSONB
+    if own.endswith("range[]") and wanted.kind == "multirange":
+        return build.helper("range_union", expr, build.null(wanted.sql), type=wanted.sql)
     if own == ir.TEXT and wanted.sql == ir.BYTEA:
         return bytes_of(c, Value(types.STRING.but(origin=operand.origin), (expr,)))
     if operand.kind == Kind.FLOAT and wanted.sql == ir.NUMERIC:

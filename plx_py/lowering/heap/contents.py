@@ -14,6 +14,10 @@ from plx_py.lowering.state.convert import unless_nil as nil_like
 from plx_py.lowering.state.values import Value
 from plx_py.types import Kind, Type
 
+_FROZEN_CONSTANTS = [
+    f"Date::{short}{unit}NAMES" for short in ("", "ABBR_") for unit in ("DAY", "MONTH")
+]
+
 
 def _text(shared: Shared) -> ir.Expr:
     return ir.Index(shared.region.variable("text", f"{ir.TEXT}[]"), shared.handle)
@@ -82,7 +86,7 @@ def _onto_heap(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     def allocate(content: Value) -> Value:
         shared = new(c, region, content)
         if value.shares >= sharing.FROZEN and (
-            value.kind == Kind.STRING or c.mentions("frozen?", "FrozenError")
+            value.kind == Kind.STRING or c.mentions("frozen?", "FrozenError", *_FROZEN_CONSTANTS)
         ):
             region.flag(c, "frozen")
             c.assign(shared.frozen, build.TRUE)

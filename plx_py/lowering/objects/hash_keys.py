@@ -69,7 +69,9 @@ def canonical(c: Context, value: Value) -> ir.Expr:
         text = build.typed(build.helper("any_key", build.classed(value.expr)))
         return build.coalesce(text, build.text("null"))
     value = c.settle(value if value.kind in _CANONICAL else boundary.unwrapped(c, value))
-    if value.kind in _CANONICAL:
+    if value.kind == Kind.RATIONAL and value.type.sql:  # As one with two terms is spelled.
+        text = sql("'Rational(' || $0::text || ',1)'", value.expr)
+    elif value.kind in _CANONICAL:
         text = sql(_CANONICAL[value.kind], value.expr)
     elif value.type.sql:
         text = sql(_CANONICAL[Kind.STRING], ir.Cast(value.expr, ir.TEXT))

@@ -11,7 +11,7 @@ from plx_py.ir import build
 from plx_py.lowering.control import variables
 from plx_py.lowering.objects import rows
 from plx_py.lowering.state import sharing
-from plx_py.lowering.state.context import Change, Context
+from plx_py.lowering.state.context import Change, Context, Outgrown
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Stale, Variable, in_order
@@ -38,6 +38,10 @@ def mutating(
     push. `stores` lists the values that go into it, each with its key or `ANY`. `displaces` is the
     key, or `ANY`, of the parts that are replaced, removed or moved.
     """
+    if receiver.place and any(_holds(value, receiver.place.root) for _, value in stores):
+        if not c.general:
+            raise Outgrown
+        c.facts.learn(variables.NEVER_IN_PLACE)
     if c.general:
         receiver = c.general.claim(c, receiver)
         holds = holds and c.general.bounded(c, holds)
@@ -58,6 +62,12 @@ def mutating(
         target.place = place
         yield target
     _spread(c, receiver, place, stores, displaces)
+
+
+def _holds(value: Value, root: Variable) -> bool:
+    """Whether storing a value into a variable's collection would close a circle."""
+    own = root.authored and value.kind not in (Kind.STRING, Kind.JSON)
+    return own and any(other is root and not theirs for _, other, theirs in value.shares)
 
 
 def current(c: Context, target: Value) -> Value:

@@ -12,6 +12,7 @@ from plx_py.ir import build, errors
 from plx_py.ir.template import template
 from plx_py.lowering.control import branches, variables
 from plx_py.lowering.objects import erasure
+from plx_py.lowering.state import sharing
 from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context, Outgrown
 from plx_py.lowering.state.convert import convert
@@ -40,6 +41,7 @@ _NOT_RESTORED: Fact[Hashable] = Fact()
 """The call at this site is refused on the restored value of an erased operand."""
 STEPPED: Fact[()] = Fact()
 """The body takes values from an Enumerator one by one, so each needs a cursor."""
+_NO_ENUMERATOR = ("sub", "sub!", "fill", "catch")
 _CURSOR = "cursor"
 _PRINTING = (
     "to_s",
@@ -108,6 +110,8 @@ def by_tables(c: Context, call: Send) -> Value:
         return _with_opaque(c, call, 1)
     if receiver.type.mixed and call.name in _PRINTING:
         check_class_kept(c, receiver)
+    if call.name[1:].endswith("!") and receiver.shares >= sharing.FROZEN and call.name != "try!":
+        raise c.refuse("cannot change an object that may be frozen", hint="Change a .dup of it.")
     modern = MODERN[call.name].get(receiver.kind) if call.name in MODERN else None
     if modern and c.is_modern and (value := modern(c, call)) is not None:
         return value
@@ -207,6 +211,7 @@ def not_nil(c: Context, value: Value, error: str, message: str) -> Value:
     if (
         len(value.slots) == 1
         and not value.type.indirect
+        and value.type.mapped != Kind.RANGE
         and value.kind
         not in (
             *types.ROWS,
@@ -483,9 +488,13 @@ def without_entry(c: Context, call: Send, tables: list[Table]) -> Value:
     entries = [entry for each in tables for entry in each.entries.get(call.name, ())]
     if call.splat and entries and c.general:
         return splats.spread(c, call, entries)
-    if call.block is None and find(c, tables[:-1], call.but(block=Block())):
+    walks = call.block is None and call.name not in _NO_ENUMERATOR
+    if walks and find(c, tables[:-1], call.but(block=Block())):
         call = settled(c, call)
         call.receiver = c.settle(not_nil(c, call.receiver, "NoMethodError", call.name))
+        check = call.but(name=f"__check_{call.name}", void=True)
+        if match := find(c, tables, check):  # What Ruby checks before it has the block.
+            c.discard(apply(c, check, match))
         return enumerator(c, call)
     if receiver.kind == Kind.NIL:
         settled(c, call)

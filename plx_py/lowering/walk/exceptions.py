@@ -10,7 +10,7 @@ from plx_py.frozen import frozen
 from plx_py.ir import build, errors
 from plx_py.lowering.control import branches, jumps, loops, variables
 from plx_py.lowering.state import flow
-from plx_py.lowering.state.context import Arm, Context, lowers
+from plx_py.lowering.state.context import Arm, Context, Lasting, lowers
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.flow import Env, Variable
@@ -184,7 +184,12 @@ def _with(c: Context, error: Variable, handle: Callable[[Value], Value]) -> Valu
 def _classes(c: Context, clause: ast.Rescue) -> list[Value]:
     found = []
     for node in clause.classes:
+        mark = len(c.written)
         value = lower_spreading(c, node)
+        calls = any(isinstance(each, ast.Call) for each in ast.descendants(node))
+        if calls and any(v.kind != "temp" or isinstance(v, Lasting) for v in c.written[mark:]):
+            hint = "Name the classes, or keep them in a constant."
+            raise c.refuse("the classes of a rescue cannot have effects", node, hint=hint)
         for named in members(c, value) if value.kind == Kind.TUPLE else [value]:
             own = isinstance(named.type.detail, Nominal)
             if named.kind != Kind.CLASS or not (own or named.type.name in errors.CLASSES):
@@ -194,6 +199,9 @@ def _classes(c: Context, clause: ast.Rescue) -> list[Value]:
                     sqlstate=diagnostics.TYPE_MISMATCH,
                     hint="Name one such as ArgumentError or PG::UniqueViolation.",
                 )
+            if own and "===" in c.derived(mentions.class_methods):
+                hint = "Rescue StandardError, and test the error in the clause."
+                raise c.refuse("rescue does not ask a class's own ===", node, hint=hint)
             found.append(named)
     return found or [class_value("StandardError")]
 

@@ -31,13 +31,13 @@ from plx_py.lowering.state.values import (
 from plx_py.lowering.walk import assignment, by_class, in_place, inline, partly_stale
 from plx_py.lowering.walk.dispatch import send
 from plx_py.lowering.walk.hints import hint_for
-from plx_py.syntax import ast, rewrites
-from plx_py.syntax.checks import unwrap
+from plx_py.syntax import ast, mentions, rewrites
 from plx_py.types import Kind
 
 CORE_CLASSES = {"Object", "NilClass", "TrueClass", "FalseClass", "Comparable", "Enumerable", "Proc"}
 CORE_CLASSES |= {"Integer", "Float", "Numeric", "BigDecimal", "String", "Symbol", "Date", "Time"}
-CORE_CLASSES |= {"Array", "Hash", "Set", "Range", "Regexp", "MatchData"}
+CORE_CLASSES |= {"Array", "Hash", "Set", "Range", "Regexp", "MatchData", "Rational"}
+CORE_CLASSES |= {"Enumerator::Lazy"}
 _NO_SYSTEM = "There are no files, threads or gems here; use your own classes, rows and SQL."
 _UNSUPPORTED_CLASSES = {"IO", "Dir", "ENV", "Thread", "Mutex", "Marshal"}
 _UNSUPPORTED_CLASSES |= {"STDOUT", "STDERR", "STDIN", "Net::HTTP", "Rails", "ActiveRecord::Base"}
@@ -188,6 +188,10 @@ def _number_table(c: Context, keys: list[Value], values: list[Value]) -> Value:
 def _range(c: Context, node: ast.Range, void: bool) -> Value:
     nothing = ast.Constant(node.start, node.end, None)
     low, high = operands.lower_all(c, (node.low or nothing, node.high or nothing))
+    untyped = {low.kind, high.kind} - {Kind.NIL} == {Kind.UNTYPED}
+    if untyped and node in c.derived(mentions.ranges_never_counted):
+        ends = (c.snapshot(low), c.snapshot(high), literal(node.exclusive))
+        return compound(types.range_of(low.type, high.type), ends)
     return range_value(c, low, high, literal(node.exclusive))
 
 
@@ -291,21 +295,6 @@ def _global(c: Context, node: ast.Global, void: bool) -> Value:
     raise c.refuse(
         f"{node.name} is not supported",
         hint=hint_for(node.name) or "Use a local variable; keep state between calls in a table.",
-    )
-
-
-@lowers(ast.Defined)
-def _defined(c: Context, node: ast.Defined, void: bool) -> Value:
-    subject = unwrap(node.value)
-    if isinstance(subject, ast.Local):
-        return literal("local-variable")
-    if isinstance(subject, ast.Yield):
-        return literal("yield" if c.frame.block else None)
-    if isinstance(subject, ast.Const) and is_class(subject.name):
-        return literal("constant")
-    raise c.refuse(
-        "defined? takes only a local variable, a class or yield",
-        hint="Other names are checked at CREATE; test for nil, or with key?.",
     )
 
 

@@ -11,7 +11,7 @@ from plx_py.ir import build
 from plx_py.lowering.control import branches, variables
 from plx_py.lowering.objects import rows
 from plx_py.lowering.state.blocks import Arguments, Block
-from plx_py.lowering.state.context import Context
+from plx_py.lowering.state.context import Context, Outgrown
 from plx_py.lowering.state.flow import Scope, Variable
 from plx_py.lowering.state.values import NIL, Value, compound, literal, members, symbol
 from plx_py.lowering.walk import assignment, dispatch, inline, splats
@@ -41,9 +41,13 @@ def bind(
 ) -> None:
     """`strict` parameters, those of a method or a lambda, count their arguments. `block` is for
     the `&name` of a lambda, where a method's is its frame's."""
+    if strict:  # The comma of `|a, |` only makes a block take an Array apart.
+        params = [p for p in params if p.kind != "rest" or p.name or p.end > p.start]
     if params and params[-1].kind == "block" and c.frame.scope is not c.frame.method_scope:
+        if not c.general:
+            raise Outgrown
         bind(c, params[:-1], given, strict=strict)
-        _bind_one(c, params[-1], c.general.kept(c, block) if block and c.general else NIL)
+        _bind_one(c, params[-1], c.general.kept(c, block) if block else NIL)
         return
     args, keywords, direct = list(given.values), given.keywords, given.direct
     named: dict[object, Value] = {}

@@ -40,6 +40,11 @@ def ruby_has(owner: str, name: str) -> bool | None:
     return (name in known[owner] or name in known["Object"]) if owner in known else None
 
 
+def has_constant(path: str) -> bool:
+    """Whether Ruby with ActiveSupport has the first name of a constant's path."""
+    return path.partition("::")[0] in _methods()["::"]
+
+
 def of_missing(type: Type, name: str) -> tuple[str, str] | None:
     owner = class_name(type)
     if type.kind == Kind.NIL:

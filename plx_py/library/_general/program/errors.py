@@ -15,7 +15,7 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.facts import Fact
 from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, macro, table
-from plx_py.lowering.state.values import NIL, Value, tuple_of
+from plx_py.lowering.state.values import NIL, Value, literal, tuple_of
 from plx_py.lowering.walk import by_class, calls, dispatch, exceptions, inline
 from plx_py.syntax import ast
 from plx_py.types import Kind
@@ -54,16 +54,37 @@ EXCEPTION.refuse(
 
 @macro("raise fail", general=True)
 def _lower_raise(c: Context, node: ast.Call, void: bool) -> Value:
+    cause = c.frame.rescued if node.args and c.mentions("cause") else None
+    if (written := _cause_of(node)) is not None:
+        rest = c.rewritten(node, _without_cause)
+        assert isinstance(rest, ast.Call)
+        node, cause = rest, c.snapshot(c.lower(written))
+        inline.ruby(c, RUBY("check_cause"), {"cause": cause, "alone": literal(not rest.args)})
     first = node.args[0] if node.args else None
     if isinstance(first, ast.Hash):
         return plain.raise_as_written(c, node, None)
     subject = c.lower(first) if first else c.frame.rescued or NIL
-    return by_class.split(c, subject, partial(_raise, c, node), void=True)
+    return by_class.split(c, subject, partial(_raise, c, node, cause), void=True)
 
 
-def _raise(c: Context, node: ast.Call, subject: Value) -> Value:
+def _cause_of(node: ast.Call) -> ast.Node | None:
+    last = node.args[-1] if node.args else None
+    pairs = last.pairs if isinstance(last, ast.Hash) and not last.braces else ()
+    return next(
+        (v for key, v in pairs if key and ast.written_key(key) == ("Symbol", "cause")), None
+    )
+
+
+def _without_cause(node: ast.Call) -> ast.Node:
+    *args, last = node.args
+    assert isinstance(last, ast.Hash)
+    pairs = tuple(pair for pair in last.pairs if pair[1] is not _cause_of(node))
+    return replace(node, args=(*args, *[replace(last, pairs=pairs)] * bool(pairs)))
+
+
+def _raise(c: Context, node: ast.Call, cause: Value | None, subject: Value) -> Value:
     if not node.args and subject.kind == Kind.NIL:
-        c.fail("RuntimeError", "unhandled exception")
+        c.fail("RuntimeError", "")
     if subject.kind == Kind.NIL:
         c.fail("TypeError", "exception class/object expected")
     if not is_own(subject.type):
@@ -85,8 +106,8 @@ def _raise(c: Context, node: ast.Call, subject: Value) -> Value:
         subject = c.settle(
             dispatch.dispatch(c, call.but(name="new" if made else "exception", own=True))
         )
-    if node.args and c.mentions("cause") and c.frame.rescued:
-        _note_cause(c, subject, c.frame.rescued)
+    if cause and cause.slots:
+        _note_cause(c, subject, cause)
     return raising.raise_object(c, subject)
 
 

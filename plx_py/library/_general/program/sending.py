@@ -178,7 +178,9 @@ def _to_enum(c: Context, call: Send) -> Value:
             f"{call.name} needs a literal name, and plain arguments", hint="Write to_enum(:each)."
         )
     call = dispatch.settled(c, call)
-    return dispatch.enumerator(c, Send(name, call.receiver, call.args[1:]))
+    kept = dispatch.enumerator(c, Send(name, call.receiver, call.args[1:]))
+    kept = dispatch.send(c, c.settle(kept), "__without_size", block=call.block)
+    return dispatch.send(c, kept, "lazy") if call.receiver.kind == Kind.LAZY else kept
 
 
 @table("Kernel").python("__method__", "()")

@@ -48,8 +48,14 @@ def define(c: Context, call: Send) -> Value:
     options = _named(c, args.pop()) if call.keywords else {}
     klass = declarations.new_class(c, c.site(), "", parent)
     klass.members = tuple(names_in(c, args))
-    keywords = options.get("keyword_init", NIL).literal
-    klass.by_keywords = None if keywords is None else bool(keywords)
+    if twice := next((name for name in klass.members if klass.members.count(name) > 1), None):
+        raise parameters.bad_arguments(c, f"duplicate member: {twice}")
+    if args and args[0].kind != Kind.SYMBOL and parent.name == "Struct" and args[0].literal:
+        raise c.refuse("Struct.new takes Symbols", hint="Name the class by assigning a constant.")
+    keywords = options.get("keyword_init", NIL)
+    if keywords.kind == Kind.BOOLEAN and keywords.literal is None:
+        raise c.refuse("keyword_init needs a literal true or false")
+    klass.by_keywords = None if keywords.kind == Kind.NIL else keywords.literal is not False
     for name in klass.members:
         declarations.install(c, klass, name, Method(name, klass, reader(field(name))))
         if parent.name == "Struct":
@@ -170,7 +176,8 @@ for _table in (STRUCT, DATA):
     _table.ruby("to_h", "()", "__pairs")
     _table.ruby("to_h", "() {}", "__pairs.to_h { |name, value| yield name, value }")
     _table.ruby("deconstruct", "()", "__pairs.values")
-    _table.ruby("deconstruct_keys", "(Any names)", "__pairs")
+    _table.ruby("deconstruct_keys", "(Any names)", RUBY("deconstruct_keys"))
+    _table.python("__for_pattern?", "()")(lambda c, _: literal(not c.mentions("deconstruct_keys")))
 
 
 @DATA.python("== eql?", "(Any other)")
@@ -238,6 +245,7 @@ STRUCT.ruby("size length", "()", "__pairs.size")
 STRUCT.ruby("each", "() {}", "__pairs.each_value { |value| yield value }; self")
 STRUCT.ruby("each_pair", "() {}", "__pairs.each { |name, value| yield [name, value] }; self")
 STRUCT.ruby("values_at", "(*Integer indexes)", "indexes.map { |i| self[i] }")
+STRUCT.ruby("values_at", "(Range range)", "to_a.values_at(range)")
 STRUCT.python("dig", "(Any key, *Any keys)")(dig)
 
 

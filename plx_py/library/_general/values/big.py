@@ -27,6 +27,7 @@ _ARITHMETIC = {
     "%": "plruby.dec_mod($0, $1)",
     "**": "plruby.big_pow($0, $1)",
 }
+_EXACT = "CASE WHEN abs($0) < 'Infinity' THEN plruby.flo_exact($0) ELSE $0::numeric END"
 _BITS = ("&", "|", "^")
 
 
@@ -98,7 +99,7 @@ def _operator(c: Context, call: Send) -> Value | None:
 def _beside_float(c: Context, call: Send) -> Value:
     """Ruby compares them exactly."""
     a, b = (
-        dispatch.fill(c, "plruby.flo_exact($0)", types.DECIMAL.but(nil=v.type.nil), v)
+        dispatch.fill(c, _EXACT, types.DECIMAL.but(nil=v.type.nil), v)
         if v.kind == Kind.FLOAT
         else _as_decimal(v)
         for v in (call.receiver, call.args[0])
@@ -141,7 +142,7 @@ for _names, _body in {
     "eql?": "other.is_a?(Integer) && self == other",
     "<<": "other < 0 ? self / 2.__big**-other : self * 2.__big**other",
     ">>": "self << -other",
-    "[]": "other < 0 ? 0 : (self >> other) % 2",
+    "[]": "other < 0 ? 0 : (self >> other.to_i) % 2",
 }.items():
     BIG.ruby(_names, "(Any other)", _body)
 BIG.ruby("between?", "(Any low, Any high)", "self >= low && self <= high")

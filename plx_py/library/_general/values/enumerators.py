@@ -14,8 +14,8 @@ from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.facts import Note
 from plx_py.lowering.state.tables import Send, table
-from plx_py.lowering.state.values import Value, compound
-from plx_py.lowering.walk import calls, dispatch
+from plx_py.lowering.state.values import NIL, Value, compound
+from plx_py.lowering.walk import calls, dispatch, parameters
 from plx_py.types import Kind
 from plx_py.types.details import Detail
 
@@ -38,9 +38,8 @@ def _new(c: Context, call: Send) -> Value | None:
         else call.receiver.type.name
     )
     if name == "Enumerator" and call.block:
-        return dispatch.enumerator(
-            c, Send("__generate", call.receiver, [closures.kept(c, call.block)])
-        )
+        args = [closures.kept(c, call.block), c.snapshot(call.args[0]) if call.args else NIL]
+        return dispatch.enumerator(c, Send("__generate", call.receiver, args))
     return (
         hashes.new_hash(c, call)
         if name == "Hash" and len(call.args) + bool(call.block) == 1
@@ -48,7 +47,7 @@ def _new(c: Context, call: Send) -> Value | None:
     )
 
 
-@table("Enumerator.").python("__generate", "(Any source) {}")
+@table("Enumerator.").python("__generate", "(Any source, Any size) {}", keeps="source size")
 def _generate(c: Context, call: Send) -> Value:
     site = _Site(c.site())
     c.notes(_BLOCKS)[site] = call.yields
@@ -60,6 +59,8 @@ def _generate(c: Context, call: Send) -> Value:
 @YIELDER.raw("<< yield call __yield")
 def _give(c: Context, call: Send) -> Value:
     block = c.notes(_BLOCKS)[call.receiver.type.detail]
+    if call.name == "<<" and len(call.args) != 1:
+        raise parameters.wrong_count(c, len(call.args), 1, 1)
     value = calls.yield_to(c, block, call)
     if call.name == "<<":
         c.discard(value)
@@ -67,3 +68,8 @@ def _give(c: Context, call: Send) -> Value:
 
 
 YIELDER.ruby("to_proc", "()", "self")
+table("Enumerator::Lazy.").ruby(
+    "new",
+    "(Any source, Any size = nil) {}",
+    "Enumerator.new(size) { |out| source.each { |x| yield out, x } }.lazy",
+)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from plx_py import ir, types
-from plx_py.library.enumerable import updates
+from plx_py.library.enumerable import updates, walking
 from plx_py.lowering.classes import closures, instances
 from plx_py.lowering.classes.lookup import first
 from plx_py.lowering.classes.model import classes_of
@@ -136,6 +136,7 @@ def _column(c: Context, call: Send) -> Value:
 @HASH.python("each each_pair", "() {}")
 @SET.python("each", "() {}")
 def _each(c: Context, call: Send) -> Value:
+    walking.check(c, call)
     shared, line = opened(c, call.receiver), c.line
     region, entry = shared.region, c.temp(ir.INTEGER, "entry")
     additions = c.freeze(shared("additions"), ir.INTEGER, "additions")

@@ -24,6 +24,7 @@ from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send
 from plx_py.lowering.state.values import Value, boolean, is_nil, literal
 from plx_py.lowering.walk import by_class, dispatch, inline
+from plx_py.syntax import ast, mentions
 from plx_py.types import Kind, Type, unions
 
 RUBY = RubyFile(__file__)
@@ -36,6 +37,7 @@ _ALIKE = (
     (Kind.DATE, Kind.TIME, Kind.ZONED_TIME),
     (Kind.STRING, Kind.SHARED_STRING, Kind.SYMBOL, Kind.ENUM, Kind.OTHER),
 )
+_FREEZING = ("keys", "each_key", "string")
 _OPEN = (Kind.JSON, Kind.UNTYPED, Kind.CLASS, Kind.ERROR_CLASS, *types.ROWS)
 
 
@@ -54,12 +56,37 @@ def _handle(c: Context, value: Value) -> Value | None:
     )
 
 
+def _check_not_interned(
+    c: Context, value: Value, names: tuple[str, ...], *, literals: bool
+) -> None:
+    """Ruby freezes and reuses some Strings of its own accord, which are copies here."""
+    if value.type.class_name != "String" or c.frame.scope.library:
+        return
+    nodes = ast.descendants(c.unit.program)
+    made = any(
+        isinstance(node, ast.Defined)
+        or (
+            isinstance(node, ast.Call)
+            and node.name == "name"
+            and isinstance(node.receiver, ast.Sym)
+        )
+        for node in nodes
+    )
+    if made or c.mentions(*names) or (literals and c.derived(mentions.frozen_twice)):
+        raise c.refuse(
+            "cannot tell whether this String is one that Ruby has frozen and reused",
+            hint="Compare values, with ==, and .dup a String before you change it.",
+        )
+
+
 @ANY.python("equal? __identical?", "(Any other)", nil=True)
 def _identical(c: Context, call: Send) -> Value:
     def same(other: Value) -> Value:
         ours = call.receiver
         if ours.kind in _IMMEDIATE or other.kind in _IMMEDIATE:
             dynamic = {ours.kind, other.kind} & {Kind.JSON, Kind.UNTYPED}
+            if ours.kind == other.kind == Kind.FLOAT:
+                return inline.ruby(c, RUBY("same_float"), {"a": ours, "b": other})
             return (
                 dispatch.send(c, ours, "eql?", other)
                 if ours.kind == other.kind or dynamic
@@ -74,6 +101,7 @@ def _identical(c: Context, call: Send) -> Value:
             and Kind.JSON not in (ours.kind, other.kind)
         ):
             return literal(False)
+        _check_not_interned(c, ours, (*_FREEZING, "-@", "dedup"), literals=True)
         a, b = _handle(c, ours), _handle(c, other)
         if a is None or b is None:
             return boolean(c.temp(ir.BOOLEAN))
@@ -121,8 +149,11 @@ def _freeze(c: Context, call: Send) -> Value:
 @ANY.python("frozen?", "()", nil=True)
 def _frozen(c: Context, call: Send) -> Value:
     value = call.receiver
+    if value.kind == Kind.RANGE and c.mentions("dup"):
+        raise c.refuse("cannot tell whether this Range is a copy", hint="A Range never changes.")
     if value.kind in _ALWAYS_FROZEN:
         return literal(True)
+    _check_not_interned(c, value, _FREEZING, literals=False)
     if value.kind in types.OBJECTS:
         return fields.flag(c, value, fields.FROZEN)
     handle = _handle(c, value)
@@ -178,9 +209,11 @@ def _coerce(c: Context, call: Send) -> Value | None:
         return None
     if not all("coerce" in lookup.own_methods(each) for each in classes_of(c, call.args[0].type)):
         return None
-    return inline.ruby(
-        c, f"a, b = other.coerce(number); a {call.name} b", {"number": ours, "other": call.args[0]}
+    check = (
+        'raise TypeError, "coerce must return [x, y]" unless pair.is_a?(Array) && pair.size == 2'
     )
+    source = f"pair = other.coerce(number); {check}; a, b = pair; a {call.name} b"
+    return inline.ruby(c, source, {"number": ours, "other": call.args[0]})
 
 
 @first("deep_dup")
@@ -203,6 +236,8 @@ def _deep_dup(c: Context, call: Send) -> Value | None:
 def _hash(c: Context, call: Send) -> Value:
     """Ruby's is different in each process, so only its equalities count."""
     value = call.receiver
+    if value.kind == Kind.ENUMERATOR:
+        raise c.refuse("an Enumerator has no hash", hint="Call to_a first.")
     if value.kind in types.OBJECTS:
         text = instances.by_each_class(c, value, partial(_own_key, c)).expr
     else:

@@ -14,3 +14,8 @@ def interned(seen, key)
   alike << yield(key) if n.nil?
   "##{code}.#{n || alike.size - 1}"
 end
+
+def same_float(a, b)
+  raise NotImplementedError, "cannot tell whether two NaNs are one object" if a.nan? && b.nan?
+  a == b
+end
