@@ -216,7 +216,8 @@ BEGIN
   THEN
     RETURN value;
   ELSIF plruby.any_class(value) = 'Array' AND plruby.any_class(model) = 'Array' THEN
-    RETURN plruby.parsed(plruby.printed(value), model);  -- Reading the text raises where a cast would round.
+    -- Reading the text raises where a cast would round.
+    RETURN plruby.parsed(NULLIF(plruby.printed(value), ''), model);
   END IF;
   RETURN plruby.any_wrong_type(value, model);
 END

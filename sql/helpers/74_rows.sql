@@ -65,6 +65,20 @@ BEGIN
 END
 $$;
 
+-- As type_class, but an Array that JSON holds as it is counts as JSON.
+CREATE OR REPLACE FUNCTION plruby.column_class(type oid) RETURNS text
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 20 AS $$
+DECLARE
+  class CONSTANT pg_catalog.text := plruby.type_class(type);
+BEGIN
+  IF class = 'Array' AND (SELECT plruby.type_class(t.typelem) FROM pg_catalog.pg_type t WHERE t.oid = $1)
+      IN ('Integer', 'String', 'Boolean', 'JSON', 'Row', 'Hash') THEN
+    RETURN 'JSON';
+  END IF;
+  RETURN class;
+END
+$$;
+
 -- The Ruby class of a row's column, or NULL. A record without a name tells its types only in its
 -- binary form: a count, and then each column's type, length and content.
 CREATE OR REPLACE FUNCTION plruby.row_class(whole anyelement, name text) RETURNS text
@@ -75,14 +89,14 @@ DECLARE
   key pg_catalog.text;
 BEGIN
   IF pg_catalog.pg_typeof(whole) <> 'pg_catalog.record'::pg_catalog.regtype THEN
-    RETURN (SELECT plruby.type_class(a.atttypid)
+    RETURN (SELECT plruby.column_class(a.atttypid)
       FROM pg_catalog.pg_type t JOIN pg_catalog.pg_attribute a ON a.attrelid = t.typrelid
       WHERE t.oid = pg_catalog.pg_typeof($1) AND a.attname = $2::pg_catalog.name);
   END IF;
   sent := pg_catalog.record_send(whole);
   FOR key IN SELECT pg_catalog.json_object_keys(pg_catalog.to_json($1)) LOOP
     IF key = name COLLATE "C" THEN
-      RETURN plruby.type_class(plruby.bytes_number(pg_catalog.substr(sent, at, 4), true, false)::pg_catalog.oid);
+      RETURN plruby.column_class(plruby.bytes_number(pg_catalog.substr(sent, at, 4), true, false)::pg_catalog.oid);
     END IF;
     at := at + 8 + GREATEST(plruby.bytes_number(pg_catalog.substr(sent, at + 4, 4), true, true), 0);
   END LOOP;

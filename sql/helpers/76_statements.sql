@@ -1,6 +1,7 @@
 -- Dynamic SQL, joined from `pieces` with a constant for each item between them. An item is a
--- String ('s' in `kinds`), an Array of them ('a') or JSON ('j'). Where its spelling depends on the
--- type that its place wants, the server is asked for that. `types` are those of $1, $2 and so on.
+-- String ('s' in `kinds`), an Array of them ('a'), JSON ('j') or the text of a bytea ('b'). Where
+-- its spelling depends on the type that its place wants, the server is asked for that. `types` are
+-- those of $1, $2 and so on.
 CREATE OR REPLACE FUNCTION plruby.sql_text(pieces text[], items jsonb[], kinds text, types text[])
 RETURNS text LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
@@ -42,7 +43,7 @@ BEGIN
         spelling := plruby.any_texts(item);
       ELSIF class = 'Hash' AND pg_catalog.jsonb_typeof(item) = 'object' THEN
         spelling := plruby.hstore_text(item);
-      ELSIF class = 'Bytes' THEN
+      ELSIF class = 'Bytes' AND kind <> 'b' THEN
         spelling := plruby.any_spelled(spelling, NULL::pg_catalog.bytea);
       END IF;
     END IF;

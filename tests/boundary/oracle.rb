@@ -9,7 +9,8 @@ class Row < ActiveRecord::Base
   # Active Record has no multiranges, so each range in one is read by itself.
   def value
     return v unless v && self.class.columns_hash["v"].sql_type == "int4multirange"
-    v.scan(/\[[^)]*\)/).map { self.class.connection.send(:type_map).lookup("int4range").deserialize(_1) }
+    range = ActiveRecord::ConnectionAdapters::PostgreSQL::OID::Range.new(ActiveModel::Type::Integer.new)
+    v.scan(/\[[^)]*\)/).map { range.deserialize(_1) }
   end
 end
 

@@ -117,11 +117,8 @@ def outcomes(db, draw, ids, signature, body, call):
 def as_active_record(db, probes):
     command = ["ruby", "-W0", "-EUTF-8", Path(__file__).with_name("oracle.rb"), db.name]
     environment = {**os.environ, "TZ": "UTC"}
-    done = subprocess.run(
-        command, input=json.dumps(probes), text=True, capture_output=True, env=environment
-    )
-    assert done.returncode == 0, done.stderr
-    return {int(id): said for id, said in json.loads(done.stdout).items()}
+    output = subprocess.check_output(command, input=json.dumps(probes), text=True, env=environment)
+    return {int(id): said for id, said in json.loads(output).items()}
 
 
 @pytest.mark.parametrize("column", COLUMNS, ids=lambda column: column.type)

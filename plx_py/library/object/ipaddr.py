@@ -7,8 +7,8 @@ from plx_py.ir import build
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert, converts
 from plx_py.lowering.state.ruby_code import RubyFile
-from plx_py.lowering.state.tables import table
-from plx_py.lowering.state.values import Value
+from plx_py.lowering.state.tables import constant, table
+from plx_py.lowering.state.values import Value, literal
 from plx_py.types import Type
 
 RUBY = RubyFile(__file__)
@@ -23,6 +23,10 @@ _NETWORKS = {
 _OWN, _OTHER = _ADDRESS.format("$0"), _ADDRESS.format("$1")
 
 table("IPAddr.").sql("new", "(String address) -> IPAddr", "plruby.ip_parse($0)")
+table("IPAddr.").ruby("new", "(Integer number, Integer family)", RUBY("of_number"))
+table("IPAddr.").ruby("new_ntoh", "(Bytes bytes)", RUBY("of_bytes"))
+constant("Socket::AF_INET")(lambda _: literal(2))
+constant("Socket::AF_INET6")(lambda _: literal(10))
 for _name, _networks in _NETWORKS.items():
     IP.sql(f"__{_name}", "() -> Boolean", " OR ".join(f"{_OWN} <<= '{n}'" for n in _networks))
     IP.ruby(_name, "()", f"__{_name} || (__modern? && native.__{_name})")

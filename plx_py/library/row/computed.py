@@ -51,7 +51,7 @@ def _classes(c: Context, row: Value, name: Value) -> tuple[ir.Expr, set[str | No
         known = {key: ruby_type(type) for key, type in fields if type}
     else:
         asked = build.typed(build.helper("row_class", row.expr, name.expr))
-        return asked, {*_FROM_TEXT, *_OTHERS, "Float"}
+        return asked, {*_FROM_TEXT, *_OTHERS, "Float", "Array"}
     if row.kind != Kind.ROW or rows.has_whole(row.type):
         rows.check_columns(c, convert(c, row, types.JSON).expr, list(known))
     classes = {key: _class_of(type) for key, type in known.items()}
@@ -73,6 +73,10 @@ def _read(c: Context, call: Send) -> Value:
     if not c.general:
         raise Outgrown
     found = c.freeze(build.case(ir.Unary("IS NOT NULL", json.expr), asked), ir.TEXT, "class")
+    if "Range" in possible:
+        absent = sql("""($0 = 'Range' AND $1 = '"empty"') IS TRUE""", found, json.expr)
+        json = c.snapshot(json.but(slots=(build.case(build.negate(absent), json.expr),)))
+        found = c.freeze(build.case(ir.Unary("IS NOT NULL", json.expr), found), ir.TEXT, "class")
     text = sql("$0 #>> '{}'", json.expr)
 
     def typed(type: Type) -> Value:
@@ -102,14 +106,23 @@ def _to_json(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     return members(c, c.settle(value))[0].slots
 
 
+@converts("Column", "Other Array")
+def _to_own_type(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...] | None:
+    if len(to.slots) != 1:
+        return None
+    json = convert(c, value, types.JSON).expr
+    return (build.helper("any_from_json", json, build.null(to.slots[0]), type=to.slots[0]),)
+
+
 _UNKNOWN = 'raise NotImplementedError, "a column of class #{__class} needs a literal name"'
 COLUMN.ruby("to_s", "()", "__json.to_s")
 COLUMN.ruby("to_json", "()", "__json.to_json")
 COLUMN.ruby("inspect", "()", "__json.to_s")
-COLUMN.ruby("blank?", "()", '["empty", "{}", "\\\\x", "[]"].include?(to_s)')
-COLUMN.ruby("nil?", "()", '__json == "empty"')
+COLUMN.ruby("blank?", "()", '["{}", "\\\\x", "[]"].include?(to_s)')
+COLUMN.ruby("size length", "()", f"__class == :Array ? __json.size : ({_UNKNOWN})")
+COLUMN.ruby("empty?", "()", "size == 0")
 COLUMN.ruby("==", "(Column other)", "__json == other.__json")
-COLUMN.ruby("==", "(Any other)", f"other.nil? ? nil? : ({_UNKNOWN})")
+COLUMN.ruby("==", "(Any other)", f"other.nil? ? false : ({_UNKNOWN})")
 COLUMN.ruby(
     "__is_a?",
     "(Class type)",

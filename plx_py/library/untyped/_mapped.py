@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from plx_py import ir, types
-from plx_py.ir import build
+from plx_py.ir import build, errors
 from plx_py.ir.template import sql
 from plx_py.library.string.binary import OF_BYTES
 from plx_py.library.untyped import _calls
@@ -65,7 +65,9 @@ def call_on(c: Context, call: Send) -> Value | None:
 
 def _present(c: Context, call: Send) -> Send:
     call = dispatch.settled(c, call)
-    return call.but(receiver=dispatch.not_nil(c, call.receiver, "NoMethodError", call.name))
+    absent = branches.nil_cond(c, call.receiver).test
+    c.fail_if(absent, "NoMethodError", errors.no_method_on_nil(call.name))
+    return call.but(receiver=call.receiver.but(call.receiver.type.not_nil))
 
 
 def _covers(c: Context, call: Send) -> Value:

@@ -9,7 +9,9 @@ from plx_py import ir, types
 from plx_py.catalog import SqlType
 from plx_py.ir import build
 from plx_py.ir.build import concatenation
+from plx_py.ir.template import sql
 from plx_py.lowering.objects import boundary, ranges
+from plx_py.lowering.state import alternatives
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import bytes_of, convert
 from plx_py.lowering.state.values import Value
@@ -27,7 +29,8 @@ class Operand(NamedTuple):
     """A value on its way into SQL. `kind` is its Ruby kind, and `type` its own SQL type.
 
     One that `adapts` is read as the type that its place wants, as a quoted constant would be.
-    Where that wants none, it has its `fallback`, or else its own.
+    Where that wants none, it has its `fallback`, or else its own. `is_hex` tests for JSON that
+    holds the text of a bytea.
     """
 
     expr: ir.Expr
@@ -36,6 +39,7 @@ class Operand(NamedTuple):
     adapts: bool = False
     fallback: str = ""
     origin: Detail | None = None
+    is_hex: ir.Expr = build.FALSE
 
     @property
     def argument(self) -> Argument:
@@ -58,8 +62,12 @@ def operand_of(c: Context, value: Value, *, as_list: bool = False) -> Operand:
         return Operand(value.expr, ir.JSONB, "Json", True)
     if value.kind in (Kind.SET, Kind.RANGE, Kind.QUERY) and as_list:
         value = dispatch.send(c, value, "to_a")
-    if value.kind == Kind.COLUMN:
-        return operand_of(c, convert(c, value, types.JSON))
+    if value.kind in (Kind.COLUMN, Kind.UNION):
+        value = c.settle(value)
+        columns = (each for each in alternatives.alternatives(value) if each.kind == Kind.COLUMN)
+        hex = (sql("($0 = 'Bytes') IS TRUE", column.slots[1]) for column in columns)
+        json = operand_of(c, convert(c, value, types.JSON), as_list=as_list)
+        return json._replace(is_hex=build.either(*hex))
     if value.kind == Kind.RANGE and (text := ranges.spelled(c, value)):
         return Operand(text, ir.TEXT, "Range", True, ranges.own_type(value.type))
     if value.kind == Kind.TUPLE and types.as_array(value.type).element.kind != Kind.JSON:
@@ -109,7 +117,10 @@ def as_type(c: Context, operand: Operand, wanted: SqlType) -> ir.Expr:
     if own.endswith("range[]") and wanted.kind == "multirange":
         return build.helper("range_union", expr, build.null(wanted.sql), type=wanted.sql)
     if own == ir.TEXT and wanted.sql == ir.BYTEA:
-        return bytes_of(c, Value(types.STRING.but(origin=operand.origin), (expr,)))
+        plain = bytes_of(c, Value(types.STRING.but(origin=operand.origin), (expr,)))
+        if operand.is_hex == build.FALSE:
+            return plain
+        return build.case(operand.is_hex, build.cast(expr, ir.BYTEA), plain)
     if operand.kind == Kind.FLOAT and wanted.sql == ir.NUMERIC:
         return convert(c, Value(types.FLOAT.or_nil, (expr,)), types.DECIMAL).expr
     return expr if wanted.sql == own else build.cast(expr, wanted.sql)
@@ -150,6 +161,13 @@ def depends_on_place(operand: Operand) -> bool:
     return operand.adapts and operand.kind in (Kind.STRING, Kind.JSON, Kind.ARRAY)
 
 
+def _letter(operand: Operand) -> ir.Expr:
+    own = build.text(operand.kind[0].lower())
+    return (
+        own if operand.is_hex == build.FALSE else build.case(operand.is_hex, build.text("b"), own)
+    )
+
+
 def with_constants(
     c: Context, pieces: Sequence[ir.Expr | Operand], using: Sequence[ir.Expr]
 ) -> ir.Expr:
@@ -172,7 +190,7 @@ def with_constants(
         "sql_text",
         ir.ArrayOf(tuple(map(concatenation, runs)), TEXT_ARRAY),
         ir.ArrayOf(tuple(items), f"{ir.JSONB}[]"),
-        build.text("".join(each.kind[0].lower() for each in given)),
+        concatenation([_letter(each) for each in given]),
         ir.ArrayOf(tuple(names), TEXT_ARRAY),
     )
     return c.freeze(text, ir.TEXT, "sql")

@@ -18,6 +18,7 @@ from plx_py.lowering.state.values import NIL, Value, literal, members, tuple_of
 from plx_py.lowering.walk import by_class, dispatch, element_aliases, inline
 from plx_py.syntax import ast
 from plx_py.types import Kind
+from plx_py.types.sql_mapping import view_of
 
 ASSIGNS_OUTPUTS: Fact[()] = Fact()
 """The body assigns an OUT parameter by name."""
@@ -154,6 +155,8 @@ def destructure(c: Context, value: Value, count: int, rest: int | None) -> list[
     value = c.settle(value)
     if value.type.indirect:
         return _destructure_indirect(c, value, count, rest)
+    if value.type.mapped == Kind.ARRAY and (view := view_of(value.type)):
+        value = c.settle(convert(c, value, view))
     if value.kind in (Kind.JSON, Kind.OPEN_ROW, Kind.UNTYPED, Kind.COMPOSITE):
         value = c.settle(dispatch.send(c, value, "__spread"))
     if value.kind == Kind.ARRAY:
