@@ -61,7 +61,7 @@ boolean immutable raises: any_bool bool date_leap flo_signbit fmt_near_tie json_
   str_code_is_pictograph str_code_is_printable str_code_is_rare_in_cluster str_code_is_word
   str_is_ipv6 str_is_unicode str_set_negated
 boolean immutable safe: json_blank json_is_int str_ascii_only str_ends_with
-boolean stable raises: any_blank any_covers any_eq any_nil any_truthy
+boolean stable raises: any_covers any_eq any_holds any_lacks any_nil
 bytea stable raises: any_bytes
 bytea immutable raises: bytes_decode64 bytes_strict_decode64 bytes_url_decode64
   re_spelled str_digest str_hmac str_pack_bytes str_sha1

@@ -93,7 +93,7 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.time_infinite(wall timestamp) RETURNS float8
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1 AS $$
 BEGIN
-  RAISE EXCEPTION USING ERRCODE = '22008', HINT = 'Test it with finite? first.',
+  RAISE EXCEPTION USING ERRCODE = '22003', HINT = 'Test it with finite? first.',
     MESSAGE = 'the date or time ' || wall || ' has no year, month, day or clock';
 END
 $$;

@@ -93,7 +93,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT ($1 NOT IN ('false', 'null')) 
 CREATE OR REPLACE FUNCTION plruby.any_truthy(json) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT plruby.any_truthy($1::pg_catalog.jsonb) $$;
 CREATE OR REPLACE FUNCTION plruby.any_truthy(anyelement) RETURNS boolean
-LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT NOT plruby.any_nil($1) $$;
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 IS DISTINCT FROM NULL $$;
 
 -- Checked conversions. Each keeps nil, and raises rather than lose anything.
 CREATE OR REPLACE FUNCTION plruby.any_wrong_type(value anyelement, model anycompatible)

@@ -53,11 +53,7 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$ SELECT $1 IS NULL OR plruby.json_blank($
 CREATE OR REPLACE FUNCTION plruby.any_blank(anyarray) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT (pg_catalog.cardinality($1) > 0) IS NOT TRUE $$;
 CREATE OR REPLACE FUNCTION plruby.any_blank(anynonarray) RETURNS boolean
-LANGUAGE sql STABLE PARALLEL SAFE AS $$
-  SELECT plruby.any_nil($1) OR CASE WHEN plruby.any_class($1) <> 'Object' THEN false
-    WHEN plruby.printed($1) COLLATE "C" ~ E'^(?:|[{][}]|\\\\x(?:0[9a-d]|20)*)$'
-    THEN plruby.any_family($1) IN ('Hash', 'Multirange', 'Bytes') ELSE false END
-$$;
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT $1 IS NOT DISTINCT FROM NULL $$;
 
 -- An Array or a Hash as JSON, unless that would change the class of its items.
 CREATE OR REPLACE FUNCTION plruby.any_collection(jsonb) RETURNS jsonb

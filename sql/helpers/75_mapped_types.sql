@@ -153,17 +153,17 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.quoted_item(item text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT '"' || pg_catalog.replace(pg_catalog.replace(item COLLATE "C", E'\\', E'\\\\'), '"', E'\\"') || '"'
+$$;
+
 -- A range of any type, from the text of its ends. An empty or an infinite end is left open.
 CREATE OR REPLACE FUNCTION plruby.range_text(low text, high text, exclusive boolean) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT '[' || CASE WHEN low IN ('', '-Infinity', '-infinity') THEN '' ELSE plruby.quoted_item(low) END
     || ',' || CASE WHEN high IN ('', 'Infinity', 'infinity') THEN '' ELSE plruby.quoted_item(high) END
     || CASE WHEN exclusive THEN ')' ELSE ']' END
-$$;
-
-CREATE OR REPLACE FUNCTION plruby.quoted_item(item text) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT '"' || pg_catalog.replace(pg_catalog.replace(item COLLATE "C", E'\\', E'\\\\'), '"', E'\\"') || '"'
 $$;
 
 CREATE OR REPLACE FUNCTION plruby.hstore_text(pairs jsonb) RETURNS text
@@ -205,4 +205,18 @@ BEGIN
   END IF;
   RETURN pg_catalog.network(pg_catalog.set_masklen(address, prefix::integer));
 END
+$$;
+
+-- As any_truthy and any_blank, which know nothing of these types and so can be IMMUTABLE.
+CREATE OR REPLACE FUNCTION plruby.any_holds(value anyelement) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT plruby.any_truthy(value) AND NOT plruby.any_nil(value)
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.any_lacks(value anyelement) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT plruby.any_blank(value) OR plruby.any_nil(value) OR CASE
+    WHEN plruby.any_class(value) <> 'Object' THEN false
+    WHEN plruby.printed(value) COLLATE "C" ~ E'^(?:|[{][}]|\\\\x(?:0[9a-d]|20)*)$'
+    THEN plruby.any_family(value) IN ('Hash', 'Multirange', 'Bytes') ELSE false END
 $$;

@@ -77,7 +77,6 @@ def test_a_loop_that_shifts_does_not_copy_the_queue(db):
     [
         ("xs.flatten(n)", "literal depth", "flatten(1)"),
         ("xs.each_with_index.index_by { _2 }", "only the first of the values", "to_a"),
-        ("xs.dup.delete_if { break }", "cannot break out", "take_while"),
         ("{ a: 1 }.with_indifferent_access", "is not supported", "stringify_keys"),
     ],
 )

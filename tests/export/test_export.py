@@ -75,7 +75,7 @@ def test_helpers_name_only_helpers_that_exist(new_database):
         "SELECT proname, prosrc FROM pg_proc WHERE pronamespace = 'plruby'::regnamespace"
     )
     types = bare.column("SELECT typname FROM pg_type WHERE typnamespace = 'plruby'::regnamespace")
-    used = helpers.references("\n".join(body for _, body in rows))
+    used = helpers.references("\n".join(body for _, body in rows)) - {"recompile"}  # In a hint.
     assert used - {name for name, _ in rows} - set(types) == set()
     assert all(helpers.prelude([name]) for name in types if name[0] != "_")
 

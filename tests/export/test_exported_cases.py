@@ -14,7 +14,7 @@ def test_cases_on_a_bare_server(name, new_database, subtests):
     scratch = Scratch(new_database(extension=False).connection)
     bare = new_database(extension=False)
     for (case,), _, title in CASES:
-        if case.get("refusal") or not title.startswith(name):
+        if case.get("refusal") or case.get("needs_extension") or not title.startswith(name):
             continue
         script = f"{case.get('setup', '')};\n{definition(case['signature'], case['body'])}"
         with (

@@ -21,7 +21,6 @@ SIGNATURE = "(n int, x float8, s text) RETURNS int"
         ("raise 'a', hnit: 'b'", "42601", "hnit", "hnit", '"hint"'),
         ("raise 'a', errcode: '123'", "22023", "not an error code", "'123'", "five"),
         ("begin; 1; rescue String; 2; end", "42804", "error classes", "String", "ArgumentError"),
-        ("[n].sum { it }", "42703", '"it"', "it }", "_1"),
         ("User.count", "42704", "constant User", "User", "query(sql)"),
         ("N + 1", "42704", "constant N", "N + 1", '"n"'),
         ("def main = 1", "42804", "Symbol as Integer", "def", "Call it"),

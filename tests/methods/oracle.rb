@@ -11,6 +11,8 @@ $VERBOSE = nil
 $stdout = File.open(File::NULL, "w")
 Time.zone = ENV["TZ"] = "UTC"
 
+Rack = Module.new { const_set :Utils, ActiveSupport::SecurityUtils } # It has the same two methods.
+
 # SQL's types print as the server prints them.
 module Decimal
   def inspect = ($decimal = true) && to_s("F")

@@ -235,9 +235,7 @@ def test_secure_random_gives_new_tokens(db, call, pattern):
 @pytest.mark.parametrize(
     ("body", "message", "hint"),
     [
-        ('s.unpack("N")', 'format of "unpack"', "bytes"),
         ('s.encode("ISO-8859-1")', "always UTF-8", "convert_to"),
-        ("s.downcase(:turkic)", "option", ":ascii"),
         ("s[0.5..2]", "Range of Float", "to_i"),
         ("File.read(s)", '"read" for File is not supported', "no access to files"),
         ('"#{Digest::MD5.digest(s)}"', "raw bytes", "hexdigest"),

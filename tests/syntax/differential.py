@@ -112,10 +112,11 @@ def compare(sources):
         check=True,
     )
     for source, text, line in zip(sources, ours, ruby.stdout.splitlines(), strict=True):
-        yield source, *_verdict(text, *json.loads(line))
+        continues = re.search(r"\n\s*(and\b|or\b|&&|\|\|)", source)
+        yield source, *_verdict(text, *json.loads(line), continues=continues)
 
 
-def _verdict(ours, original, rewritten):
+def _verdict(ours, original, rewritten, *, continues):
     if isinstance(ours, Diagnostic):
         # Ruby refuses an alternative that binds too, but only when it compiles the tree.
         if "tree" not in original or "in an alternative" in ours.message:
@@ -124,6 +125,9 @@ def _verdict(ours, original, rewritten):
     if "error" in original:
         # The contents of a regular expression are checked where it is compiled.
         # A body, unlike a script, may end with rescue and ensure clauses.
+        # Since Ruby 4.0, a line may start with a logical operator.
+        if re.search(r"unexpected (`and'|`or'|&&|\|\|),", original["error"]) and continues:
+            return "refused", original["error"]
         excused = re.search(
             r"(?sm): /.*/[a-z]*$|unexpected `(rescue|ensure)', expecting end-of-in",
             original["error"],

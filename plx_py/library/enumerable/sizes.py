@@ -58,12 +58,17 @@ def _size(c: Context, call: Send) -> Value:
     names = {"self": call.receiver, "source": source, "given": NIL, "last": NIL}
     names |= {"given": args[0], "last": args[-1]} if args else {}
     textual = (source.kind, name) == (Kind.STRING, "upto") or (
-        source.kind == Kind.RANGE and source.type.args[0].kind not in types.NUMBERS
+        source.kind == Kind.RANGE
+        and source.type.args[name == "reverse_each"].kind not in types.NUMBERS
     )
     if call.receiver.kind == Kind.LAZY:
         code = _OF_STEPS.get(name, "nil")
     elif name in _UNSIZED or textual or (source.kind == Kind.DATE):
         code = "nil"
+    elif name in ("then", "yield_self"):
+        code = "1"
+    elif name == "reverse_each" and source.kind == Kind.RANGE:
+        code = "source.begin.nil? ? Float::INFINITY : source.__size_hint"
     elif name in _ENDLESS:
         code = "Float::INFINITY"
     elif name in _OF_CALLS:

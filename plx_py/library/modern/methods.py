@@ -39,6 +39,6 @@ MATCH.ruby("byteoffset", _KEY, "[bytebegin(key), byteend(key)]")
 MATCH.ruby("deconstruct", "()", "captures")
 MATCH.ranked(1).ruby("named_captures", "(Boolean symbolize_names: false)", RUBY("named_captures"))
 
-table("Time.").ranked(1).ruby("new", "(String text)", RUBY("time_of"))
+table("Time.").ranked(2).ruby("new", "(String text)", RUBY("time_of"))
 table("SecureRandom.").ruby("uuid_v7", "()", RUBY("uuid_v7"))
 table("Math.").refuse("expm1 log1p", "Use Math.exp or Math.log.")

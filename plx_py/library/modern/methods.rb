@@ -33,7 +33,7 @@ end
 
 def time_of(text)
   return Time.new(text.to_i).__in_zone(nil) if text.match?(/\A\d{4,}\z/)
-  whole = /\A\d{4,}-\d\d-\d\d(?: +|T)\d\d:\d\d:\d\d(?:\.\d+)? *(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?\z/
+  whole = /\A\d{4,}-\d\d-\d\d(?: +|T)\d\d:\d\d:\d\d(?:\.\d+)?(?: *(?:Z|UTC|[-+]\d\d(?::?\d\d)?))?\z/
   raise ArgumentError, "can't parse: #{text.inspect}" unless text.match?(whole)
   Time.parse(text)
 end

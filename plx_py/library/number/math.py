@@ -7,6 +7,10 @@ from plx_py.lowering.state.tables import table
 MATH = table("Math.")
 _NIL = ("TypeError", "can't convert nil into Float")
 _X = "$0::float8"
+_WHOLE = (
+    "plruby.flo_to_i(CASE WHEN abs($1::float8) < 'Infinity'::float8 THEN $1::float8 "
+    "ELSE plruby.fail($1::float8, 'RangeError', 'float out of range of integer') END)"
+)
 
 _OF_ONE = {
     name: f"plruby.flo_{name}({_X})" for name in ("sqrt", "cbrt", "exp", "log", "log2", "log10")
@@ -22,7 +26,7 @@ _OF_TWO = {
     "log": f"plruby.flo_div(plruby.flo_log({_X}), plruby.flo_log($1::float8))",
     "atan2": f"atan2({_X}, $1::float8)",
     "hypot": f"plruby.flo_hypot({_X}, $1::float8)",
-    "ldexp": f"{_X} * plruby.flo_pow(2::float8, plruby.flo_to_i($1::float8)::float8)",
+    "ldexp": f"{_X} * plruby.flo_pow(2::float8, {_WHOLE}::float8)",
 }
 
 for _name, _template in _OF_ONE.items():

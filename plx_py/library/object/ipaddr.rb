@@ -3,9 +3,11 @@ def reverse
 end
 
 def equal(other)
-  !other.nil? && self == IPAddr.new(other.to_s)
-rescue IPAddr::Error
-  false
+  begin
+    !other.nil? && self == IPAddr.new(other.to_s)
+  rescue IPAddr::Error
+    false
+  end
 end
 
 def of_number(number, family)

@@ -124,4 +124,4 @@ constant("Process::CLOCK_REALTIME")(lambda _: literal(0))
 constant("Process::CLOCK_MONOTONIC")(lambda _: literal(1))
 for _owner in (CLOCK, table("Date")):
     _owner.ruby("finite?", "()", '__sql("Boolean", "isfinite($0)", self.__instant)')
-    _owner.ruby("infinite?", "()", "(self.__instant > Time.at(0) ? 1 : -1) unless finite?")
+    _owner.ruby("infinite?", "()", "finite? ? false : self.__instant > Time.at(0) ? 1 : -1")

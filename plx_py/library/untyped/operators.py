@@ -68,7 +68,7 @@ def _operands(c: Context, call: Send, error: str, message: str) -> tuple[ir.Expr
 def _is_small(expr: ir.Expr) -> bool:
     """Whether it is cheaper to print twice in a nil check than to keep in a record."""
     if isinstance(expr, (ir.Case, ir.Form)) or (
-        isinstance(expr, ir.Call) and expr.name in ("any_truthy", "any_value")
+        isinstance(expr, ir.Call) and expr.name in ("any_holds", "any_value")
     ):
         return all(map(_is_small, build.operands(expr)))
     return build.is_cheap(expr)
@@ -196,7 +196,7 @@ def _to_s(c: Context, call: Send) -> Value:
 
 @UNTYPED.python("blank?", "()", nil=True, lazy=True)
 def _blank(c: Context, call: Send) -> Value:
-    return boolean(build.typed(build.helper("any_blank", classed(call.receiver))))
+    return boolean(build.typed(build.helper("any_lacks", classed(call.receiver))))
 
 
 @UNTYPED.python("__class", "()", nil=True, lazy=True)

@@ -58,7 +58,7 @@ def truth(c: Context, value: Value) -> Cond:
     elif value.kind == Kind.JSON:
         test = ir.Unary("IS TRUE", ir.Op("<>", value.expr, ir.Lit("false", ir.JSONB)))
     elif value.kind == Kind.UNTYPED:
-        test = build.helper("any_truthy", value.expr)
+        test = build.helper("any_holds", value.expr)
     elif value.kind == Kind.UNION and (may_be_false(value.type)):
         return _truth_of_union(c, c.settle(value))
     else:

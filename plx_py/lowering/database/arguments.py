@@ -62,6 +62,9 @@ def operand_of(c: Context, value: Value, *, as_list: bool = False) -> Operand:
         return Operand(value.expr, ir.JSONB, "Json", True)
     if value.kind in (Kind.SET, Kind.RANGE, Kind.QUERY) and as_list:
         value = dispatch.send(c, value, "to_a")
+    held = value.type.element if value.kind == Kind.ARRAY else value.type
+    if held.kind == Kind.UNION and (text := ranges.spelled(c, value)):
+        return Operand(text, ir.TEXT, "Range", True)
     if value.kind in (Kind.COLUMN, Kind.UNION):
         value = c.settle(value)
         columns = (each for each in alternatives.alternatives(value) if each.kind == Kind.COLUMN)

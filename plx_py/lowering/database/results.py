@@ -50,8 +50,9 @@ def outputs(c: Context) -> list[tuple[Parameter, ir.Var, Variable]]:
 def gives_last_value(c: Context) -> bool:
     """Whether the last expression is the result."""
     signature = c.unit.signature
+    if signature.returns_set:
+        return not c.mentions(*_EMITTING)
     nothing = signature.returns.builtin in ("void", "event_trigger")
-    nothing |= signature.returns_set and c.mentions(*_EMITTING)
     return (
         signature.kind == "function"
         and not nothing

@@ -18,10 +18,10 @@ from plx_py.lowering.database.runnable import Runnable
 _ANSWERS: dict[str, tuple[str, ir.Expr | None]] = {
     "any_to_s": (ir.TEXT, build.text("")),
     "any_inspect": (ir.TEXT, build.text("nil")),
-    "any_truthy": (ir.BOOLEAN, build.FALSE),
+    "any_holds": (ir.BOOLEAN, build.FALSE),
     "any_nil": (ir.BOOLEAN, build.TRUE),
     "any_family": (ir.TEXT, build.text("String")),
-    "any_blank": (ir.BOOLEAN, build.TRUE),
+    "any_lacks": (ir.BOOLEAN, build.TRUE),
     "any_class": (ir.TEXT, build.text("Object")),
     "any_kind": (ir.TEXT, build.text("String")),
     "any_json": (ir.JSONB, None),

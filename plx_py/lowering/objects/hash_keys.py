@@ -68,7 +68,8 @@ def canonical(c: Context, value: Value) -> ir.Expr:
     if value.kind == Kind.UNTYPED:
         text = build.typed(build.helper("any_key", build.classed(value.expr)))
         return build.coalesce(text, build.text("null"))
-    value = c.settle(value if value.kind in _CANONICAL else boundary.unwrapped(c, value))
+    as_it_is = value.kind in _CANONICAL or value.kind == Kind.RATIONAL
+    value = c.settle(value if as_it_is else boundary.unwrapped(c, value))
     if value.kind == Kind.RATIONAL and value.type.sql:  # As one with two terms is spelled.
         text = sql("'Rational(' || $0::text || ',1)'", value.expr)
     elif value.kind in _CANONICAL:

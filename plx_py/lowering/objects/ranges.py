@@ -5,9 +5,10 @@ from __future__ import annotations
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.lowering.objects import arrays
+from plx_py.lowering.state.alternatives import alternatives
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import converts, unless_nil
-from plx_py.lowering.state.values import Value, members
+from plx_py.lowering.state.values import Value, is_nil, members
 from plx_py.types import Kind, Type
 
 _OWN_TYPES = {
@@ -39,8 +40,15 @@ def _end(c: Context, end: Value) -> ir.Expr:
     return build.helper("printed", end.slots[0])
 
 
+def is_range(type: Type) -> bool:
+    return all(Kind.RANGE in (each.kind, each.mapped) for each in types.members(type))
+
+
 def spelled(c: Context, value: Value) -> ir.Expr | None:
     """None unless it is a Range, or an Array of them."""
+    if value.kind == Kind.UNION and is_range(value.type):
+        texts = (_unless_absent(c, each) for each in alternatives(c.settle(value)))
+        return build.coalesce(*texts)
     if value.type.mapped == Kind.RANGE:
         return build.helper("printed", value.expr)
     if value.kind == Kind.RANGE:
@@ -52,7 +60,7 @@ def spelled(c: Context, value: Value) -> ir.Expr | None:
         return unless_nil(value, (text,))[0]
     if value.kind not in (Kind.ARRAY, Kind.TUPLE) or not value.type.args:
         return None
-    if any(Kind.RANGE not in (item.kind, item.mapped) for item in value.type.args):
+    if not all(map(is_range, value.type.args)):
         return None
     value, text = c.settle(value), c.temp(ir.TEXT, "ranges")
     c.assign(text, build.text(""))
@@ -67,6 +75,10 @@ def spelled(c: Context, value: Value) -> ir.Expr | None:
         add(item)
     inside = build.builtin("substr", text, build.integer(2))
     return unless_nil(value, (build.concatenation([build.text("{"), inside, build.text("}")]),))[0]
+
+
+def _unless_absent(c: Context, value: Value) -> ir.Expr:
+    return build.case(build.negate(is_nil(value)), spelled(c, value) or build.text(""))
 
 
 @converts("Range Array Tuple", "Other")

@@ -84,7 +84,8 @@ def _without_cause(node: ast.Call) -> ast.Node:
 
 def _raise(c: Context, node: ast.Call, cause: Value | None, subject: Value) -> Value:
     if not node.args and subject.kind == Kind.NIL:
-        c.fail("RuntimeError", "")
+        # Ruby's message is empty, and it says this only of an error that nothing rescues.
+        c.fail("RuntimeError", "" if c.point.protected else "unhandled exception")
     if subject.kind == Kind.NIL:
         c.fail("TypeError", "exception class/object expected")
     if not is_own(subject.type):
