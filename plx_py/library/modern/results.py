@@ -63,6 +63,9 @@ _changed(
     '__sql("String", "plruby.str_query($0, $1, \'\')", self, key)',
     nil=True,
 )
+_changed("Set", "^", "(Any other)", "theirs = other.to_set; (self | theirs) - (self & theirs)")
+_changed("MatchData", "[]", "(Integer start, Integer count)", "to_a[start, count]")
+_changed("Json", "=~", "(Regexp pattern)", RUBY("json_match"), nil=True)
 _changed("Range", "overlaps?", "(Range other)", "overlap?(other)")
 _changed("Range", "size", "()", RUBY("size"))
 _changed("MatchData", "__deconstructed", "()", "captures")

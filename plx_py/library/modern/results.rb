@@ -29,3 +29,7 @@ def size
   raise TypeError, "can't iterate from #{self.begin.class}" unless self.begin.respond_to?(:succ)
   __size
 end
+
+def json_match(pattern)
+  __sql("String", "plruby.json_receiver($0, 'string', '=~') ->> 0", self) =~ pattern unless nil?
+end
