@@ -30,6 +30,7 @@
 #include "utils/rel.h"
 #include "utils/syscache.h"
 
+#include "native/native.h"
 #include "plruby.h"
 
 PG_MODULE_MAGIC;
@@ -63,6 +64,9 @@ _PG_init(void)
 	DefineCustomBoolVariable("plruby.optimize",
 							 "Optimizes the plpgsql that plruby generates.",
 							 NULL, &plruby_optimize, true, PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("plruby.native_helpers",
+							 "Runs the C bodies of plruby's helpers, in place of their SQL.",
+							 NULL, &plruby_native_helpers, true, PGC_USERSET, 0, NULL, NULL, NULL);
 #if PG_VERSION_NUM >= 150000
 	MarkGUCPrefixReserved("plruby");
 #else

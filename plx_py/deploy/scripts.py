@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from plx_py.deploy import files, helpers
+from plx_py.deploy import files, helpers, native
 
 _GUARD = '\\echo Use "{}" to load this file. \\quit\n'
 
@@ -24,17 +24,18 @@ def extension_scripts(directory: Path = files.SQL) -> dict[str, str]:
         for each in helpers.load(directory)
     )
     take_over = read("take_over.sql").replace("@version_pattern@", helpers.VERSION_PATTERN)
+    own = read("plruby.sql") + native.script(directory)
     scripts = {
         version: [
             _GUARD.format("CREATE EXTENSION plruby"),
-            *(read("create.sql"), shared, take_over, read("plruby.sql")),
+            *(read("create.sql"), shared, take_over, own),
         ]
     }
     updates = sorted(directory.glob("updates/*.sql"), key=_release)
     for index, path in enumerate(updates):
         scripts[f"{path.stem}--{version}"] = [
             _GUARD.format("ALTER EXTENSION plruby UPDATE"),
-            *(shared, read("plruby.sql"), *map(read, updates[index:])),
+            *(shared, own, *map(read, updates[index:])),
         ]
     return {f"plruby--{name}.sql": "\n".join(parts) for name, parts in scripts.items()}
 

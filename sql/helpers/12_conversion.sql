@@ -20,6 +20,24 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.int_long_digit_sum(n bigint, base bigint) RETURNS bigint
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  total bigint := 0;
+  digit bigint;
+BEGIN
+  FOREACH digit IN ARRAY plruby.int_digits(n, base) LOOP
+    total := total + digit;
+  END LOOP;
+  RETURN total;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.int_digit_sum(n bigint, base bigint) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN base = 10 AND n BETWEEN 0 AND 99 THEN n / 10 + n % 10 ELSE plruby.int_long_digit_sum(n, base) END
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.int_to_s(n bigint, base bigint) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE

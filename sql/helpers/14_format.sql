@@ -176,6 +176,19 @@ BEGIN
 END
 $$;
 
+-- %.2f and the like. All but the numbers near a tie take the first case of fmt_round.
+CREATE OR REPLACE FUNCTION plruby.fmt_fixed(x float8, places bigint) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN (places BETWEEN 0 AND 12 AND x BETWEEN 1e-9::float AND 1e11::float) IS NOT TRUE
+      THEN plruby.fmt_float(x, 'f', '', 0, places)
+    WHEN pg_catalog.abs(x * pg_catalog.power(10::float, LEAST(GREATEST(places, 0), 12)::float)
+      - pg_catalog.trunc(x * pg_catalog.power(10::float, LEAST(GREATEST(places, 0), 12)::float)) - 0.5::float)
+      * 1e13::float > x * pg_catalog.power(10::float, LEAST(GREATEST(places, 0), 12)::float)
+      THEN ((x * pg_catalog.power(10::float, LEAST(GREATEST(places, 0), 12)::float))::bigint
+        * pg_catalog.trim_scale(pg_catalog.power(0.1, LEAST(GREATEST(places, 0), 12))))::pg_catalog.text
+    ELSE plruby.fmt_float(x, 'f', '', 0, places) END
+$$;
+
 -- %f of an Integer, which Ruby prints exactly.
 CREATE OR REPLACE FUNCTION plruby.fmt_whole(n bigint, flags text, width bigint, places bigint)
 RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$

@@ -240,6 +240,11 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   END
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.str_join(items text[], separator text) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT pg_catalog.array_to_string(items, separator, '')
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.str_lines(s text, separator text, chomp boolean) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE

@@ -51,24 +51,28 @@ CREATE OR REPLACE FUNCTION plruby.str_truncate_words(
   s text, words bigint, omission text, separator text
 ) RETURNS text LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE
-  rest pg_catalog.text COLLATE "C" := s;
-  gap pg_catalog.text := separator;
-  place integer;
+  chars pg_catalog.text[] := plruby.str_chars(s);
+  place integer := 0;
 BEGIN
   FOR i IN 1 .. plruby.str_offset(words) LOOP
     -- A word has at least one character, whatever that is.
-    rest := NULLIF(rest, '');
-    rest := pg_catalog.substr(rest, 2);
-    IF separator IS NULL THEN
-      gap := pg_catalog.substring(rest, E'[\\t-\\r ]+');
+    place := place + 1;
+    IF separator IS NOT NULL THEN
+      place := plruby.str_chars_index(chars, separator, place);
+    ELSE
+      WHILE plruby.str_lstrip(chars[place + 1]) <> '' LOOP
+        place := place + 1;
+      END LOOP;
+      EXIT WHEN place >= pg_catalog.cardinality(chars);
     END IF;
-    place := NULLIF(pg_catalog.strpos(rest, gap), 0);
     EXIT WHEN place IS NULL;
     IF i = words THEN
-      RETURN pg_catalog.left(s, pg_catalog.length(s) - pg_catalog.length(rest) + place - 1)
-        || omission;
+      RETURN pg_catalog.left(s, place) || omission;
     END IF;
-    rest := pg_catalog.substr(rest, place + pg_catalog.length(gap));
+    place := place + COALESCE(pg_catalog.length(separator), 0);
+    WHILE separator IS NULL AND plruby.str_lstrip(chars[place + 1]) = '' LOOP
+      place := place + 1;
+    END LOOP;
   END LOOP;
   RETURN s;
 END

@@ -9,6 +9,17 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
       pg_catalog.replace(s COLLATE "C", E'\\', E'\\\\'), 'escape')), 'hex') END
 $$;
 
+-- The server's own two, under names that can have C bodies.
+CREATE OR REPLACE FUNCTION plruby.re_sub(s text, pattern text, replacement text, flags text) RETURNS text
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE AS $$
+  SELECT pg_catalog.regexp_replace(s COLLATE "C", pattern, replacement, flags)
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.re_captures(s text, pattern text) RETURNS text[]
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE AS $$
+  SELECT pg_catalog.regexp_match(s COLLATE "C", pattern)
+$$;
+
 -- By the server's engine, without groups. `flags` is 'g' for every match, '' for the first.
 CREATE OR REPLACE FUNCTION plruby.re_pieces(s text, pattern text, flags text) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$

@@ -38,6 +38,23 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     CASE WHEN pg_catalog.jsonb_typeof(v) = 'object' THEN NULL ELSE plruby.json_other_get(v, key) END)
 $$;
 
+-- The next three give nil for JSON's null. The last is also out of TOAST, so that reads are cheap.
+
+CREATE OR REPLACE FUNCTION plruby.json_read(v jsonb, key text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT NULLIF(plruby.json_get(v, key), 'null')
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_nth(list jsonb, index integer) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT NULLIF(list -> index, 'null')
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_whole(v jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT NULLIF(v #> '{}', 'null')
+$$;
+
 -- `v[key].to_s`, `.to_i` and `.to_f`, quick where the class is the likely one.
 
 CREATE OR REPLACE FUNCTION plruby.json_get_s(v jsonb, key text) RETURNS text

@@ -131,6 +131,15 @@ BEGIN
 END
 $$;
 
+-- As json_compute, with no call for the sum, difference or product of two Integers.
+CREATE OR REPLACE FUNCTION plruby.json_arithmetic(a jsonb, operator text, b jsonb) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN operator COLLATE "C" IN ('+', '-', '*') AND plruby.json_is_int(a) AND plruby.json_is_int(b)
+    THEN pg_catalog.to_jsonb(CASE operator COLLATE "C" WHEN '+' THEN a::numeric + b::numeric
+      WHEN '-' THEN a::numeric - b::numeric ELSE a::numeric * b::numeric END)
+    ELSE plruby.json_compute(a, operator, b) END
+$$;
+
 -- Array#sum. From the first Float on, it compensates for rounding as Ruby does.
 CREATE OR REPLACE FUNCTION plruby.json_sum(items jsonb[], start jsonb) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$

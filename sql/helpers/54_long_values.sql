@@ -1,0 +1,56 @@
+-- Parts of long values, for loops. The server copies or scans all of a value to give a part of it.
+
+-- As ary_slice, in a time that depends on the part alone.
+CREATE OR REPLACE FUNCTION plruby.ary_part(items anyarray, start bigint, count bigint)
+RETURNS anyarray LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  part ALIAS FOR $0;
+BEGIN
+  IF start NOT BETWEEN 0 AND 268435456 OR count NOT BETWEEN 0 AND pg_catalog.cardinality(items) / 16 THEN
+    RETURN plruby.ary_slice(items, start, count);
+  END IF;
+  part := '{}';
+  FOR n IN start + 1 .. LEAST(start + count, pg_catalog.cardinality(items)) LOOP
+    part := pg_catalog.array_append(part, items[n]);
+  END LOOP;
+  RETURN part;
+END
+$$;
+
+-- The next three do as those without "chars_" do, on a text that str_chars has taken apart.
+
+CREATE OR REPLACE FUNCTION plruby.str_chars_slice(chars text[], i bigint, n bigint) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN n >= 0 AND i BETWEEN -pg_catalog.cardinality(chars) AND pg_catalog.cardinality(chars)
+    THEN plruby.str_join(plruby.ary_part(chars, CASE WHEN i < 0 THEN i + pg_catalog.cardinality(chars) ELSE i END, n), '')
+  END
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.str_chars_range(chars text[], low bigint, high bigint, exclusive boolean)
+RETURNS text LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+  size CONSTANT integer := pg_catalog.cardinality(chars);
+  first CONSTANT integer := plruby.str_offset(COALESCE(low, 0)) + CASE WHEN low < 0 THEN size ELSE 0 END;
+  stop CONSTANT integer := CASE WHEN high IS NULL THEN size
+    ELSE plruby.str_offset(high) + CASE WHEN high < 0 THEN size ELSE 0 END + (NOT exclusive)::integer END;
+BEGIN
+  RETURN CASE WHEN first >= 0 THEN plruby.str_chars_slice(chars, first, GREATEST(stop::bigint - first, 0)) END;
+END
+$$;
+
+-- It searches ever longer windows, so that the time depends on how far the part is.
+CREATE OR REPLACE FUNCTION plruby.str_chars_index(chars text[], part text, start bigint) RETURNS integer
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  first CONSTANT integer := plruby.str_offset(start) + CASE WHEN start < 0 THEN pg_catalog.cardinality(chars) ELSE 0 END;
+  width bigint := pg_catalog.octet_length(part) + 8;
+  place integer;
+BEGIN
+  WHILE first BETWEEN 0 AND pg_catalog.cardinality(chars) LOOP
+    place := pg_catalog.strpos(plruby.str_join(plruby.ary_part(chars, first, width), '') COLLATE "C", part);
+    EXIT WHEN place > 0 OR first + width >= pg_catalog.cardinality(chars);
+    width := width * 4;
+  END LOOP;
+  RETURN first + NULLIF(place, 0) - 1;
+END
+$$;
