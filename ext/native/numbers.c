@@ -29,17 +29,37 @@ read_decimal(Span rest, int64 *value)
 	return at > first ? at : NULL;
 }
 
-NATIVE(str_to_i)
+/* String#to_i.  False where it takes more than a sign and a few digits. */
+static bool
+read_leading(Span whole, int64 *value)
 {
-	Span		whole = SPAN_ARG(0);
-	int64		value;
-	const char *end = read_decimal(whole, &value);
+	const char *end = read_decimal(whole, value);
 
 	/* More digits, an underscore or the prefix "0d" would go on, and a sign or a space start. */
-	if (end != NULL ? end < whole.end && strchr("0123456789_dD", *end) != NULL :
-		whole.start < whole.end && strchr("+- \t\n\v\f\r", *whole.start) != NULL)
+	if (end != NULL)
+		return end == whole.end || strchr("0123456789_dD", *end) == NULL;
+	return whole.start == whole.end || strchr("+- \t\n\v\f\r", *whole.start) == NULL;
+}
+
+NATIVE(str_to_i)
+{
+	int64		value;
+
+	return read_leading(SPAN_ARG(0), &value) ? Int64GetDatum(value) : BY_TWIN;
+}
+
+NATIVE(ary_to_i)
+{
+	Items		items;
+	int64	   *values;
+
+	if (!items_spread_of(PG_GETARG_DATUM(0), &items))
 		return BY_TWIN;
-	PG_RETURN_INT64(value);
+	values = palloc(items.count * sizeof(int64));
+	for (int i = 0; i < items.count; i++)
+		if (item_is_null(&items, i) || !read_leading(span_of(items.values[i]), &values[i]))
+			return BY_TWIN;
+	return bigints_datum(values, items.count);
 }
 
 NATIVE(int_parse)

@@ -401,7 +401,7 @@ class Command(Stmt):
 class Function:
     """`parameters` has all of them in order. `results` has the type of each column of a set.
 
-    The optimiser sets `copies_inner` if a loop changes an array inside another, which copies it.
+    With `copies_inner`, a loop makes a change that copies a collection, as to one inside another.
     """
 
     parameters: tuple[Var, ...]

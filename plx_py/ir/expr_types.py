@@ -29,6 +29,11 @@ def is_scalar(type: str | None) -> bool:
     return type is not None and (type in BUILT_IN or type.endswith("[]"))
 
 
+def is_declarable(type: str) -> bool:
+    """A variable of the author's own type could be a domain that refuses to start as NULL."""
+    return type in BUILT_IN or type.startswith(("plruby.", "pg_catalog."))
+
+
 def element_of(type: str | None) -> str | None:
     return type[:-2] if type and type.endswith("[]") else None
 

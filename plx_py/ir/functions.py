@@ -35,8 +35,8 @@ text stable raises: format quote_literal quote_nullable to_char
 text stable safe: array_to_string concat
 text[] immutable safe: regexp_match regexp_split_to_array string_to_array
 varies immutable raises: acos acosh array_agg array_ndims array_replace asin asinh atan atan2 atanh
-  bool_or btint8cmp ceil div cos cosh count decode encode floor gcd get_byte lcm max min min_scale
-  rank
+  bool_or btarraycmp btint8cmp ceil div cos cosh count decode encode floor gcd get_byte lcm max min
+  min_scale rank
   round row_number scale sha256 sha384 sha512 sign sin sinh sqrt string_agg sum tan tanh
   timestamptz_send trim_scale trunc unnest
 varies immutable safe: array_fill array_prepend
@@ -45,7 +45,7 @@ varies stable safe: pg_typeof
 varies volatile raises: clock_timestamp gen_random_uuid pg_sleep random
 """
 _HELPERS = """
-bigint immutable raises: bytes_number
+bigint immutable raises: bytes_number int_digit_sum
   any_int date_weekday dec_to_i flo_bits flo_cmp flo_domain_error
   flo_mantissa flo_quotient flo_to_i int8 int_bit_length int_div int_flo_cmp int_mod int_parse
   int_pow int_pow_mod int_shl int_shr int_sqrt int_total json_as_int json_get_i json_other_to_i
@@ -54,13 +54,13 @@ bigint immutable raises: bytes_number
 bigint immutable safe: re_index
 bigint stable raises: time_offset time_to_i
 bigint volatile raises: int_random str_random_below
-bigint[] immutable raises: int_digits str_bytes str_codepoints
+bigint[] immutable raises: ary_to_i int_digits str_bytes str_codepoints
 bigint[] immutable safe: ary_counts
 boolean immutable raises: any_bool bool date_leap flo_signbit fmt_near_tie json_as_bool
   json_compare json_empty json_include re_member str_blank str_code_is_attached
   str_code_is_pictograph str_code_is_printable str_code_is_rare_in_cluster str_code_is_word
   str_is_ipv6 str_is_unicode str_set_negated
-boolean immutable safe: json_blank json_is_int str_ascii_only str_ends_with
+boolean immutable safe: ary_meets ary_within json_blank json_is_int str_ascii_only str_ends_with
 boolean stable raises: any_covers any_eq any_holds any_lacks any_nil
 bytea stable raises: any_bytes
 bytea immutable raises: bytes_decode64 bytes_strict_decode64 bytes_url_decode64
@@ -78,11 +78,13 @@ integer immutable raises: any_incomparable ary_bad_index ary_extreme ary_store_p
   json_other_size json_size re_before re_code re_number re_width str_casecmp str_code
   str_converted_ord str_converted_size str_count str_getbyte str_index str_offset str_rindex
   str_rindex_from time_duration_months time_month_number
-integer immutable safe: ary_position hash_find_int hash_find_text heap_find str_bytesize
+integer immutable safe: str_chars_index
+  ary_position hash_find_int hash_find_text heap_find str_bytesize
 integer stable raises: any_cmp re_origin
 integer[] immutable raises: ary_lowest ary_select re_cased re_cases re_count re_ligatures re_link
   re_next_case re_run str_set_ranges
-integer[] immutable safe: ary_firsts hash_index_int hash_index_text re_alpha re_letter re_lower
+integer[] immutable safe: ary_order
+  ary_firsts hash_index_int hash_index_text re_alpha re_letter re_lower
   re_run_starts re_upper re_word
 integer[] volatile raises: ary_rand
 interval immutable raises: time_duration time_duration_clock time_duration_over time_duration_times
@@ -92,9 +94,11 @@ jsonb immutable raises: json_append json_as_array json_as_hash json_compute json
   json_hash json_hash_argument json_index json_like json_list json_mismatch json_not_found
   json_of_float json_operand json_other_get json_pairs json_parse json_put_item json_receiver
   json_sift json_slice json_store json_sum json_undefined jsonb
-jsonb stable safe: as_jsonb
+jsonb immutable raises: json_read
+jsonb immutable safe: json_nth json_whole
+jsonb stable safe: as_jsonb json_item_key
 jsonb stable raises: any_needs_type any_sized
-  any_collection any_exact_json any_json json_at json_item json_item_key json_put
+  any_collection any_exact_json any_json json_arithmetic json_at json_item json_put
   json_put_at time_to_json
 jsonb[] immutable raises: json_clashes json_elements json_flatten json_items json_values
 jsonb[] immutable safe: json_spread
@@ -126,7 +130,9 @@ text immutable safe: flo_to_s json_class json_print json_to_s re_class re_escape
   str_delete_prefix str_delete_suffix str_escape_html str_lstrip str_rstrip str_strip
 text immutable raises: bytes_as_text hstore_text json_indented json_short_floats json_spaced
   range_text str_query str_word_capitals
-text stable safe: printed printed_json
+text immutable raises: fmt_fixed
+text immutable safe: re_sub str_chars_range
+text stable safe: printed printed_json str_chars_slice str_join
 text stable raises: any_family any_kind any_spelled row_class
   any_class_name any_inspect any_key any_text any_to_s date_iso8601 re_cut
   time_abbreviation time_directive_text time_format_offset time_iso8601 time_strftime time_to_char
@@ -135,7 +141,8 @@ text volatile raises: sql_text str_random_token
 text[] immutable raises: any_texts json_deep_keys json_keys json_tokens re_words str_chars
   str_grapheme_clusters str_lines str_parse_uri str_partition str_rpartition str_split
   str_split_limit str_upto
-text[] immutable safe: re_column re_group_pieces re_last re_located re_pieces re_run_pieces re_split
+text[] immutable safe: re_captures
+  re_column re_group_pieces re_last re_located re_pieces re_run_pieces re_split
   re_trim str_words
 timestamp immutable raises: time_civil
 timestamp stable raises: time_wall
@@ -143,7 +150,8 @@ timestamptz stable raises: time_add time_from_fields time_from_wall time_instant
 varies immutable raises: heap_items range_checked range_high range_low range_union
   any_div any_list any_mismatch any_mod any_mul any_narrowed any_neg any_pick
   any_pow any_undefined any_value any_widened any_wrong_type fail list nil_error typed
-varies immutable safe: ary_pick ary_reverse ary_slice
+varies immutable safe: ary_common ary_except ary_part ary_pick ary_reverse ary_slice ary_sort
+  ary_uniq
 varies stable raises: any_add any_as any_from_json any_sub any_unrounded row_from_json row_like
   parsed range_end row_put
 varies volatile raises: cursor_close

@@ -14,7 +14,7 @@ from plx_py.diagnostics import Diagnostic
 from plx_py.lowering import database
 from plx_py.lowering.control import jumps, variables
 from plx_py.lowering.database import results
-from plx_py.lowering.objects import boundary
+from plx_py.lowering.objects import boundary, mutation
 from plx_py.lowering.state.context import Context, Outgrown, Unit
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.flow import Scope, Variable
@@ -95,9 +95,9 @@ def _lower(task: Task, general: General | None) -> tuple[ir.Function, tuple[Diag
         ) from None
     columns = [var.type for var in parameters if var.kind == "output"]
     columns = columns or [field.type.sql for field in signature.returns.fields]
-    function = ir.Function(
-        parameters, database.finish(c), tuple(columns or [signature.returns.sql])
-    )
+    returned = tuple(columns or [signature.returns.sql])
+    copies = c.facts.knows(mutation.BETTER_ON_THE_HEAP)
+    function = ir.Function(parameters, database.finish(c), returned, copies)
     return function, tuple(c.warnings.values())
 
 

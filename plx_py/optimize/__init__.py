@@ -10,10 +10,13 @@ from plx_py.ir import traverse
 from plx_py.optimize.analysis.survey import Survey, reads_in
 from plx_py.optimize.cleanup.arguments import normalize_if_needed
 from plx_py.optimize.cleanup.connectives import keep_left_errors
+from plx_py.optimize.cleanup.constants import fold_constants
 from plx_py.optimize.cleanup.control_flow import simplify_flow
+from plx_py.optimize.cleanup.json_reads import read_once
 from plx_py.optimize.cleanup.liveness import remove_dead
 from plx_py.optimize.cleanup.propagate import propagate
 from plx_py.optimize.cleanup.searches import simplify_searches
+from plx_py.optimize.cleanup.shortcuts import take_shortcuts
 from plx_py.optimize.loops.counting import count_in_32_bits, walk_arrays
 
 Poll = Callable[[], None]
@@ -22,14 +25,19 @@ Poll = Callable[[], None]
 def optimize_function(function: ir.Function, poll: Poll, *, full: bool) -> ir.Function:
     """Make the code readable and, if `full`, fast. `poll` is called often, to allow a cancel."""
     body = _clean_up(simplify_flow(function.body, poll), poll)
-    body = simplify_searches(body) if full else body
+    if full:
+        body = fold_constants(simplify_searches(body))
+        if (once := read_once(body)) is not body:
+            body = _clean_up(once, poll)
     if any(isinstance(stmt, traverse.LOOPS) for stmt in traverse.statements(body)):
         body = walk_arrays(body)
         if full:
             function = _speed_up(replace(function, body=body), poll)
             body = function.body
     body = tuple(map(keep_left_errors, _clean_up(body, poll)))
-    return replace(function, body=tuple(map(normalize_if_needed, body)) if full else body)
+    if full:
+        body = take_shortcuts(tuple(map(normalize_if_needed, body)))
+    return replace(function, body=body)
 
 
 def _clean_up(body: ir.Body, poll: Poll) -> ir.Body:
@@ -40,27 +48,35 @@ def _clean_up(body: ir.Body, poll: Poll) -> ir.Body:
 
 def _speed_up(function: ir.Function, poll: Poll) -> ir.Function:
     # Only a function with a loop pays for these imports.
+    from plx_py.optimize.loops.arrays import without_copies
     from plx_py.optimize.loops.chains import count_instead, fuse_chains
+    from plx_py.optimize.loops.characters import index_strings
     from plx_py.optimize.loops.groups import copies_inner, defer_appends
     from plx_py.optimize.loops.hashes import search_once
     from plx_py.optimize.loops.hoist import hoist_invariants
+    from plx_py.optimize.loops.invariants import keep_parts
+    from plx_py.optimize.loops.literals import unroll_searches
     from plx_py.optimize.loops.queries import loops_to_queries
     from plx_py.optimize.loops.queues import shorten_in_place
     from plx_py.optimize.loops.strings import chunk_strings
 
-    survey = Survey(function, poll, reads_in(function.body))
-    body = count_instead(fuse_chains(function.body, survey), survey)
+    body = unroll_searches(fold_constants(function.body))
+    survey = Survey(replace(function, body=body), poll, reads_in(body))
+    body = count_instead(fuse_chains(body, survey), survey)
     if body != function.body:
         body = _clean_up(simplify_flow(body, poll), poll)
         survey = Survey(replace(function, body=body), poll, reads_in(body))
     for rewrite in (
         search_once,
         loops_to_queries,
+        keep_parts,
         count_in_32_bits,
+        index_strings,
         chunk_strings,
         hoist_invariants,
+        without_copies,
     ):
         body = rewrite(body, survey)
-    copies = copies_inner(body, survey)
+    copies = function.copies_inner or copies_inner(body, survey)
     body = shorten_in_place(defer_appends(body, survey), survey)
     return replace(function, body=body, copies_inner=copies)

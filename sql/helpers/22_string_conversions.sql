@@ -103,6 +103,20 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     THEN s::bigint ELSE plruby.str_to_i_base(s, 10) END
 $$;
 
+-- str_to_i of each.
+CREATE OR REPLACE FUNCTION plruby.ary_to_i(items text[]) RETURNS bigint[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  numbers bigint[] := '{}';
+  item pg_catalog.text;
+BEGIN
+  FOREACH item IN ARRAY items LOOP
+    numbers := pg_catalog.array_append(numbers, plruby.str_to_i(item));
+  END LOOP;
+  RETURN numbers;
+END
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.str_to_i_radix(s text, base bigint) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT plruby.str_to_i_base(CASE WHEN base = 0 OR base BETWEEN 2 AND 36 THEN s

@@ -1,7 +1,6 @@
 -- Parts of long values, for loops. The server copies or scans all of a value to give a part of it.
 
--- As ary_slice, in a time that depends on the part alone.
-CREATE OR REPLACE FUNCTION plruby.ary_part(items anyarray, start bigint, count bigint)
+CREATE OR REPLACE FUNCTION plruby.ary_long_part(items anyarray, start bigint, count bigint)
 RETURNS anyarray LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   part ALIAS FOR $0;
@@ -15,6 +14,13 @@ BEGIN
   END LOOP;
   RETURN part;
 END
+$$;
+
+-- As ary_slice, in a time that depends on the part alone.
+CREATE OR REPLACE FUNCTION plruby.ary_part(items anyarray, start bigint, count bigint)
+RETURNS anyarray LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.cardinality(items) > 100 THEN plruby.ary_long_part(items, start, count)
+    ELSE plruby.ary_slice(items, start, count) END
 $$;
 
 -- The next three do as those without "chars_" do, on a text that str_chars has taken apart.

@@ -112,9 +112,7 @@ def server_pattern(rng):
 def program(rng):
     while True:
         try:
-            return list(
-                assemble(parse(*regexp_patterns.pattern(rng))).code
-            )
+            return list(assemble(parse(*regexp_patterns.pattern(rng))).code)
         except Diagnostic:
             continue
 
@@ -189,6 +187,8 @@ def call(rng, helper, parameters):
     for name, declared in parameters:
         type = f"{element}[]" if declared == "anyarray" else declared
         draw = SCALARS.get(type.removesuffix("[]"))
+        if helper == "ary_to_i":
+            draw = SCALARS["integer"] if rng.random() < 0.7 else lambda rng: text(rng, NUMERALS)[:9]
         if helper == "json_sum" and rng.random() < 0.7:
             draw = SCALARS["bigint"]
         if rng.random() < 0.02 and name != "program":

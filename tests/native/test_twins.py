@@ -32,11 +32,13 @@ EXCEPTION WHEN OTHERS THEN
 END $$
 """
 PARAMETERS = """
-SELECT name, type::regtype::text FROM pg_proc, unnest(proargnames, proargtypes::oid[]) AS p(name, type)
+SELECT name, type::regtype::text
+FROM pg_proc, unnest(proargnames, proargtypes::oid[]) AS p(name, type)
 WHERE oid = %s::regproc
 """
 BOTH = """
-SELECT query, pg_temp.outcome(query, 'on'), pg_temp.outcome(query, 'off') FROM unnest(%s::text[]) query
+SELECT query, pg_temp.outcome(query, 'on'), pg_temp.outcome(query, 'off')
+FROM unnest(%s::text[]) query
 """
 
 

@@ -6,6 +6,7 @@ from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.ir.template import sql, subquery
 from plx_py.library.enumerable.basics import listed
+from plx_py.library.enumerable.plain import bytewise
 from plx_py.lowering.objects import arrays
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.ruby_code import RubyFile
@@ -81,6 +82,9 @@ def _order(c: Context, call: Send) -> Value:
     if columns is None:
         return inline.ruby(c, f"{call.name}_by {{ |a, b| a <=> b }}", {"self": keys})
     _check_comparable(c, keys, columns)
+    if call.name == "__order" and len(columns) == 1:
+        positions = build.helper("ary_order", bytewise(keys.slots[0], columns[0]))
+        return Value(_POSITIONS, (build.typed(positions),))
     order = ", ".join(f"_k{n}{_bytewise(type)}" for n, type in enumerate(columns))
     select, by = "_n", f"{order}, _n"
     if call.name == "__ranks":
@@ -99,8 +103,7 @@ def _sorted(c: Context, call: Send) -> Value:
     ):
         return inline.ruby(c, "__pick(__order)", {"self": items})
     _check_comparable(c, items, [type])
-    query = f"SELECT pg_catalog.unnest($0){_bytewise(type)} ORDER BY 1"
-    return arrays.rebuilt(items, lambda slot: ir.Form("ARRAY", (subquery(query, slot),)))
+    return arrays.rebuilt(items, lambda slot: build.helper("ary_sort", bytewise(slot, type)))
 
 
 @ARRAY.python("__best", "(Integer sign)")

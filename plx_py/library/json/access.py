@@ -258,7 +258,7 @@ def _each(c: Context, call: Send) -> Value:
     items, changes = c.freeze(items, ir.JSONB, "items"), len(c.changes)
 
     def visit(at: Value) -> None:
-        item = nil_for_null(ir.Op("->", items, at.expr, type=ir.JSONB))
+        item = c.freeze(nil_for_null(ir.Op("->", items, at.expr, type=ir.JSONB)), ir.JSONB, "item")
         key = build.typed(build.helper("json_item_key", receiver.expr, at.expr, item))
         call.yields.call(c, descend(c, receiver, _Item(index=key)).but(slots=(item,)), void=True)
 

@@ -116,16 +116,12 @@ def _arithmetic(c: Context, call: Send) -> Value:
         return _in_class_of(c, call, other)
     operands = (jsonb(c, left), build.text(name), jsonb(c, right))
     result: ir.Expr = build.typed(build.helper("json_compute", *operands))
-    may_be_whole = other.kind == Kind.JSON or (other.kind == Kind.INTEGER and not other.type.nil)
-    if name in ("+", "-", "*") and may_be_whole:
-        wholes = [
-            build.typed(build.helper("json_is_int", v.expr))
-            for v in (left, right)
-            if v.kind == Kind.JSON
-        ]
+    if name in ("+", "-", "*") and other.kind == Kind.JSON:
+        result = build.typed(build.helper("json_arithmetic", *operands))
+    elif name in ("+", "-", "*") and other.kind == Kind.INTEGER and not other.type.nil:
         sides = (build.cast(left.expr, ir.NUMERIC), build.cast(right.expr, ir.NUMERIC))
         exact = build.builtin("to_jsonb", ir.Op(name, *sides), type=ir.JSONB)
-        result = build.case(build.both(*wholes), exact, result)
+        result = build.case(build.typed(build.helper("json_is_int", json.expr)), exact, result)
     shares = sharing.joined(left.shares, right.shares)
     if other.kind == Kind.INTEGER:  # Of these, only `array * count` gives an object with parts.
         repeated = sharing.under(sharing.REPEATED, sharing.ANY) | sharing.copied(json.shares)

@@ -125,6 +125,11 @@ def _number(
             return fill(c, "$0::text", types.STRING, number)
     number = convert(c, number, types.INTEGER) if number.kind == Kind.BIG else number
     template = f"plruby.{helper}($0, $1, $2, $3, $4)"
+    if (letter, flags, width.literal) == ("f", "", 0) and places.literal is not None:
+        places = literal(6) if places.literal == -1 else places
+        return fill(c, "plruby.fmt_fixed($0, $1)", types.STRING, c.settle(number), places)
+    if (letter, flags, places.literal) == ("d", "0", -1) and width.literal is not None:
+        template = f"CASE WHEN $0 >= 0 THEN plruby.str_rjust($0::text, $3, '0') ELSE {template} END"
     return fill(c, template, types.STRING, number, literal(letter), *style)
 
 

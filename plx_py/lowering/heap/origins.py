@@ -147,15 +147,17 @@ def demand(c: Context, value: Value, handle: Type | None = None) -> bool:
     return pending
 
 
-def claim(c: Context, receiver: Value) -> Value:
-    """A value that is about to be changed. It stays where it is only if it has one name."""
+def claim(c: Context, receiver: Value, *, dear: bool = False) -> Value:
+    """A value that is about to be changed. It stays where it is only if it has one name, and the
+    change is not `dear` there."""
     place, shares = receiver.place, receiver.shares
     if place is not None and place.root.private and not place.steps:
         return receiver
     if place is not None and (state := c.env.get(place.root)):
         shares |= reduce(sharing.inside, place.path, state.shares)
     origins = [origin for origin, _ in _origins(shares)]
-    if not any(origin.hidden for origin in origins) and _has_one_name(c, receiver, shares):
+    alone = not any(origin.hidden for origin in origins) and _has_one_name(c, receiver, shares)
+    if alone and not (dear and origins):
         return receiver
     shared = Value(receiver.type, receiver.slots, shares)
     pending = can_share(receiver.type) and demand(c, shared)

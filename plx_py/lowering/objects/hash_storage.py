@@ -241,7 +241,7 @@ def remove(c: Context, receiver: Value, position: ir.Expr) -> None:
         # Searching one by one costs no more than the next removal, and far less than a new index.
         c.assign(own.index, _NO_INDEX if c.point.loops else _indexed(own.keys, own.probes))
 
-    with mutating(c, receiver, displaces=sharing.ANY) as target:
+    with mutating(c, receiver, displaces=sharing.ANY, copies=True) as target:
         c.emit(ir.If(c.line, is_found(position), c.statements(lambda: cut(target))))
 
 

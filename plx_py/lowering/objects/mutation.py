@@ -21,6 +21,8 @@ from plx_py.types import Kind, Type
 
 PARTLY_STALE: Fact[()] = Fact()
 """A change has left only a part of some variable out of date."""
+BETTER_ON_THE_HEAP: Fact[()] = Fact()
+"""A loop makes a change that copies a whole collection."""
 
 
 @contextmanager
@@ -31,19 +33,24 @@ def mutating(
     *,
     stores: Sequence[tuple[Hashable, Value]] = (),
     displaces: Hashable = None,
+    copies: bool = False,
 ) -> Iterator[Value]:
     """Give the receiver with slots to assign. Read it back afterwards with `current`.
 
     Its type grows to take in `holds`, which should be as small as will do: `Array[item]` for a
     push. `stores` lists the values that go into it, each with its key or `ANY`. `displaces` is the
-    key, or `ANY`, of the parts that are replaced, removed or moved.
+    key, or `ANY`, of the parts that are replaced, removed or moved. A change that `copies` the
+    whole object is better made on the heap, if a loop repeats it.
     """
     if receiver.place and any(_holds(value, receiver.place.root) for _, value in stores):
         if not c.general:
             raise Outgrown
         c.facts.learn(variables.NEVER_IN_PLACE)
+    dear = copies and c.point.loops > 0 and not (receiver.place and receiver.place.root.reset)
+    if dear and not c.general:
+        c.facts.learn_ahead(BETTER_ON_THE_HEAP)
     if c.general:
-        receiver = c.general.claim(c, receiver)
+        receiver = c.general.claim(c, receiver, dear=dear)
         holds = holds and c.general.bounded(c, holds)
     if receiver.place is None or not receiver.place.root.alive:
         variable = c.hidden("tmp")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeVar
 
@@ -469,10 +469,20 @@ class Context:
             self.assign(target, value)
 
     def _stage(self, targets: Sequence[ir.Expr], values: list[ir.Expr]) -> list[ir.Expr]:
-        return [
-            value if value == target else self.freeze(value, _type_of_target(target))
-            for target, value in zip(targets, values, strict=True)
-        ]
+        return list(map(self._staged, targets, values))
+
+    def _staged(self, target: ir.Expr, value: ir.Expr) -> ir.Expr:
+        """What grows or shortens an array stays an expression on it, to be done in place."""
+        type = _type_of_target(target)
+        match value:
+            case ir.Call(_, "array_append" | "array_cat" | "ary_slice", (own, *rest)) if (
+                own == target and isinstance(own, ir.Ref) and type.endswith("[]")
+            ):
+                kind = {"array_append": type[:-2], "array_cat": type}.get(value.name, ir.BIGINT)
+                return replace(value, args=(own, *(self.freeze(each, kind) for each in rest)))
+            case ir.Slice() if {*build.variables_in(value)} == {*build.variables_in(target)}:
+                return value if isinstance(target, ir.Ref) else self.freeze(value, type)
+        return value if value == target else self.freeze(value, type)
 
     def freeze(self, expr: ir.Expr, type: str, name: str = "tmp") -> ir.Expr:
         """Evaluate now, into something that later assignments do not change."""

@@ -63,8 +63,8 @@ class General(Protocol):
     def exposed(self, c: Context, value: Value, tag: Hashable = None) -> Value:
         """A value that the author's code gets to see, which may be a new object."""
 
-    def claim(self, c: Context, receiver: Value) -> Value:
-        """A value that is about to be changed where it is."""
+    def claim(self, c: Context, receiver: Value, *, dear: bool = False) -> Value:
+        """A value that is about to be changed where it is, which is `dear` if it copies it all."""
 
     def bounded(self, c: Context, type: Type) -> Type:
         """A type that holds this one's values, and that cannot grow without end."""

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import partial
 
 from plx_py import diagnostics, types
-from plx_py.lowering.control import branches, jumps, operands, variables
+from plx_py.lowering.control import bitwise, branches, jumps, operands, variables
 from plx_py.lowering.objects.mutation import PARTLY_STALE
 from plx_py.lowering.state.blocks import Arguments, Block, RubyBlock
 from plx_py.lowering.state.context import Context, Outgrown, lowers
 from plx_py.lowering.state.flow import Variable
 from plx_py.lowering.state.tables import GENERAL_MACROS, MACROS, Send, responds, table
-from plx_py.lowering.state.values import NIL, Value, class_value, literal, members, symbol
+from plx_py.lowering.state.values import NIL, Value, class_value, is_nil, literal, members, symbol
 from plx_py.lowering.walk import (
     element_aliases,
     in_place,
@@ -183,6 +183,8 @@ def call_keeping_query(c: Context, node: ast.Call, void: bool) -> Value:
 
 def _with_receiver(c: Context, node: ast.Call, void: bool) -> Value:
     assert node.receiver is not None
+    if not c.facts.knows(PARTLY_STALE) and (inner := bitwise.operation(c, node)):
+        return _after_bitwise(c, node, inner, void)
     if not c.general and c.facts.knows(PARTLY_STALE) and (whole := partly_stale.receiver(c, node)):
         receiver = whole
     elif isinstance(node.receiver, ast.Call):
@@ -208,6 +210,32 @@ def _with_receiver(c: Context, node: ast.Call, void: bool) -> Value:
         lambda: with_block(c, node, lower_call(c, node, present, void)),
         void=void,
     )
+
+
+def _after_bitwise(c: Context, node: ast.Call, inner: ast.Call, void: bool) -> Value:
+    assert inner.receiver is not None
+    left = c.lower(inner.receiver)
+    c.point.at = c.point.at if c.frame.scope.library else inner.at
+    first = lower_call(c, inner, left, False)
+
+    def rest(receiver: Value) -> Value:
+        outer, c.point.node = c.point.node, inner if c.general else c.point.node
+        result = dispatch(c, first.but(receiver=receiver))
+        result = c.general.exposed(c, result) if c.general and not c.frame.scope.library else result
+        c.point.node, c.point.at = outer, c.point.at if c.frame.scope.library else node.at
+        return with_block(c, node, lower_call(c, node, result, void))
+
+    if not bitwise.splits(first.receiver):
+        return rest(first.receiver)
+    first = settled(c, first)
+    left = first.receiver.but(first.receiver.type.not_nil)
+    if bitwise.booleans_have(node.name):
+        absent = branches.nil_cond(c, first.receiver)
+        return branches.choose(c, absent, lambda: rest(NIL), lambda: rest(left), void=void)
+    answer = "false:FalseClass" if inner.name == "&" else "true:TrueClass"
+    message = f"undefined method `{node.name}' for {answer}"
+    c.fail_if(is_nil(first.receiver), "NoMethodError", message)
+    return rest(left)
 
 
 def _is_ruby(c: Context, name: str) -> bool:

@@ -53,6 +53,12 @@ def may_raise(*exprs: ir.Expr) -> bool:
     return any(map(raises_itself, traverse.nodes(*exprs)))
 
 
+def folds_and_raises(*exprs: ir.Expr) -> bool:
+    """Whether the planner could raise as it works out a constant part, taken or not."""
+    nodes = traverse.nodes(*exprs)
+    return any(raises_itself(node) and not traverse.variables(node) for node in nodes)
+
+
 def is_volatile(node: ir.Expr) -> bool:
     return type(node) is ir.Call and node.volatility == "volatile"
 

@@ -171,6 +171,17 @@ def escapes(loop: traverse.AnyLoop) -> bool:
     return any(leaves(loop, stmt, inner) for stmt in traverse.statements(loop.body))
 
 
+def on_leaving(loop: traverse.AnyLoop, finish: Callable[[int], ir.Stmt]) -> ir.Body:
+    """The loop, with what `finish` gives for a line before each way out of it but an error."""
+    inner = labels_in(loop)
+    last = max(stmt.line for stmt in traverse.statements((loop,)))
+
+    def visit(stmt: ir.Stmt) -> ir.Body:
+        return (finish(stmt.line), stmt) if leaves(loop, stmt, inner) else (stmt,)
+
+    return (*rewrite_statements((loop,), visit), finish(last))
+
+
 def rewrite_statements(body: ir.Body, rewrite: Callable[[ir.Stmt], Sequence[ir.Stmt]]) -> ir.Body:
     """Replace each statement at any depth, the inner ones first."""
 

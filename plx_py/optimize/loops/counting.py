@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from plx_py import ir
 from plx_py.ir import build, traverse
-from plx_py.ir.expr_types import BUILT_IN, INTEGERS, element_of, type_of
+from plx_py.ir.expr_types import INTEGERS, element_of, is_declarable, type_of
 from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import (
     Survey,
@@ -34,20 +34,18 @@ def _walk(loop: ir.ForRange) -> ir.Body:
             element = element_of(type_of(array)) or ""
         case _:
             return (loop,)
-    # A variable of the author's own type could be a domain that refuses to start as NULL.
-    declarable = element in BUILT_IN or element.startswith(("plruby.", "pg_catalog."))
     assigned = traverse.all_written((loop,))
 
     def is_steady(expr: ir.Expr) -> bool:
         return not may_raise(expr) and assigned.isdisjoint(traverse.variables(expr))
 
     counter = ir.Ref(loop.var)
-    if declarable and loop.step is None and not loop.reverse and is_steady(array):
+    if is_declarable(element) and loop.step is None and not loop.reverse and is_steady(array):
         item = ir.Var("item", element)
         body = replacing(loop.body, ir.Index(array, counter), ir.Ref(item))
         read = traverse.all_read(body)
         if item in read and loop.var not in read:
-            return (_as_copy(ir.ForEach(loop.line, loop.label, item, array, body)),)
+            return (_at_once(ir.ForEach(loop.line, loop.label, item, array, body)),)
     # Only an array in a variable of its own is indexed in constant time.
     out: ir.Body = (loop,)
     records = {var for var in traverse.variables(array) if var.type == ir.RECORD}
@@ -64,12 +62,17 @@ def _walk(loop: ir.ForRange) -> ir.Body:
     return out
 
 
-def _as_copy(loop: ir.ForEach) -> ir.Stmt:
-    """A loop that only appends each item, as one concatenation."""
+def _at_once(loop: ir.ForEach) -> ir.Stmt:
+    """A loop that only appends each item, or its `to_i`, as one concatenation."""
     found = appended(loop.body[0]) if len(loop.body) == 1 else None
-    if not found or found[1] != ir.Ref(loop.var) or found[0].type != type_of(loop.array):
+    item, added = ir.Ref(loop.var), loop.array
+    if found and found[1] == build.typed(build.helper("str_to_i", item)):
+        added = build.typed(build.helper("ary_to_i", added))
+    elif not found or found[1] != item:
         return loop
-    return assign(loop.line, found[0], build.builtin("array_cat", ir.Ref(found[0]), loop.array))
+    if found[0].type != type_of(added):
+        return loop
+    return assign(loop.body[0].line, found[0], build.builtin("array_cat", ir.Ref(found[0]), added))
 
 
 def count_in_32_bits(body: ir.Body, survey: Survey) -> ir.Body:

@@ -1,4 +1,4 @@
-"""Make `shift` and `pop` in a loop take constant time.
+"""Make `shift`, `unshift` and `pop` in a loop take constant time.
 
 The server shortens an array only by copying it. So an array that a loop shortens keeps its length
 instead: two counters say where its elements start and end, and the cells outside them are NULL.
@@ -6,14 +6,19 @@ instead: two counters say where its elements start and end, and the cells outsid
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from plx_py import ir
 from plx_py.frozen import frozen
-from plx_py.ir import traverse
+from plx_py.ir import build, traverse
 from plx_py.ir.template import sql
+from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import Survey
 
 _SLACK = 32
 """How many spare cells an array may have, beyond one for each element."""
+_ROOM = 8
+"""The fewest cells that are left free before the first element, when there are too few."""
 _SEARCHES = ("ary_pick", "hash_find_int", "hash_find_text")
 """These read a few cells of a variable, but would copy all of a slice."""
 
@@ -25,7 +30,7 @@ def shorten_in_place(body: ir.Body, survey: Survey) -> ir.Body:
         if isinstance(loop, traverse.LOOPS)
         for stmt in traverse.statements(loop.body)
     ]
-    for array in dict.fromkeys(traverse.written(s)[0] for s in looped if _is_shortening(s)):
+    for array in dict.fromkeys(traverse.written(s)[0] for s in looped if _moves_an_end(s)):
         survey.poll()
         if _fits(ir.Ref(array), body, looped):
             head, tail = (ir.Var(f"{array.name}_{end}", ir.INTEGER) for end in ("head", "tail"))
@@ -45,6 +50,28 @@ def _is_shortening(stmt: ir.Stmt) -> bool:
         case ir.Assign(_, ir.Ref() as array, ir.Slice(base, None, ir.Op("-", size, ir.Lit(1)))):
             return base == array and _is_call(size, "cardinality", array)
     return False
+
+
+def _kept_part(stmt: ir.Stmt) -> tuple[ir.Expr, ...] | None:
+    """The start and the count of `a := ary_part(a, start, count)`."""
+    match stmt:
+        case ir.Assign(_, ir.Ref() as array, ir.Call("plruby", "ary_part", (base, *bounds))):
+            return tuple(bounds) if base == array else None
+    return None
+
+
+def _prepended(stmt: ir.Stmt) -> tuple[ir.Expr, ...] | None:
+    """The items of `a := array_cat(ARRAY[...], a)`."""
+    match stmt:
+        case ir.Assign(_, ir.Ref(var), ir.Call(_, "array_cat", (ir.ArrayOf() as new, ir.Ref(old)))):
+            plain = var not in traverse.variables(new) and not may_raise(*new.items[1:])
+            fits = old is var and new.type == var.type and 0 < len(new.items) <= _ROOM
+            return new.items if plain and fits else None
+    return None
+
+
+def _moves_an_end(stmt: ir.Stmt) -> bool:
+    return _is_shortening(stmt) or bool(_kept_part(stmt) or _prepended(stmt))
 
 
 def _fits(array: ir.Ref, body: ir.Body, looped: list[ir.Stmt]) -> bool:
@@ -79,6 +106,11 @@ class _Window:
         if isinstance(expr, ir.Index) and expr.base == self.array:
             last = _is_call(expr.index, "cardinality", self.array)
             return self._sql("$0[$2]" if last else "$0[$1 + $3]", self._read(expr.index))
+        if isinstance(expr, ir.Call) and _is_call(expr, "ary_part", self.array):
+            start, count = map(self._read, expr.args[1:])
+            inside = self._sql("LEAST($3, $2 - $1)", start)
+            rest = self._sql("LEAST($3, $2 - $1 - $4)", count, inside)
+            return replace(expr, args=(self.array, self._sql("$1 + $3", inside), rest))
         if isinstance(expr, ir.Unary) and expr.op.endswith("NULL") and expr.operand == self.array:
             return expr
         return traverse.rebuild(expr, self._read)
@@ -92,6 +124,10 @@ class _Window:
         line, value = stmt.line, stmt.value
         if _is_shortening(stmt):
             return (self._shorten(stmt),)
+        if bounds := _kept_part(stmt):
+            return self._keep(line, *map(self._read, bounds))
+        if items := _prepended(stmt):
+            return self._prepend(line, items)
         if stmt.target != self.array:
             target = self._read(stmt.target)
             store = ir.Assign(line, target, self._read(value))
@@ -117,8 +153,45 @@ class _Window:
             cell, move = "$0[$1 + 1]", ir.Assign(line, self.head, self._sql("$1 + 1"))
         else:
             cell, move = "$0[$2]", ir.Assign(line, self.tail, self._sql("$2 - 1"))
+        cleared = ir.Assign(line, self._sql(cell), nothing)
+        return ir.If(line, self._sql("$2 > $1"), (cleared, move, self._trim(line)))
+
+    def _trim(self, line: int) -> ir.Stmt:
         sparse = self._sql(f"cardinality($0) > 2 * ($2 - $1) + {_SLACK}")
-        trim = ir.If(line, sparse, self._restart(line, self._read(self.array)))
-        return ir.If(
-            line, self._sql("$2 > $1"), (ir.Assign(line, self._sql(cell), nothing), move, trim)
+        return ir.If(line, sparse, self._restart(line, self._read(self.array)))
+
+    def _keep(self, line: int, start: ir.Expr, count: ir.Expr) -> ir.Body:
+        head, tail = (ir.Ref(ir.Var(f"new_{end}", ir.INTEGER)) for end in ("head", "tail"))
+
+        def clear(after: ir.Expr, last: ir.Expr) -> ir.Stmt:
+            cell = ir.Var("cell", ir.INTEGER, "counter")
+            cleared = ir.Assign(line, ir.Index(self.array, ir.Ref(cell)), ir.Lit(None, None))
+            first = sql("$0 + 1", after)
+            return ir.ForRange(line, ir.Label("clearing"), cell, first, last, (cleared,))
+
+        moves = (
+            ir.Assign(line, head, self._sql("$1 + LEAST($3, $2 - $1)", start)),
+            ir.Assign(line, tail, self._sql("$3 + GREATEST(LEAST($4, $2 - $3), 0)", head, count)),
+            clear(self.head, head),
+            clear(tail, self.tail),
+            ir.Assign(line, self.head, head),
+            ir.Assign(line, self.tail, tail),
+            self._trim(line),
         )
+        return (ir.If(line, self._sql("$0 IS NOT NULL"), moves),)
+
+    def _prepend(self, line: int, items: tuple[ir.Expr, ...]) -> ir.Body:
+        type, count = self.array.var.type, build.integer(len(items))
+        free = ir.ArrayOf((self._sql(f"COALESCE($2 - $1, 0) / 2 + {_ROOM}"),), f"{ir.INTEGER}[]")
+        cells = build.builtin("array_fill", build.null(type[:-2]), free, type=type)
+        room = (
+            ir.Assign(line, self.array, build.builtin("array_cat", cells, self._read(self.array))),
+            ir.Assign(line, self.head, self._sql("cardinality($0) - COALESCE($2 - $1, 0)")),
+            ir.Assign(line, self.tail, self._sql("cardinality($0)")),
+        )
+        stores = (
+            ir.Assign(line, self._sql("$0[$1 - $3]", build.integer(len(items) - n)), item)
+            for n, item in enumerate(items, 1)
+        )
+        moved = ir.Assign(line, self.head, self._sql("$1 - $3", count))
+        return (ir.If(line, self._sql("$1 < $3", count), room), *stores, moved)

@@ -11,12 +11,14 @@ from functools import partial
 
 from plx_py import ir
 from plx_py.ir import build, traverse
+from plx_py.ir.template import sql
 from plx_py.optimize.analysis.survey import (
     Survey,
     assign,
     int4,
     labels_in,
     leaves,
+    rewrite_expressions,
     rewrite_statements,
 )
 from plx_py.optimize.cleanup.fold import integer
@@ -24,6 +26,9 @@ from plx_py.optimize.loops.pipeline import pieces_after
 
 _CHUNK_BYTES = 1000
 _FEW_TURNS = 100
+_TAIL = 16
+"""The characters that stay in the variable, for a loop that looks at the end of its string."""
+_SIZES = {"length": "length", "str_bytesize": "plruby.str_bytesize"}
 _EMPTY = ir.Lit("", ir.TEXT)
 _TEXTS = f"{ir.TEXT}[]"
 
@@ -94,15 +99,36 @@ def _emptiness_tested(node: ir.Expr) -> ir.Var | None:
     return None
 
 
+def _end_read(node: ir.Expr) -> ir.Var | None:
+    """The string whose size or last few characters this reads."""
+    if not isinstance(node, ir.Call) or not node.schema or not node.args:
+        return None
+    first = node.args[0].operand if isinstance(node.args[0], ir.Guard) else node.args[0]
+    match node.name, node.args[1:]:
+        case "length" | "str_bytesize", ():
+            near = True
+        case "str_ends_with", (ir.Lit(str(suffix)),):
+            near = len(suffix) <= _TAIL
+        case "str_at", (ir.Lit(int(at)),):
+            near = -_TAIL <= at < 0
+        case "str_last", (ir.Lit(int(count)),):
+            near = count <= _TAIL
+        case _:
+            near = False
+    return first.var if near and isinstance(first, ir.Ref) else None
+
+
 def _builders(loop: traverse.AnyLoop, done: frozenset[ir.Var]) -> list[_Builder]:
-    """The strings that the loop only extends, tests for being empty, or returns."""
+    """The strings that the loop only extends, measures, reads the end of, or returns."""
     extended: dict[ir.Var, None] = {}
     tested: set[ir.Var] = set()
     others: set[ir.Var] = set(traverse.written(loop))
     emits = False
 
     def read(expr: ir.Expr) -> None:
-        if var := _emptiness_tested(expr):
+        if type(expr) is ir.Sql:
+            others.update(traverse.variables(expr))
+        elif var := _emptiness_tested(expr) or _end_read(expr):
             tested.add(var)
         elif isinstance(expr, ir.Ref):
             others.add(expr.var)
@@ -135,24 +161,38 @@ class _Builder:
         self._loop = loop
         self._inner = labels_in(loop)
         self._tested = tested
+        self._moved: dict[str, ir.Ref] = {}
+        """The size of the chunks, for each function by which the loop measures its string."""
 
     def _flush(self, line: int) -> ir.Stmt:
         own, chunks = ir.Ref(self.var), ir.Ref(self.chunks)
         moved: ir.Expr = own
         kept: ir.Expr = _EMPTY
-        if self._tested:  # The last character stays, to show that the string is not empty.
-            moved = build.builtin("left", own, int4(-1), type=ir.TEXT)
-            kept = build.builtin("right", own, int4(1), type=ir.TEXT)
+        if self._tested:
+            moved = build.builtin("left", own, int4(-_TAIL), type=ir.TEXT)
+            kept = build.builtin("right", own, int4(_TAIL), type=ir.TEXT)
         long = ir.Op(">", build.builtin("octet_length", own, type=ir.INTEGER), int4(_CHUNK_BYTES))
         move = assign(line, self.chunks, build.builtin("array_append", chunks, moved, type=_TEXTS))
-        return ir.If(line, long, (move, assign(line, self.var, kept)))
+        counts = (
+            ir.Assign(line, size, sql(f"COALESCE($0, 0) + {_SIZES[name]}($1)", size, moved))
+            for name, size in self._moved.items()
+        )
+        return ir.If(line, long, (move, *counts, assign(line, self.var, kept)))
+
+    def _measured(self, expr: ir.Expr) -> ir.Expr:
+        if isinstance(expr, ir.Call) and expr.name in _SIZES and _end_read(expr) is self.var:
+            size = ir.Ref(ir.Var(f"{self.var.name}_moved", ir.INTEGER))
+            return sql("COALESCE($0, 0) + $1", self._moved.setdefault(expr.name, size), expr)
+        return traverse.rebuild(expr, self._measured)
 
     def join(self, line: int) -> ir.Stmt:
         chunks = ir.Ref(self.chunks)
         whole = ir.Op(
             "||", build.builtin("array_to_string", chunks, _EMPTY, type=ir.TEXT), ir.Ref(self.var)
         )
-        body = (assign(line, self.var, whole), assign(line, self.chunks, ir.Lit(None, _TEXTS)))
+        cleared = (self.chunks, *(size.var for size in self._moved.values()))
+        resets = (assign(line, var, ir.Lit(None, var.type)) for var in cleared)
+        body = (assign(line, self.var, whole), *resets)
         return ir.If(line, ir.Unary("IS NOT NULL", chunks), body)
 
     def _extends(self, body: ir.Body) -> bool:
@@ -174,4 +214,4 @@ class _Builder:
                 return (traverse.with_bodies(stmt, [(self._flush(stmt.line), *stmt.body)]),)
             return (stmt,)
 
-        return rewrite_statements((loop,), visit)[0]
+        return rewrite_statements(rewrite_expressions((loop,), self._measured), visit)[0]
