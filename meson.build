@@ -51,6 +51,7 @@ shared_module(
   'ext/native/spans.c',
   'ext/native/strings.c',
   'ext/native/twins.c',
+  'ext/native/untyped.c',
   'ext/plpython.c',
   'ext/plruby.c',
   'ext/questions.c',

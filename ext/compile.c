@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_proc.h"
+#include "mb/pg_wchar.h"
 #include "utils/guc.h"
 
 #include "plruby.h"
@@ -52,6 +53,7 @@ plruby_compile(PlrubyTask task, const char *body, Oid function)
 	request.function = function;
 	request.optimize = plruby_optimize;
 	request.defer_calls = task == PLRUBY_STORE && !check_function_bodies;
+	request.native = GetDatabaseEncoding() == PG_UTF8;
 
 	reply = plruby_converse(plruby_load_core(), &request);
 	if (reply == NULL)

@@ -42,6 +42,7 @@ def compile_body(
     catalog: Catalog,
     *,
     optimize: bool = True,
+    native: bool = False,
     defer_calls: bool = False,
     every_error: bool = False,
     find: Finder | None = None,
@@ -49,6 +50,7 @@ def compile_body(
 ) -> Compiled:
     """Compile a Ruby body, or raise the Diagnostic that refuses it.
 
+    `native` code is for a database whose helpers have their C bodies, and runs slower in others.
     With `defer_calls`, a call of a function that does not exist yet is left for run time. With
     `every_error`, the refusal brings the `others`. `find` resolves what the body requires, where
     that is more than the database's libraries, and `parsed` keeps them for other bodies.
@@ -60,7 +62,7 @@ def compile_body(
         linked = _linked(sources, signature, catalog, linker, checked=not defer_calls)
         task = Task(sources, linked.program, signature, catalog, linked.calls, defer_calls)
         try:
-            function, warnings = _build(task, optimize=optimize)
+            function, warnings = _build(task, optimize=optimize, native=native)
         except Diagnostic as refusal:
             refusal.others = _other_errors(task, refusal) if every_error else []
             raise
@@ -112,10 +114,14 @@ def _linked(
     return linked._replace(program=reached(linked.program))
 
 
-def _build(task: Task, *, optimize: bool) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
+def _build(
+    task: Task, *, optimize: bool, native: bool
+) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
     def build(*, general: bool) -> tuple[ir.Function, tuple[Diagnostic, ...]]:
         function, warnings = lower_function(task, library.load_general, general=general)
-        return optimize_function(function, task.catalog.poll, full=optimize), warnings
+        return optimize_function(
+            function, task.catalog.poll, full=optimize, native=native
+        ), warnings
 
     library.load()
     function, warnings = build(general=False)

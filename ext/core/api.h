@@ -23,6 +23,7 @@ typedef struct PlrubyRequest
 	unsigned int function;		/* its OID, or 0 for a DO block */
 	int			optimize;
 	int			defer_calls;	/* of functions that do not exist yet */
+	int			native;			/* the helpers have their C bodies */
 	const char *(*select) (const char *sql, int nargs, char **args);
 	const char *(*describe) (const char *sql, int ntypes, unsigned int *types, int with_tree);
 	int			(*interrupted) (void);

@@ -2,10 +2,10 @@
  * native.h
  *	  What the helpers' C bodies share.
  *
- * Each helper in sql/native_helpers.txt has a body here, and keeps its SQL one
- * as plruby.sql_NAME.  That twin defines the helper: a C body leaves to it
- * whatever is rare, and every error that Ruby would raise.  Anyone may call a
- * helper with any arguments, so a body trusts none of them.
+ * Each helper that plx_py/ir/functions.py calls NATIVE has a body here, and
+ * keeps its SQL one as plruby.sql_NAME.  That twin defines the helper: a C body
+ * leaves to it whatever is rare, and every error that Ruby would raise.  Anyone
+ * may call a helper with any arguments, so a body trusts none of them.
  */
 #ifndef PLRUBY_NATIVE_H
 #define PLRUBY_NATIVE_H

@@ -274,3 +274,20 @@ NATIVE(flo_sum)
 	}
 	return isfinite(total + lost) ? Float8GetDatum(total + lost) : BY_TWIN;
 }
+
+/* Dividing by 0 raises, and by -1 may. */
+NATIVE_IF(int_div, !has_null_argument(fcinfo) && (uint64) PG_GETARG_INT64(1) + 1 > 1)
+{
+	int64		a = PG_GETARG_INT64(0);
+	int64		b = PG_GETARG_INT64(1);
+
+	PG_RETURN_INT64(a / b - ((a ^ b) < 0 && a % b != 0));
+}
+
+NATIVE_IF(int_mod, !has_null_argument(fcinfo) && (uint64) PG_GETARG_INT64(1) + 1 > 1)
+{
+	int64		b = PG_GETARG_INT64(1);
+	int64		rest = PG_GETARG_INT64(0) % b;
+
+	PG_RETURN_INT64(rest != 0 && (rest ^ b) < 0 ? rest + b : rest);
+}

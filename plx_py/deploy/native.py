@@ -6,21 +6,17 @@ import re
 from pathlib import Path
 
 from plx_py.deploy import files, helpers
+from plx_py.ir.functions import NATIVE
 
 _LANGUAGE = re.compile(r"LANGUAGE (?:sql|plpgsql)")
 _COST = re.compile(r" COST \d+")
 
 
-def names(directory: Path = files.SQL) -> list[str]:
-    text = (directory / "native_helpers.txt").read_text(encoding="ascii")
-    return re.sub(r"#.*", "", text).split()
-
-
 def script(directory: Path = files.SQL) -> str:
     """It runs after the helpers. The C bodies take all text for UTF-8."""
-    wanted, statements = set(names(directory)), []
+    statements = []
     for helper in helpers.load(directory):
-        if helper.name in wanted:
+        if helper.name in NATIVE:
             head = _COST.sub("", _LANGUAGE.sub("LANGUAGE c", helper.sql.partition(" AS $")[0]))
             statements.append(helper.sql.replace("plruby.", "plruby.sql_", 1) + ";")
             statements.append(f"{head} AS 'MODULE_PATHNAME', 'plruby_{helper.name}';")

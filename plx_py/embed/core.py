@@ -38,7 +38,9 @@ def _serve(request: Any) -> Any:
         try:
             body = ffi.string(request.body).decode()
             with watch(backend.poll):
-                options = Options(bool(request.optimize), bool(request.defer_calls))
+                options = Options(
+                    *map(bool, (request.optimize, request.defer_calls, request.native))
+                )
                 outcome = perform(Task(request.task), body, request.function, backend, options)
         except Cancelled:
             outcome = Outcome()

@@ -32,6 +32,7 @@ class Options(NamedTuple):
 
     optimize: bool
     defer_calls: bool
+    native: bool
 
 
 class Outcome(NamedTuple):

@@ -78,7 +78,7 @@ integer immutable raises: any_incomparable ary_bad_index ary_extreme ary_store_p
   json_other_size json_size re_before re_code re_number re_width str_casecmp str_code
   str_converted_ord str_converted_size str_count str_getbyte str_index str_offset str_rindex
   str_rindex_from time_duration_months time_month_number
-integer immutable safe: str_chars_index
+integer immutable safe: json_bucket str_chars_index
   ary_position hash_find_int hash_find_text heap_find str_bytesize
 integer stable raises: any_cmp re_origin
 integer[] immutable raises: ary_lowest ary_select re_cased re_cases re_count re_ligatures re_link
@@ -95,13 +95,13 @@ jsonb immutable raises: json_append json_as_array json_as_hash json_compute json
   json_of_float json_operand json_other_get json_pairs json_parse json_put_item json_receiver
   json_sift json_slice json_store json_sum json_undefined jsonb
 jsonb immutable raises: json_read
-jsonb immutable safe: json_nth json_whole
+jsonb immutable safe: json_of_buckets json_nth json_whole
 jsonb stable safe: as_jsonb json_item_key
 jsonb stable raises: any_needs_type any_sized
   any_collection any_exact_json any_json json_arithmetic json_at json_item json_put
   json_put_at time_to_json
 jsonb[] immutable raises: json_clashes json_elements json_flatten json_items json_values
-jsonb[] immutable safe: json_spread
+jsonb[] immutable safe: json_buckets json_spread
 numeric immutable raises: big_pow
   any_decimal any_number dec_div dec_mod dec_parse dec_pow dec_power_of_ten
   dec_round flo_exact flo_to_d flo_to_dec flo_to_digits fmt_round json_as_decimal numeric
@@ -156,6 +156,21 @@ varies stable raises: any_add any_as any_from_json any_sub any_unrounded row_fro
   parsed range_end row_put
 varies volatile raises: cursor_close
 """
+NATIVE = frozenset(
+    """
+    any_as any_texts ary_common ary_counts ary_except ary_firsts ary_order ary_part ary_pick
+    ary_reverse ary_sort ary_to_i ary_uniq date_add_months date_first flo_sum flo_to_s fmt_delimit
+    fmt_fixed fmt_float fmt_integer hash_find_int hash_find_text hash_index_int hash_index_text
+    heap_find heap_items int_digit_sum int_digits int_div int_mod int_parse int_to_s json_arithmetic
+    json_as_int json_compute json_is_int json_items json_nth json_read json_sift json_size
+    json_slice json_sum json_whole re_captures re_column re_group_pieces re_pieces re_run
+    re_run_pieces re_sub str_at str_blank str_chars str_count str_delete str_delete_prefix
+    str_delete_suffix str_downcase str_ends_with str_first str_getbyte str_index str_join str_last
+    str_ljust str_lstrip str_ord str_range str_rjust str_rstrip str_slice str_split str_split_limit
+    str_squish str_strip str_to_i str_upcase str_words time_part time_year
+    """.split()
+)
+"""The helpers that have a C body in ext/native/."""
 _TYPES = {
     "bool": ir.BOOLEAN,
     "int": ir.INTEGER,

@@ -22,8 +22,13 @@ from plx_py.optimize.loops.counting import count_in_32_bits, walk_arrays
 Poll = Callable[[], None]
 
 
-def optimize_function(function: ir.Function, poll: Poll, *, full: bool) -> ir.Function:
-    """Make the code readable and, if `full`, fast. `poll` is called often, to allow a cancel."""
+def optimize_function(
+    function: ir.Function, poll: Poll, *, full: bool, native: bool = False
+) -> ir.Function:
+    """Make the code readable and, if `full`, fast. `poll` is called often, to allow a cancel.
+
+    `native` code is at its fastest where the helpers have their C bodies.
+    """
     body = _clean_up(simplify_flow(function.body, poll), poll)
     if full:
         body = fold_constants(simplify_searches(body))
@@ -34,10 +39,11 @@ def optimize_function(function: ir.Function, poll: Poll, *, full: bool) -> ir.Fu
         if full:
             function = _speed_up(replace(function, body=body), poll)
             body = function.body
-    body = tuple(map(keep_left_errors, _clean_up(body, poll)))
+    body = _clean_up(body, poll)
     if full:
         body = take_shortcuts(tuple(map(normalize_if_needed, body)))
-    return replace(function, body=body)
+        body = remove_dead(body, poll, native=True) if native else body
+    return replace(function, body=tuple(map(keep_left_errors, body)))
 
 
 def _clean_up(body: ir.Body, poll: Poll) -> ir.Body:
@@ -51,6 +57,7 @@ def _speed_up(function: ir.Function, poll: Poll) -> ir.Function:
     from plx_py.optimize.loops.arrays import without_copies
     from plx_py.optimize.loops.chains import count_instead, fuse_chains
     from plx_py.optimize.loops.characters import index_strings
+    from plx_py.optimize.loops.documents import open_documents
     from plx_py.optimize.loops.groups import copies_inner, defer_appends
     from plx_py.optimize.loops.hashes import search_once
     from plx_py.optimize.loops.hoist import hoist_invariants
@@ -62,6 +69,9 @@ def _speed_up(function: ir.Function, poll: Poll) -> ir.Function:
 
     body = unroll_searches(fold_constants(function.body))
     survey = Survey(replace(function, body=body), poll, reads_in(body))
+    if (opened := open_documents(body, survey, lambda new: _clean_up(new, poll))) is not body:
+        body = opened
+        survey = Survey(replace(function, body=body), poll, reads_in(body))
     body = count_instead(fuse_chains(body, survey), survey)
     if body != function.body:
         body = _clean_up(simplify_flow(body, poll), poll)

@@ -60,3 +60,41 @@ BEGIN
   RETURN first + NULLIF(place, 0) - 1;
 END
 $$;
+
+-- A JSON object as several, by the hashes of its keys. Their number is a power of two.
+
+CREATE OR REPLACE FUNCTION plruby.json_bucket(buckets integer, key text) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT (COALESCE(pg_catalog.hashtext(key COLLATE "C"), 0) & (buckets - 1)) + 1
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_of_buckets(buckets jsonb[]) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  IF pg_catalog.cardinality(buckets) = 1 THEN
+    RETURN buckets[1];
+  END IF;
+  RETURN COALESCE((SELECT pg_catalog.jsonb_object_agg(e.key, e.value)
+    FROM pg_catalog.unnest(buckets) AS b(bucket), pg_catalog.jsonb_each(b.bucket) AS e), '{}');
+END
+$$;
+
+-- Spread again, over about as many buckets as there are keys.
+CREATE OR REPLACE FUNCTION plruby.json_buckets(buckets jsonb[]) RETURNS jsonb[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  whole CONSTANT pg_catalog.jsonb := plruby.json_of_buckets(buckets);
+  size CONSTANT integer := GREATEST(plruby.hash_index_size(plruby.json_size(whole, 'size')) / 4, 1);
+  spread pg_catalog.jsonb[] := pg_catalog.array_fill('{}'::pg_catalog.jsonb, ARRAY[size]);
+  place integer;
+  bucket pg_catalog.jsonb;
+BEGIN
+  FOR place, bucket IN
+    SELECT plruby.json_bucket(size, e.key), pg_catalog.jsonb_object_agg(e.key, e.value)
+    FROM pg_catalog.jsonb_each(whole) AS e GROUP BY 1
+  LOOP
+    spread[place] := bucket;
+  END LOOP;
+  RETURN spread;
+END
+$$;

@@ -63,7 +63,7 @@ WORDS = {
     "directive": "d d d x X o b f f f e g".split(),
     "field": "month day dow hour doy week isoyear microseconds nonsense".split(),
     "unit": "month month year week quarter nonsense".split(),
-    "operator": ["+", "-", "*", "/", "+-", ""],
+    "operator": ["+", "-", "*", "/", "&", "|", "+-", ""],
     "mode": ["first", "all", "all", "last"],
     "key": ["a", "b", "é", "", "zz"],
 }
@@ -91,6 +91,13 @@ def document(rng, depth=2):
         return rng.choice([rng.choice(DOCUMENTS), rng.randrange(100)])
     parts = [document(rng, depth - 1) for _ in range(rng.randrange(4))]
     return rng.choice([parts, dict(zip(WORDS["key"], parts, strict=False))])
+
+
+def json_list(rng):
+    items = rng.choice([["a", "b", "1", "é"], ["a", "1", 1, 2, None], DOCUMENTS])
+    return json.dumps(
+        rng.choices(items, k=rng.choice([0, 1, 3, 6, 40])) if rng.random() < 0.95 else 1
+    )
 
 
 def day(rng):
@@ -186,7 +193,11 @@ def call(rng, helper, parameters):
     given = {}
     for name, declared in parameters:
         type = f"{element}[]" if declared == "anyarray" else declared
+        if type.startswith("any"):
+            type = element if rng.random() < 0.8 else rng.choice([*SCALARS])
         draw = SCALARS.get(type.removesuffix("[]"))
+        if helper in ("json_sift", "any_texts") and type == "jsonb":
+            draw = json_list
         if helper == "ary_to_i":
             draw = SCALARS["integer"] if rng.random() < 0.7 else lambda rng: text(rng, NUMERALS)[:9]
         if helper == "json_sum" and rng.random() < 0.7:

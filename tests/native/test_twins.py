@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from plx_py.deploy import native
+from plx_py.ir.functions import NATIVE
 from tests.native import arguments
 
 CALLS = int(os.environ.get("PLRUBY_CALLS", "150"))
@@ -42,7 +42,7 @@ FROM unnest(%s::text[]) query
 """
 
 
-@pytest.mark.parametrize("helper", native.names())
+@pytest.mark.parametrize("helper", sorted(NATIVE))
 def test_a_c_body_agrees_with_its_twin(db, helper):
     db.execute(TOOLS)
     rng, parameters = random.Random(f"{SEED} {helper}"), db.rows(PARAMETERS, f"plruby.{helper}")
@@ -54,7 +54,7 @@ def test_a_c_body_agrees_with_its_twin(db, helper):
 def test_the_list_names_every_c_body(db):
     sources = (Path(__file__).parents[2] / "ext/native").glob("*.c")
     bodies = [n for path in sources for n in re.findall(r"(?m)^NATIVE\w*\((\w+)", path.read_text())]
-    assert sorted(bodies) == native.names()
+    assert sorted(bodies) == sorted(NATIVE)
     in_c = "SELECT probin IS NOT NULL FROM pg_proc WHERE oid = %s::regproc"
     assert all(db.value(in_c, f"plruby.{name}") for name in bodies)
 

@@ -269,6 +269,7 @@ def _each(c: Context, call: Send) -> Value:
     return receiver
 
 
+JSON.ruby("each_index", "() {}", RUBY("each_index"), nil=True)
 JSON.ruby("each_key", "() {}", "keys.each { |key| yield key }; self", nil=True)
 JSON.ruby("each_value", "() {}", "keys.each { |key| yield self[key] if key?(key) }; self", nil=True)
 

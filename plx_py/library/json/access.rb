@@ -17,3 +17,10 @@ def each_live
   end
   self
 end
+
+def each_index
+  i = -1
+  __sql("Json", "plruby.json_receiver($0, 'array', 'each_index')", self)
+  yield i while (i += 1) < size
+  self
+end

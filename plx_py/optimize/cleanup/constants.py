@@ -78,10 +78,14 @@ class _Folding:
                 self.passed_on = True
                 return ir.Assign(stmt.line, stmt.target, whole)
         once = {var: e for var, e in used.items() if self.reads[var] == 1 and _is_short(e)}
-        if not once or any(type(node) in (ir.Sql, ir.Guard) for node in traverse.nodes(*roots)):
+        closed = (node for node in traverse.nodes(*roots) if type(node) in (ir.Sql, ir.Guard))
+        if not once or not once.keys().isdisjoint(traverse.variables(*closed)):
             return stmt
         new = traverse.map_expressions(stmt, lambda expr: traverse.substitute(expr, once))
-        return stmt if folds_and_raises(*traverse.expressions(new)) else new
+        if folds_and_raises(*traverse.expressions(new)):
+            return stmt
+        self.passed_on = True
+        return new
 
 
 def _without_sources(body: ir.Body, reads: Counter[ir.Var]) -> ir.Body:

@@ -6,17 +6,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from plx_py import ir
-from plx_py.ir import traverse
+from plx_py.ir import functions, traverse
 from plx_py.ir.expr_types import type_of
 from plx_py.optimize.analysis.effects import eager_operands, is_volatile, may_raise, raises_itself
 from plx_py.optimize.cleanup.fold import converted
 
+_CHECKS = ("json_container", "json_diggable", "json_receiver")
 _LARGEST = 60
 """Nodes in a statement that may still grow: more is hard to read, and slow to search."""
 
 
-def forward(source: ir.Assign, var: ir.Var, user: ir.Stmt) -> ir.Stmt | None:
-    """`user` with the value of `source` in the place of `var`, if that means the same."""
+def forward(source: ir.Assign, var: ir.Var, user: ir.Stmt, *, native: bool) -> ir.Stmt | None:
+    """`user` with the value of `source` in the place of `var`, if that means the same.
+
+    With `native`, the code is for a database whose helpers have their C bodies.
+    """
+    if var.type.endswith("[]") and var in traverse.variables(source.value):
+        return None  # On its own, it changes the array in place.
     if var.kind != "temp" or isinstance(user, ir.Loop | ir.Command):
         return None
     roots = traverse.expressions(user)
@@ -37,7 +43,7 @@ def forward(source: ir.Assign, var: ir.Var, user: ir.Stmt) -> ir.Stmt | None:
         planned = any(type(node) is ir.Sql for node in (*inside, *around))
         if planned and (may_raise(*roots) or any(map(eager_operands, around))):
             return None
-        if any(map(is_volatile, inside)) or not _fits(around, var, source.value):
+        if any(map(is_volatile, inside)) or not _fits(around, var, source.value, native=native):
             return None
     if value is None:
         return None
@@ -46,9 +52,16 @@ def forward(source: ir.Assign, var: ir.Var, user: ir.Stmt) -> ir.Stmt | None:
     return merged if line == user.line else replace(merged, line=line)
 
 
-def repeats_operands(node: ir.Expr) -> bool:
+def is_check(expr: ir.Expr) -> bool:
+    """Whether it gives a variable's JSON back once its class is checked, which costs little."""
+    return type(expr) is ir.Call and expr.name in _CHECKS and type(expr.args[0]) is ir.Ref
+
+
+def _repeats_operands(node: ir.Expr, *, native: bool) -> bool:
     """A guard prints its operand twice, and a helper that the planner inlines may do the like."""
-    return type(node) is ir.Guard or (type(node) is ir.Call and node.schema == "plruby")
+    if type(node) is ir.Call and node.schema == "plruby":
+        return not (native and node.name in functions.NATIVE)
+    return type(node) is ir.Guard
 
 
 def _whole_value(value: ir.Expr, var: ir.Var, user: ir.Stmt) -> ir.Expr | None:
@@ -59,7 +72,7 @@ def _whole_value(value: ir.Expr, var: ir.Var, user: ir.Stmt) -> ir.Expr | None:
     return converted(value, var.type)
 
 
-def _fits(around: Sequence[ir.Expr], var: ir.Var, value: ir.Expr) -> bool:
+def _fits(around: Sequence[ir.Expr], var: ir.Var, value: ir.Expr, *, native: bool) -> bool:
     """Whether the variable's place can take any expression."""
     if not traverse.variables(value) and any(map(raises_itself, around)):
         # The planner evaluates what is all constant early, even in a branch that is not taken.
@@ -69,9 +82,9 @@ def _fits(around: Sequence[ir.Expr], var: ir.Var, value: ir.Expr) -> bool:
     if type(value) is ir.Lit and value.value is None:
         return False
     inside = traverse.nodes(value)
-    small = len(inside) <= 4 and ir.Call not in map(type, inside)
+    small = (len(inside) <= 4 and ir.Call not in map(type, inside)) or is_check(value)
     for node in around:
-        if not small and repeats_operands(node) and var in traverse.variables(node):
+        if not small and _repeats_operands(node, native=native) and var in traverse.variables(node):
             return False
         if type(node) is ir.Field and node.base == ir.Ref(var) and var.type == ir.RECORD:
             return False

@@ -14,7 +14,7 @@ from plx_py.ir import traverse
 from plx_py.ir.template import sql
 from plx_py.optimize.analysis.survey import assign, is_pure
 from plx_py.optimize.cleanup.fold import negated
-from plx_py.optimize.cleanup.forward import comes_first
+from plx_py.optimize.cleanup.forward import comes_first, is_check
 
 _READERS = frozenset(
     """json_get json_at json_item json_index json_list json_container json_diggable
@@ -61,7 +61,7 @@ class _Reads:
         if type(expr) is ir.Sql:
             return expr
         expr = traverse.rebuild(expr, self._reused)
-        single = type(expr) is ir.Case and len(expr.whens) == 1 and is_read(expr.whens[0][1])
+        single = type(expr) is ir.Case and len(expr.whens) == 1 and type(expr.whens[0][1]) is ir.Ref
         return self._holder(expr) if type(expr) is ir.Ref or single or is_read(expr) else expr
 
     def _learn(self, stmt: ir.Stmt) -> None:
@@ -86,7 +86,7 @@ class _Reads:
                     item,
                     self.clock,
                 )
-            case _ if is_read(value):
+            case _ if is_read(value) and not is_check(value):
                 self.known[value] = (own, self.clock)
 
     def body(self, body: ir.Body) -> ir.Body:
@@ -117,7 +117,7 @@ def _first_read(stmt: ir.Stmt) -> ir.Expr | None:
     nodes = traverse.nodes(*roots)
     inside = {id(each.args[0]) for each in nodes if isinstance(each, ir.Form) and is_read(each)}
     for node in reversed(nodes):
-        if not is_read(node) or id(node) in inside or not _is_plain(node):
+        if not is_read(node) or is_check(node) or id(node) in inside or not _is_plain(node):
             continue
         whole = type(stmt) is ir.Assign and node is stmt.value
         if not whole and traverse.variables(node) and comes_first(roots, partial(eq, node)):

@@ -16,8 +16,8 @@ _OBSERVED = ("output", "special")
 """The kinds of variable that are read behind the code's back."""
 
 
-def remove_dead(body: ir.Body, poll: Callable[[], None]) -> ir.Body:
-    return Liveness(body, poll).body(body, 0)[0]
+def remove_dead(body: ir.Body, poll: Callable[[], None], *, native: bool = False) -> ir.Body:
+    return Liveness(body, poll, native=native).body(body, 0)[0]
 
 
 def _removable(stmt: ir.Assign) -> bool:
@@ -77,8 +77,9 @@ def _needed(body: ir.Body) -> set[ir.Var]:
 class Liveness:
     """Rewrites a body from its end. A set of live variables is an int with a bit for each."""
 
-    def __init__(self, body: ir.Body, poll: Callable[[], None]) -> None:
+    def __init__(self, body: ir.Body, poll: Callable[[], None], *, native: bool = False) -> None:
         self.poll = poll
+        self.native = native
         self.bits = {var: 1 << at for at, var in enumerate(_needed(body))}
         self.at_exit: dict[ir.Label, int] = {}
         self.at_continue: dict[ir.Label, int] = {}
@@ -146,7 +147,7 @@ class Liveness:
                 else:
                     bit = self.bits.get(stmt.target.var, 0)
                     once = out and bit & live and not self._is_live(var, beyond)
-                    if once and (merged := forward(stmt, var, out[-1])):
+                    if once and (merged := forward(stmt, var, out[-1], native=self.native)):
                         out[-1] = merged
                         live = live & ~bit | self._reads(stmt)
                         continue

@@ -70,6 +70,15 @@ def _assignments(loop: traverse.AnyLoop) -> _Assignments:
     return found
 
 
+def _updates_by_way_of(before: ir.Stmt, value: ir.Expr, var: ir.Var) -> bool:
+    """`tmp := f(a); a := tmp` is to become one statement, which may change an array in place."""
+    if type(before) is not ir.Assign or before.target != value:
+        return False
+    if not element_of(var.type) and var.type != ir.JSONB:
+        return False
+    return traverse.root(value).kind == "temp" and var in traverse.variables(before.value)
+
+
 def _owner(place: _Place) -> ir.Var:
     return place[0] if isinstance(place, tuple) else place
 
@@ -270,6 +279,8 @@ class _Propagation:
             return
         present = never_null(value, self._known) and type_of(value) != ir.JSONB
         bound = lower_bound(value, self._bound) if var.type in INTEGERS else None
+        if out and _updates_by_way_of(out[-1], value, var):
+            held = None
         out.append(stmt if value is stmt.value else ir.Assign(stmt.line, stmt.target, value))
         self._change(var)
         self._note_bound(var, bound)

@@ -5,11 +5,14 @@ The steps before it know only the server's own functions, which say more.
 
 from __future__ import annotations
 
+import json
+
 from plx_py import ir
 from plx_py.ir import build, traverse
 from plx_py.ir.expr_types import type_of
 from plx_py.ir.template import sql
 from plx_py.optimize.analysis.survey import is_empty_array, rewrite_expressions
+from plx_py.optimize.cleanup.forward import is_check
 
 _TEXTS = f"{ir.TEXT}[]"
 _BOTH_HOLD_NULL = "array_position($1, NULL) IS NOT NULL AND array_position($0, NULL) IS NOT NULL"
@@ -29,7 +32,8 @@ def _bare(expr: ir.Expr) -> ir.Expr:
 
 def _repeatable(*exprs: ir.Expr) -> bool:
     """Whether the planner will still inline a SQL body that uses them several times."""
-    return not any(isinstance(node, ir.Call | ir.Sql | ir.Guard) for node in traverse.nodes(*exprs))
+    nodes = traverse.nodes(*(expr for expr in exprs if not is_check(expr)))
+    return not any(isinstance(node, ir.Call | ir.Sql | ir.Guard) for node in nodes)
 
 
 def _shortened(expr: ir.Expr) -> ir.Expr:
@@ -44,8 +48,13 @@ def _shortened(expr: ir.Expr) -> ir.Expr:
             return _helper("re_captures", _bare(text), pattern)
         case ir.Call("pg_catalog", "array_to_string", (items, between, ir.Lit(""))):
             return _helper("str_join", items, between) if type_of(items) == _TEXTS else expr
-        case ir.Call("pg_catalog", "array_to_string", (items, ir.Lit("") as between)):
+        case ir.Call("pg_catalog", "array_to_string", (items, between)):
+            # Only an Array without nil is joined so, or one whose separator is empty.
             return _helper("str_join", items, between) if type_of(items) == _TEXTS else expr
+        case ir.Call("pg_catalog", "to_jsonb", (ir.Lit(str(word), ir.TEXT),)):
+            return ir.Lit(json.dumps(word, ensure_ascii=False), ir.JSONB)
+        case ir.Field(ir.Cast(ir.Form("ROW", (inner,)), box), "v") if box.startswith("plruby."):
+            return inner if type_of(inner) == expr.type else expr
         case ir.Call("pg_catalog", "array_cat", (empty, items)) if is_empty_array(empty):
             return build.coalesce(items, empty) if type_of(items) == type_of(empty) else expr
         case ir.Op("=" | "<>" | ">", ir.Call(_, "cardinality", (ir.Call() as made,)), ir.Lit(0)):

@@ -156,11 +156,9 @@ class _Waiting:
 
     def _statement(self, stmt: ir.Stmt) -> ir.Body:
         self.line = max(self.line, stmt.line)
-        if _replaces(stmt, self.groups):
-            return self.hand_out(), stmt
         added = _addition(stmt)
         if added is None or added[0] != self.groups:
-            return (stmt,)
+            return (self.hand_out(), stmt) if _replaces(stmt, self.groups) else (stmt,)
         _, at, item = added
         wait = tuple(
             ir.Assign(stmt.line, array, sql("array_append($0, $1)", array, new))

@@ -17,6 +17,7 @@ def hoist_invariants(body: ir.Body, survey: Survey) -> ir.Body:
     for stmt in body:
         if isinstance(stmt, traverse.LOOPS):
             hoisted = _Hoisted(stmt)
+            stmt = hoisted.body((stmt,))[0] if isinstance(stmt, ir.Loop) else stmt
             stmt = traverse.map_bodies(stmt, hoisted.body)
             out += [assign(stmt.line, ref.var, value) for value, ref in hoisted.values]
         out.append(traverse.map_bodies(stmt, lambda inner: hoist_invariants(inner, survey)))
@@ -36,6 +37,8 @@ class _Hoisted:
     def _expr(self, expr: ir.Expr) -> ir.Expr:
         if type(expr) is ir.Sql:
             return expr
+        if type(expr) is ir.Form and expr.keyword == "COALESCE":  # The others are seldom needed.
+            return traverse.with_children(expr, (self._expr(expr.args[0]), *expr.args[1:]))
         if type(expr) is ir.Call and expr.name not in _INSTANT and (kind := type_of(expr)):
             read = traverse.variables(expr)
             # A record may have no row yet, and then even naming its field is an error.
