@@ -38,6 +38,7 @@ shared_module(
   'ext/errors.c',
   'ext/events.c',
   'ext/helpers.c',
+  'ext/inline.c',
   'ext/loader.c',
   'ext/native/arrays.c',
   'ext/native/dates.c',

@@ -64,6 +64,9 @@ _PG_init(void)
 	DefineCustomBoolVariable("plruby.optimize",
 							 "Optimizes the plpgsql that plruby generates.",
 							 NULL, &plruby_optimize, true, PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("plruby.inline",
+							 "Plans a query as if the plruby functions that it calls were written in it.",
+							 NULL, &plruby_inline, false, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
 	DefineCustomBoolVariable("plruby.native_helpers",
 							 "Runs the C bodies of plruby's helpers, in place of their SQL.",
 							 NULL, &plruby_native_helpers, true, PGC_USERSET, 0, NULL, NULL, NULL);
@@ -73,6 +76,7 @@ _PG_init(void)
 	EmitWarningsOnPlaceholders("plruby");
 #endif
 	plruby_watch_errors();
+	plruby_watch_planner();
 }
 
 static PGFunction
@@ -357,8 +361,9 @@ Datum
 plruby_explain(PG_FUNCTION_ARGS)
 {
 	Definition	definition = read_compilable_definition(PG_GETARG_OID(0));
+	char	   *listing = compile_definition(PLRUBY_EXPLAIN, &definition);
 
-	PG_RETURN_TEXT_P(cstring_to_text(compile_definition(PLRUBY_EXPLAIN, &definition)));
+	PG_RETURN_TEXT_P(cstring_to_text(plruby_with_inlining_verdict(listing, definition.oid, definition.tuple)));
 }
 
 Datum

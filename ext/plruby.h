@@ -5,6 +5,7 @@
 #ifndef PLRUBY_H
 #define PLRUBY_H
 
+#include "access/htup.h"
 #include "fmgr.h"
 
 #include "core/api.h"
@@ -26,6 +27,11 @@ extern void plruby_replace_as_ddl(Oid function, void (*replace) (Oid function));
 
 /* helpers.c */
 extern bool plruby_has_helpers(const char *stored);
+
+/* inline.c */
+extern bool plruby_inline;
+extern void plruby_watch_planner(void);
+extern char *plruby_with_inlining_verdict(char *listing, Oid function, HeapTuple tuple);
 
 /* loader.c */
 extern PlrubyServe plruby_load_core(void);

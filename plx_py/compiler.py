@@ -10,23 +10,33 @@ from plx_py.diagnostics import INVALID_DEFINITION, WARNING, Diagnostic, not_immu
 from plx_py.emit import stored
 from plx_py.emit.check import check
 from plx_py.emit.helpers import require_helpers
+from plx_py.emit.inline import NOTE, print_inline
 from plx_py.emit.printer import print_stored
 from plx_py.frozen import frozen
+from plx_py.ir import traverse
 from plx_py.linking import functions
 from plx_py.linking.linker import Finder, Library, Linked, Linker, Parsed
 from plx_py.lowering.function import Task, lower_function
 from plx_py.optimize import optimize_function
 from plx_py.optimize.analysis import outside
+from plx_py.optimize.inlining import NotInlined, as_expression
 from plx_py.sources import Sources
 from plx_py.syntax import ast
 from plx_py.syntax.parser import parse
 
 
 @frozen
+class Inline:
+    sql: str
+    tree: ir.Expr
+
+
+@frozen
 class Compiled:
     """`code` is the plpgsql as it is stored, and `function` its tree.
 
-    `notes` are comments on the libraries that it was linked with, which `code` ends in.
+    `notes` are comments on the libraries that it was linked with, which follow the plpgsql in `code`.
+    `inline` is the body as one expression or query, which follows them; or else why it is none.
     """
 
     code: str
@@ -34,6 +44,7 @@ class Compiled:
     warnings: tuple[Diagnostic, ...]
     sources: Sources
     notes: tuple[str, ...]
+    inline: Inline | str
 
 
 def compile_body(
@@ -74,10 +85,12 @@ def compile_body(
     for warning in warnings:
         _locate(warning, sources)
     notes = tuple(functions.notes(linked.names))
-    code = "\n".join((print_stored(function, sources), *notes))
+    inline = _inline(function, signature) if optimize else "plruby.optimize was off"
+    last = (NOTE + inline.sql,) if isinstance(inline, Inline) else ()
+    code = "\n".join((print_stored(function, sources), *notes, *last))
     check(function, f"{code}\n", signature)
     require_helpers(function, code, catalog)
-    return Compiled(code, function, warnings, sources, notes)
+    return Compiled(code, function, warnings, sources, notes, inline)
 
 
 def in_database(look_up: functions.LookUp, earlier_code: str | None = None) -> Finder:
@@ -131,6 +144,22 @@ def _build(
             if not other.copies_inner and len(said) == len(warnings):
                 function = other
     return function, warnings
+
+
+def _inline(function: ir.Function, signature: Signature) -> Inline | str:
+    try:
+        tree = as_expression(function, signature)
+    except NotInlined as reason:
+        return str(reason)
+    inputs = tuple(
+        var
+        for var, p in zip(function.parameters, signature.parameters, strict=True)
+        if p.mode not in ("out", "table")
+    )
+    if not set(traverse.variables(tree)) <= set(inputs):
+        return "it reads a variable that may not have been set"
+    sql = print_inline(inputs, tree, is_set=signature.returns_set)
+    return Inline(sql, tree) if sql.isprintable() else "it has a line break or a tab in a name"
 
 
 def _other_warnings(

@@ -55,7 +55,9 @@ def run(options: argparse.Namespace) -> int:
     return int(checked_script(options, sys.stdout) is None)
 
 
-def checked_script(options: argparse.Namespace, report: TextIO) -> str | None:
+def checked_script(
+    options: argparse.Namespace, report: TextIO, *, inline: bool = False
+) -> str | None:
     """Report the scripts' problems, and give their translation unless one is an error."""
     ruby, problems = RubyFiles(), list[Problem]()
     schemas = _scripts(options.schema, options.encoding, problems)
@@ -71,11 +73,11 @@ def checked_script(options: argparse.Namespace, report: TextIO) -> str | None:
         with progress_line() as progress:
             if options.dsn is None:
                 script, more = sources.with_scratch(
-                    options.pg_config, schemas, scripts, progress, ruby
+                    options.pg_config, schemas, scripts, progress, ruby, inline=inline
                 )
             else:
                 script, more = sources.with_live(
-                    options.pg_config, options.dsn, scripts, progress, ruby
+                    options.pg_config, options.dsn, scripts, progress, ruby, inline=inline
                 )
         problems = in_order([*problems, *more], (*schemas, *scripts))
     return None if reports.report(problems, options, report) else script

@@ -1,4 +1,4 @@
-"""`plruby compile PATH... [-o OUT.sql] [--schema FILE.sql | --dsn DSN]`"""
+"""`plruby compile PATH... [-o OUT.sql] [--inline] [--schema FILE.sql | --dsn DSN]`"""
 
 from __future__ import annotations
 
@@ -15,6 +15,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="OUT.sql", default="-", help="where to write (default: stdout)"
     )
+    parser.add_argument(
+        "--inline",
+        action="store_true",
+        help="write LANGUAGE sql where the server will inline the function",
+    )
     check.configure(parser)
 
 
@@ -22,7 +27,7 @@ def run(options: argparse.Namespace) -> int:
     output = None if options.output == "-" else Path(options.output)
     if output:
         _check_output(output, [*options.schema, *options.files])
-    script = check.checked_script(options, sys.stderr)
+    script = check.checked_script(options, sys.stderr, inline=options.inline)
     if script is None:
         return 1
     if output is None:

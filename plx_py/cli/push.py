@@ -1,4 +1,4 @@
-"""`plruby push PATH... [--dsn DSN] [--dry-run]`"""
+"""`plruby push PATH... [--dsn DSN] [--dry-run] [--no-inline]`"""
 
 from __future__ import annotations
 
@@ -24,6 +24,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="list what would change, and exit with 1 if any would",
     )
+    parser.add_argument(
+        "--inline",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="write LANGUAGE sql where the server will inline the function",
+    )
     reports.configure(parser)
 
 
@@ -41,7 +47,13 @@ def run(options: argparse.Namespace) -> int:
             progress_line() as progress,
         ):
             outcome = push(
-                connection, project, ruby, progress, dry_run=options.dry_run, strict=options.strict
+                connection,
+                project,
+                ruby,
+                progress,
+                dry_run=options.dry_run,
+                strict=options.strict,
+                inline=options.inline,
             )
     if reports.report(in_order([*problems, *outcome.problems], ()), options, sys.stderr):
         if options.format == "text":

@@ -47,6 +47,7 @@ def perform(task: Task, text: str, function: int, source: Source, options: Optio
     """Compile the body of the function with this OID, or of a DO block if it is 0."""
     # Imported late, when pglast has been bound to its own symbols.
     from plx_py.compiler import compile_body, in_database
+    from plx_py.emit.inline import NOTE, REFUSAL
     from plx_py.emit.printer import print_listing
 
     body = stored.Body(text)
@@ -59,7 +60,9 @@ def perform(task: Task, text: str, function: int, source: Source, options: Optio
             compiled = compile_body(body.source, signature, catalog, find=find, **options._asdict())
             if task is Task.EXPLAIN:
                 stale = [] if body.has_code(compiled.code) else [_STALE]
-                return Outcome(print_listing(compiled.function), stale)
+                inline = compiled.inline
+                verdict = REFUSAL + inline if isinstance(inline, str) else NOTE + inline.sql
+                return Outcome(f"{print_listing(compiled.function)}\n{verdict}", stale)
     except Diagnostic as refusal:
         return Outcome(error=_located(refusal, body))
     except ServerError as error:

@@ -112,7 +112,7 @@ class Expressions:
         self._in_sql = outer
         return "".join(pieces).strip()
 
-    def _ref(self, ref: ir.Ref) -> Printed:
+    def variable(self, ref: ir.Ref) -> Printed:
         var = ref.var
         name = self.names[var]
         if self._in_sql is None:
@@ -124,7 +124,7 @@ class Expressions:
             self.names.aliased[var] = None
         return f"{self.label(scope)}.{name}", PATH
 
-    def _field(self, field: ir.Field) -> Printed:
+    def member(self, field: ir.Field) -> Printed:
         base, member = field.base, quote_member(field.name)
         if isinstance(base, ir.Ref) and not member.startswith("U&"):
             name = self.names[base.var]
@@ -258,9 +258,9 @@ class Expressions:
 
 
 _PRINTERS: dict[type, Callable[[Expressions, Any], Printed]] = {
-    ir.Ref: Expressions._ref,
+    ir.Ref: lambda printer, ref: printer.variable(ref),
     ir.Column: lambda _, column: (f"{column.table}.{quote_member(column.name)}", PATH),
-    ir.Field: Expressions._field,
+    ir.Field: lambda printer, field: printer.member(field),
     ir.Index: Expressions._index,
     ir.Slice: Expressions._slice,
     ir.Op: Expressions._op,

@@ -13,6 +13,7 @@ from plx_py.diagnostics import Diagnostic
 from plx_py.emit import stored
 from plx_py.export import leftovers, listing
 from plx_py.export.files import File, Problem
+from plx_py.export.inlining import as_sql
 from plx_py.export.project.ruby_files import RubyFiles
 from plx_py.export.project.script import Project
 from plx_py.export.routines import Routine
@@ -25,8 +26,11 @@ _CALLED_BY_THE_BODY = re.compile(r", called on line \d+\.$")
 class Bodies:
     """It knows the libraries that the scripts define, which no database here has."""
 
-    def __init__(self, ruby: RubyFiles) -> None:
+    def __init__(self, ruby: RubyFiles, *, inline: bool) -> None:
         self._ruby = ruby
+        self._inline = inline
+        self.later: set[str] = set()
+        """The names of the routines that the output may define after the one at hand."""
         self._libraries: dict[tuple[str, str], StoredLibrary] = {}
 
     def add_library(self, routine: Routine, signature: Signature) -> None:
@@ -44,7 +48,8 @@ class Bodies:
                 compiled = self._compiled(
                     routine, body, signature, catalog, defer_calls=defer_calls
                 )
-                code = _code(routine, body, compiled)
+                in_sql = as_sql(compiled, routine, signature, self.later) if self._inline else None
+                code = _code(routine, body, compiled, in_sql)
         except Diagnostic as refusal:
             errors = [refusal, *refusal.others]
         except ServerError as error:
@@ -89,7 +94,7 @@ class Bodies:
         )
 
 
-def _code(routine: Routine, body: stored.Body, compiled: Compiled) -> str:
+def _code(routine: Routine, body: stored.Body, compiled: Compiled, in_sql: str | None) -> str:
     if said := leftovers.in_text(compiled.code):
         said.position = max(body.source.lower().find("plruby"), 0)
         raise said
@@ -99,8 +104,10 @@ def _code(routine: Routine, body: stored.Body, compiled: Compiled) -> str:
     if isinstance(file, Project):
         own = file.routine_at(routine.statement.start)[1]
         line = own.file.text.count("\n", 0, own.at) + 1
-        return listing.of_file(compiled, line, own.head)
+        return listing.of_file(compiled, line, own.head, in_sql)
     line = file.text.count("\n", 0, routine.locate(body.locate(0))) + 1
+    if in_sql:
+        return f"{in_sql}\n{stored.trailer(body.source).rstrip()}"
     return listing.of_script(compiled, Path(file.name).name, line)
 
 

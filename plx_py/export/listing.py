@@ -20,10 +20,10 @@ def of_script(compiled: Compiled, name: str, line: int) -> str:
     return _listing(compiled, Margin(compiled.sources, (name, line), whole=True))
 
 
-def of_file(compiled: Compiled, line: int, head: str) -> str:
+def of_file(compiled: Compiled, line: int, head: str, in_sql: str | None) -> str:
     """Of the method on this line of a Ruby file. It has the head, so that any change shows."""
     name = next(iter(compiled.sources.titles.values()))  # The body requires its own file first.
-    code = _listing(compiled, Margin(compiled.sources, (name, line), stands_in=True))
+    code = in_sql or _listing(compiled, Margin(compiled.sources, (name, line), stands_in=True))
     return f"{FROM_FILE}{' '.join(f'{name}: {head}'.split())}\n{code}"
 
 

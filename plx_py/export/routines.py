@@ -19,6 +19,8 @@ from plx_py.export.tokens import CONTINUATION, STRINGS, Token
 from plx_py.ir.quoting import quote_ident
 from plx_py.queries.tree import string_constant
 
+IN_SQL = "-- One expression or query, for the planner to inline."
+"""A line of the code of a routine that is exported as LANGUAGE sql."""
 _HEAD = re.compile(r"(?:create (?:or replace )?(?:function|procedure)|do) ")
 _ESCAPE = r"\\(?:[0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)"
 _MODES: dict[str, Literal["out", "inout", "variadic", "table"]] = {
@@ -85,8 +87,9 @@ class Routine:
         return plain and [part.sval for part in self.tree.returnType.names] == ["plruby", "library"]
 
     def changes(self, code: str) -> dict[Token, str]:
-        """What makes this a plpgsql statement."""
-        changes = {self.language: "plpgsql", self.body_token: dollar_quote(code)}
+        """What makes this a statement without Ruby."""
+        language = "sql" if IN_SQL in code.split("\n")[:2] else "plpgsql"
+        changes = {self.language: language, self.body_token: dollar_quote(code)}
         if self.is_library:
             tokens = self.statement.tokens
             at = next(

@@ -37,30 +37,38 @@ def with_scratch(
     progress: Progress,
     ruby: RubyFiles,
     search_path: Sequence[str] = (),
+    *,
+    inline: bool = False,
 ) -> Outcome:
     settings = {"search_path": ",".join(map(quote_ident, search_path))} if search_path else {}
     with (
         throwaway_server(pg_config, extension=False, settings=settings) as server,
         connect(server.dsn) as connection,
     ):
-        translation = Translation(Scratch(connection), progress, ruby)
+        translation = Translation(Scratch(connection), progress, ruby, inline=inline)
         return translation.run(schemas, scripts), translation.problems
 
 
 def with_live(
-    pg_config: str | None, dsn: str, scripts: Sequence[File], progress: Progress, ruby: RubyFiles
+    pg_config: str | None,
+    dsn: str,
+    scripts: Sequence[File],
+    progress: Progress,
+    ruby: RubyFiles,
+    *,
+    inline: bool = False,
 ) -> Outcome:
     """Nothing can be defined in a live database, so a script that has to do so gets a copy."""
     with connect(dsn, DSN_HINT) as connection:
         live = Live(connection)
-        translation = Translation(live, progress, ruby)
+        translation = Translation(live, progress, ruby, inline=inline)
         script = translation.run((), scripts)
     only_files = all(isinstance(each, Project) for each in scripts)
     if live.is_enough or (only_files and not translation.problems):
         return script, translation.problems
     try:
         return with_scratch(
-            pg_config, [_dump(pg_config, dsn)], scripts, progress, ruby, live.schemas
+            pg_config, [_dump(pg_config, dsn)], scripts, progress, ruby, live.schemas, inline=inline
         )
     except Refusal as refusal:
         said = Diagnostic(

@@ -55,13 +55,18 @@ class _Job:
 
 class Translation:
     def __init__(
-        self, database: Database, progress: Progress, ruby: RubyFiles | None = None
+        self,
+        database: Database,
+        progress: Progress,
+        ruby: RubyFiles | None = None,
+        *,
+        inline: bool = False,
     ) -> None:
         self.problems: list[Problem] = []
         self._database = database
         self._progress = progress
         self._rehearsal = Rehearsal(database, self.problems)
-        self._bodies = Bodies(ruby or RubyFiles())
+        self._bodies = Bodies(ruby or RubyFiles(), inline=inline)
         self._linked: dict[_Job, set[str]] = {}
         self._from_files: set[tuple[object, ...]] = set()
         self._psql = Psql()
@@ -222,6 +227,7 @@ class Translation:
         # A dump defines functions before the tables and the functions that they use.
         if isinstance(statement.file, Project) or not (self._checks_bodies or routine.is_block):
             self._postponed.append(job)
+            self._bodies.later.add(signature.name)
         else:
             self._compile(job)
             self._relink(signature)

@@ -141,6 +141,7 @@ def _walk(c: Context) -> None:
         _receive(c, parameter, var, variable)
     end = jumps.new_target(c, "return", void=False)
     end.arrive = partial(results.finish, c)
+    end.streams = unit.signature.returns_set and results.gives_last_value(c) and not c.general
     end.bare = jumps.new_target(c, "return", void=True)
     end.bare.arrive = lambda _: results.finish(c, None)
     c.point.frame = c.frame._replace(on_return=end)

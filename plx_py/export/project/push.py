@@ -116,12 +116,13 @@ def push(
     *,
     dry_run: bool,
     strict: bool,
+    inline: bool = True,
 ) -> Outcome:
     """Nothing changes in a `dry_run`, or if a problem is an error. If `strict`, each is one."""
     with connection.transaction() as transaction:
         target = _Target(connection, dry_run=dry_run)
         target.execute(_ONE_AT_A_TIME)
-        translation = Translation(target, progress, ruby)
+        translation = Translation(target, progress, ruby, inline=inline)
         translation.run((), [project])
         problems = translation.problems
         changes, left = [], []

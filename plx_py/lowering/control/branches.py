@@ -190,8 +190,11 @@ def _choose_value(c: Context, line: int, test: ir.Expr, yes: Arm, no: Arm) -> Va
     if type.kind == Kind.UNTYPED and (yes.body or no.body):
         type = types.unite(yes.value.type, no.value.type)
 
+    # One CASE finds the type by itself, where a variable must be given the same on both sides.
+    adapts = type.kind == Kind.UNTYPED and not (type.model and (yes.body or no.body))
+
     def converted(arm: Arm) -> Arm:
-        if arm.value.type.layout is type.layout or (type.kind == Kind.UNTYPED and not arm.body):
+        if arm.value.type.layout is type.layout or (adapts and not arm.body):
             return arm
         end = c.arm(lambda: convert(c, arm.value, type), arm.env)
         return Arm(arm.body + end.body, end.value, end.env)

@@ -16,7 +16,8 @@ class Target:
     """A place to jump to. `ensures` and `live` count the `ensure` clauses and variables there.
 
     With `arrive`, the jump ends in that code, wherever it is, in place of leaving a block. A jump
-    that is written without a value goes to `bare`, if that is set.
+    that is written without a value goes to `bare`, if that is set. One that `streams` takes a
+    query as it is, and sends its rows on.
     """
 
     label: ir.Label
@@ -28,6 +29,7 @@ class Target:
     bare: Target | None = None
     env: Env | None = None
     result: Variable | None = None
+    streams: bool = False
 
 
 @dataclass(eq=False)

@@ -14,7 +14,7 @@ from plx_py.lowering.state.blocks import Block
 from plx_py.lowering.state.context import Context, Frame, lowers
 from plx_py.lowering.state.targets import Target
 from plx_py.lowering.state.values import NIL, Value, literal, members
-from plx_py.lowering.walk import inline, narrowing, recovery
+from plx_py.lowering.walk import calls, inline, narrowing, recovery
 from plx_py.lowering.walk.dispatch import send
 from plx_py.lowering.walk.expressions import lower_spreading, within
 from plx_py.syntax import ast, mentions, pattern_rewrites, rewrites
@@ -261,7 +261,10 @@ def _jump(c: Context, node: ast.Jump, void: bool) -> Value:
         raise c.refuse(_MISPLACED[node.kind], sqlstate=diagnostics.SYNTAX_ERROR)
     if node.value is None:
         jumps.jump(c, target.bare or target, NIL)
-    value = c.lower(node.value, target.void)
+    if target.streams and isinstance(node.value, ast.Call) and not c.point.ensures:
+        value = calls.call_keeping_query(c, node.value, False)
+    else:
+        value = c.lower(node.value, target.void)
     c.point.at = c.point.at if c.frame.scope.library else node.value.start
     jumps.jump(c, target, value)
 

@@ -1,0 +1,210 @@
+"""A whole body as one expression or one query, which the planner can put in a call's place.
+
+A variable becomes its value, and an IF a CASE. Then only the planner's own habits could change the
+outcome: it skips what it does not need, and works out early whatever has become constant.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from operator import is_
+
+from plx_py import ir
+from plx_py.catalog import Signature
+from plx_py.ir import build, traverse
+from plx_py.ir.expr_types import is_declarable
+from plx_py.optimize.analysis.effects import eager_operands, is_volatile, may_raise, raises_itself
+from plx_py.optimize.cleanup.fold import converted, never_null
+from plx_py.optimize.cleanup.forward import comes_first
+from plx_py.optimize.predicates import for_indexes
+
+_MOST_STATEMENTS = 60
+_MOST_NODES = 600
+_PLAIN = (ir.Assign, ir.If, ir.Return, ir.Raise, ir.Run, ir.ReturnQuery, ir.ForQuery)
+_OURS = ("pg_catalog", "plruby")
+_NOT_ONE = "it is more than one expression or one query"
+
+
+class NotInlined(Exception):
+    """Its argument says why."""
+
+
+def as_expression(function: ir.Function, signature: Signature) -> ir.Expr:
+    """For a function that returns a set, it is the query."""
+    _check(function, signature)
+    whole = _Merging(signature).value(function.body)
+    if signature.returns_set:
+        return whole
+    return for_indexes(_anchored(whole, ()))
+
+
+def _check(function: ir.Function, signature: Signature) -> None:
+    returns = signature.returns
+    types = (returns, *(each.type for each in signature.parameters))
+    columns = signature.returns_set and returns.builtin == "record"
+    if signature.kind != "function" or any(t.kind == "pseudo" for t in types[columns:]):
+        raise NotInlined("it is no function of plain types")
+    if not signature.returns_set and any(var.kind == "output" for var in function.parameters):
+        raise NotInlined("it has an OUT parameter")
+    every = list(traverse.statements(function.body))
+    if any(isinstance(stmt, ir.Loop | ir.ForRange | ir.ForEach) for stmt in every):
+        raise NotInlined("it has a loop")
+    if len(every) > _MOST_STATEMENTS or not all(isinstance(stmt, _PLAIN) for stmt in every):
+        raise NotInlined(_NOT_ONE)
+    nodes = traverse.nodes(*(expr for stmt in every for expr in traverse.expressions(stmt)))
+    if any(type(node) is ir.Ref and node.var.kind in ("special", "output") for node in nodes):
+        raise NotInlined(_NOT_ONE)
+    if any(map(is_volatile, nodes)):
+        raise NotInlined("it calls a volatile function")
+    if signature.volatility == "volatile" and (signature.returns_set or any(map(_reads, nodes))):
+        raise NotInlined("it reads the database, and is not declared STABLE")
+
+
+def _is_foreign(node: ir.Expr) -> bool:
+    """The author's own SQL."""
+    return type(node) is ir.Sql or (type(node) is ir.Call and node.schema not in _OURS)
+
+
+def _reads(node: ir.Expr) -> bool:
+    stable = isinstance(node, ir.Call) and node.volatility == "stable"
+    return type(node) is ir.Sql or (stable and _is_foreign(node) and not is_setting(node))
+
+
+def is_setting(node: ir.Expr) -> bool:
+    return isinstance(node, ir.Call) and node.name in ("current_setting", "current_user")
+
+
+class _Merging:
+    def __init__(self, signature: Signature) -> None:
+        self._type = signature.returns.sql
+        self._is_set = signature.returns_set
+        self._nodes = 0
+
+    def value(self, body: Sequence[ir.Stmt]) -> ir.Expr:
+        """What the function gives when it runs these statements, which are all that is left."""
+        self._nodes += 10
+        if not body or self._nodes > 10 * _MOST_NODES:
+            raise NotInlined(_NOT_ONE)
+        first, *rest = body
+        match first:
+            case ir.Assign(_, ir.Ref(var), value):
+                return self._with(var, _as(value, var.type), self.value(rest))
+            case ir.If(_, _, (ir.Assign(_, _, ir.Call("plruby", "list")) as listed,), ()):
+                return self.value((listed, *rest))
+            case ir.ReturnQuery(_, ir.Sql(plain=True) as query) if _ends(rest):
+                return query
+            case _ if self._is_set:
+                raise NotInlined(_NOT_ONE)
+            case ir.If(_, test, then, otherwise):
+                return build.case(test, self.value((*then, *rest)), self.value((*otherwise, *rest)))
+            case ir.Return(_, ir.Expr() as value):
+                return _as(value, self._type)
+            case ir.Raise():
+                return self._raising(first)
+            case ir.Run(_, ir.Sql(plain=True) as query, (ir.Var(type=ir.RECORD) as row,), False):
+                return self._of_row(row, query, rest)
+            case ir.ForQuery(
+                _, _, _, ir.Sql(plain=True) as query, (ir.Return(_, ir.Lit()) as end,)
+            ):
+                found = ir.Form("EXISTS", (query,))
+                return build.case(found, self.value((end,)), self.value(rest))
+        raise NotInlined(_NOT_ONE)
+
+    def _raising(self, stmt: ir.Raise) -> ir.Expr:
+        options = {name.upper(): value for name, value in stmt.options}
+        message, code = options.pop("MESSAGE", None), options.pop("ERRCODE", build.text("P0001"))
+        if options or message is None or stmt.level.upper() != "EXCEPTION":
+            raise NotInlined("it prints, or raises an error with more than a message")
+        if not is_declarable(self._type):
+            raise NotInlined("it raises an error, and returns a type of your own")
+        return build.helper("fail", build.null(self._type), code, message, type=self._type)
+
+    def _of_row(self, row: ir.Var, query: ir.Sql, rest: Sequence[ir.Stmt]) -> ir.Expr:
+        after = self.value(rest)
+        fields = [n for n in traverse.nodes(after) if type(n) is ir.Field and n.base == ir.Ref(row)]
+        if len(fields) != 1 or traverse.variables(after).count(row) != 1:
+            raise NotInlined("it reads more of a query than one column, once")
+        column = ir.Column("_row", fields[0].name, fields[0].type)
+        only = ir.Sql(("SELECT ", column, " FROM (", *query.parts, ") AS _row LIMIT 1"))
+        if not comes_first((after,), partial(is_, fields[0])):
+            raise NotInlined("it does not always use what it has queried")
+        return _replaced(after, fields[0], only)
+
+    def _with(self, var: ir.Var, value: ir.Expr, after: ir.Expr) -> ir.Expr:
+        own, inside, around = ir.Ref(var), traverse.nodes(value), traverse.nodes(after)
+        uses = around.count(own)
+        if len(around) + uses * len(inside) > _MOST_NODES:
+            raise NotInlined("as one expression it would be too long")
+        work = sum(isinstance(node, ir.Call) and not is_setting(node) for node in inside)
+        if uses > 1 and (work * (uses - 1) > 4 or any(map(_reads, inside))):
+            raise NotInlined("as one expression it would compute the same several times")
+        collated = any(type(node) is ir.Unary and "COLLATE" in node.op for node in inside)
+        if collated and var in traverse.variables(*filter(_is_foreign, around)):
+            raise NotInlined("it passes SQL a text that it has searched or sorted")
+        result = traverse.substitute(after, {var: value})
+        is_list = isinstance(value, ir.Call) and value.name == "list"
+        if not may_raise(value) or is_list or comes_first((after,), lambda node: node == own):
+            return result
+        if self._is_set:
+            raise NotInlined("it computes something that can raise before its query")
+        return build.case(_evaluates(value), result)
+
+
+def _ends(rest: Sequence[ir.Stmt]) -> bool:
+    return not rest or isinstance(rest[0], ir.Return)
+
+
+def _as(value: ir.Expr, type: str) -> ir.Expr:
+    """plpgsql converts what it assigns. A cast does the same, unless the type has a length."""
+    if "(" in type or type == ir.RECORD:
+        raise NotInlined(_NOT_ONE)
+    return converted(value, type) or ir.Cast(value, type)
+
+
+def _replaced(expr: ir.Expr, old: ir.Expr, new: ir.Expr) -> ir.Expr:
+    return new if expr is old else traverse.rebuild(expr, partial(_replaced, old=old, new=new))
+
+
+def _evaluates(*exprs: ir.Expr) -> ir.Expr:
+    """True, as the planner cannot tell until they are all constant."""
+    return ir.Op(">=", build.builtin("num_nulls", *exprs, type=ir.INTEGER), build.integer(0))
+
+
+def _anchors(test: ir.Expr) -> list[ir.Expr]:
+    """What keeps a test from being constant."""
+    nodes = traverse.nodes(test)
+    varies = any(
+        type(n) is ir.Sql or (type(n) is ir.Call and n.volatility == "stable") for n in nodes
+    )
+    return [*(n for n in nodes if type(n) is ir.Ref), *[build.builtin("pg_backend_pid")] * varies]
+
+
+def _anchored(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
+    """Keep what may raise from becoming constant before the tests that lead to it do."""
+    if type(expr) is ir.Sql:
+        return expr
+    if isinstance(expr, ir.Op) and expr.op in ("AND", "OR") and may_raise(expr.right):
+        expr = _in_order(expr)  # The planner is free to take the two sides in either order.
+    operands, new = traverse.children(expr), list[ir.Expr]()
+    eager, seen = eager_operands(expr), anchors
+    for n, operand in enumerate(operands):
+        new.append(_anchored(operand, seen))
+        if eager is not None and not (isinstance(expr, ir.Case) and n % 2):
+            seen = tuple(dict.fromkeys((*seen, *_anchors(operand))))
+    if raises_itself(expr) and new and anchors:
+        missing = [each for each in anchors if each not in traverse.nodes(*new)]
+        if missing:
+            new[0] = ir.Case(((_evaluates(*missing), new[0]),), None)
+    return traverse.with_children(expr, new)
+
+
+def _in_order(both: ir.Op) -> ir.Expr:
+    decisive = ir.Lit(both.op == "OR", ir.BOOLEAN)
+    if never_null(both.left):
+        then, otherwise = (decisive, both.right) if decisive.value else (both.right, decisive)
+        return ir.Case(((both.left, then),), otherwise)
+    ends = ir.Unary("IS TRUE" if decisive.value else "IS FALSE", both.left)
+    undecided = ir.Unary("IS FALSE" if decisive.value else "IS TRUE", both.left)
+    unknown = ir.Form("NULLIF", (both.right, build.negate(decisive)))
+    return ir.Case(((ends, decisive), (undecided, both.right)), unknown)
