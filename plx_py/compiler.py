@@ -35,7 +35,7 @@ class Inline:
 class Compiled:
     """`code` is the plpgsql as it is stored, and `function` its tree.
 
-    `notes` are comments on the libraries that it was linked with, which follow the plpgsql in `code`.
+    `notes` name the libraries that it was linked with, and follow the plpgsql in `code`.
     `inline` is the body as one expression or query, which follows them; or else why it is none.
     """
 
@@ -157,7 +157,7 @@ def _inline(function: ir.Function, signature: Signature) -> Inline | str:
         if p.mode not in ("out", "table")
     )
     if not set(traverse.variables(tree)) <= set(inputs):
-        return "it reads a variable that may not have been set"
+        return "it is more than one expression or one query"
     sql = print_inline(inputs, tree, is_set=signature.returns_set)
     return Inline(sql, tree) if sql.isprintable() else "it has a line break or a tab in a name"
 

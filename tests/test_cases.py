@@ -1,4 +1,4 @@
-"""The cases in tests/cases/*.toml, with the optimiser on and off.
+"""The cases in tests/cases/*.toml, with the optimiser, C helpers and inlining on and off.
 
 A case creates a function `f`. Its `calls` pair JSON arguments with a JSON result or with
 "raises" and Ruby's class of error, and each `check` runs SQL that must give its `rows`, `notices`
@@ -33,6 +33,9 @@ def test_case(db, case, optimize):
     db.execute(create)
     checks = [*case.get("check", []), *(call_check(db, *call) for call in case.get("calls", []))]
     assert checks
+    with db.the_other_way():
+        for check in checks:
+            run_check(db, check)
     for check in checks:
         run_check(db, check)
 

@@ -11,6 +11,7 @@ from plx_py import ir
 from plx_py.catalog import Signature
 from plx_py.compiler import Compiled, Inline
 from plx_py.emit.names import Names
+from plx_py.export.project.script import Project
 from plx_py.export.routines import IN_SQL, Routine
 from plx_py.ir import traverse
 from plx_py.ir.expr_types import NUMBERS, type_of
@@ -26,6 +27,9 @@ def as_sql(
     inline = compiled.inline
     if not isinstance(inline, Inline) or _has_obstacle(routine) or Names(compiled.function).hidden:
         return None
+    raises = any(type(stmt) is ir.Raise for stmt in traverse.statements(compiled.function.body))
+    if raises and isinstance(routine.statement.file, Project):
+        return None  # Only plpgsql can name the file and line of a `raise`.
     nodes = traverse.nodes(inline.tree)
     queries = [node for node in nodes if isinstance(node, ir.Sql)]
     named = {node.name for node in nodes if isinstance(node, ir.Call)}.union(*map(words, queries))

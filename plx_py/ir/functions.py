@@ -27,7 +27,7 @@ integer immutable raises: jsonb_array_length
 integer immutable safe: array_length array_lower array_position array_upper ascii cardinality
   char_length hashtext octet_length strpos
 integer immutable safe: num_nulls
-integer stable safe: length pg_backend_pid
+integer stable safe: length
 jsonb immutable raises: jsonb_set
 jsonb stable safe: jsonb_build_array jsonb_build_object to_jsonb
 text immutable raises: chr initcap lpad quote_ident repeat rpad split_part to_hex

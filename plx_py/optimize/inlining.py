@@ -6,7 +6,7 @@ outcome: it skips what it does not need, and works out early whatever has become
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from operator import is_
 
@@ -23,6 +23,8 @@ _MOST_STATEMENTS = 60
 _MOST_NODES = 600
 _PLAIN = (ir.Assign, ir.If, ir.Return, ir.Raise, ir.Run, ir.ReturnQuery, ir.ForQuery)
 _OURS = ("pg_catalog", "plruby")
+_AT_RUN_TIME = build.builtin("now")
+"""A value that the planner never takes for a constant."""
 _NOT_ONE = "it is more than one expression or one query"
 
 
@@ -36,7 +38,9 @@ def as_expression(function: ir.Function, signature: Signature) -> ir.Expr:
     whole = _Merging(signature).value(function.body)
     if signature.returns_set:
         return whole
-    return for_indexes(_anchored(whole, ()))
+    arguments = tuple(map(ir.Ref, dict.fromkeys(traverse.variables(whole))))
+    early = arguments if signature.volatility == "immutable" else (_AT_RUN_TIME,)
+    return _failing_late(for_indexes(_anchored(whole, ())), early)
 
 
 def _check(function: ir.Function, signature: Signature) -> None:
@@ -53,8 +57,6 @@ def _check(function: ir.Function, signature: Signature) -> None:
     if len(every) > _MOST_STATEMENTS or not all(isinstance(stmt, _PLAIN) for stmt in every):
         raise NotInlined(_NOT_ONE)
     nodes = traverse.nodes(*(expr for stmt in every for expr in traverse.expressions(stmt)))
-    if any(type(node) is ir.Ref and node.var.kind in ("special", "output") for node in nodes):
-        raise NotInlined(_NOT_ONE)
     if any(map(is_volatile, nodes)):
         raise NotInlined("it calls a volatile function")
     if signature.volatility == "volatile" and (signature.returns_set or any(map(_reads, nodes))):
@@ -104,6 +106,9 @@ class _Merging:
                 return self._raising(first)
             case ir.Run(_, ir.Sql(plain=True) as query, (ir.Var(type=ir.RECORD) as row,), False):
                 return self._of_row(row, query, rest)
+            case ir.Run(_, ir.Sql(plain=True) as query, (var,), False):
+                only = ir.Sql(("SELECT * FROM (", *query.parts, ") AS _all LIMIT 1"))
+                return self._with(var, _as(only, var.type), self.value(rest))
             case ir.ForQuery(
                 _, _, _, ir.Sql(plain=True) as query, (ir.Return(_, ir.Lit()) as end,)
             ):
@@ -121,15 +126,15 @@ class _Merging:
         return build.helper("fail", build.null(self._type), code, message, type=self._type)
 
     def _of_row(self, row: ir.Var, query: ir.Sql, rest: Sequence[ir.Stmt]) -> ir.Expr:
+        """The least part of what follows that has every use of the row becomes a subquery."""
         after = self.value(rest)
-        fields = [n for n in traverse.nodes(after) if type(n) is ir.Field and n.base == ir.Ref(row)]
-        if len(fields) != 1 or traverse.variables(after).count(row) != 1:
-            raise NotInlined("it reads more of a query than one column, once")
-        column = ir.Column("_row", fields[0].name, fields[0].type)
-        only = ir.Sql(("SELECT ", column, " FROM (", *query.parts, ") AS _row LIMIT 1"))
-        if not comes_first((after,), partial(is_, fields[0])):
+        part = _around_all(after, lambda node: _is_found(node) or node == ir.Ref(row))
+        if not comes_first((after,), partial(is_, part)):
             raise NotInlined("it does not always use what it has queried")
-        return _replaced(after, fields[0], only)
+        value = _in_columns(part, row)
+        source = ("(SELECT true AS _found, * FROM (", *query.parts, ") AS _all LIMIT 1) AS _first")
+        start = ("SELECT ", _anchored(value, ()), " FROM (SELECT) AS _one LEFT JOIN ")
+        return _replaced(after, part, ir.Sql((*start, *source, " ON true")))
 
     def _with(self, var: ir.Var, value: ir.Expr, after: ir.Expr) -> ir.Expr:
         own, inside, around = ir.Ref(var), traverse.nodes(value), traverse.nodes(after)
@@ -149,6 +154,26 @@ class _Merging:
         if self._is_set:
             raise NotInlined("it computes something that can raise before its query")
         return build.case(_evaluates(value), result)
+
+
+def _is_found(node: ir.Expr) -> bool:
+    return type(node) is ir.Ref and (node.var.kind, node.var.name) == ("special", "FOUND")
+
+
+def _around_all(expr: ir.Expr, wanted: Callable[[ir.Expr], bool]) -> ir.Expr:
+    having = [each for each in traverse.children(expr) if any(map(wanted, traverse.nodes(each)))]
+    is_last = len(having) != 1 or type(expr) in (ir.Field, ir.Sql)
+    return expr if is_last else _around_all(having[0], wanted)
+
+
+def _in_columns(expr: ir.Expr, row: ir.Var) -> ir.Expr:
+    if type(expr) is ir.Sql:
+        raise NotInlined(_NOT_ONE)
+    if _is_found(expr):
+        return ir.Unary("IS NOT NULL", ir.Column("_first", "_found", ir.BOOLEAN))
+    if type(expr) is ir.Field and expr.base == ir.Ref(row):
+        return ir.Column("_first", expr.name, expr.type)
+    return traverse.rebuild(expr, partial(_in_columns, row=row))
 
 
 def _ends(rest: Sequence[ir.Stmt]) -> bool:
@@ -171,19 +196,38 @@ def _evaluates(*exprs: ir.Expr) -> ir.Expr:
     return ir.Op(">=", build.builtin("num_nulls", *exprs, type=ir.INTEGER), build.integer(0))
 
 
+def _outside_queries(expr: ir.Expr) -> list[ir.Expr]:
+    inner = () if type(expr) is ir.Sql else traverse.children(expr)
+    return [expr, *(node for each in inner for node in _outside_queries(each))]
+
+
+def _held(expr: ir.Expr, missing: Sequence[ir.Expr]) -> ir.Expr:
+    return ir.Case(((_evaluates(*missing), expr),), None) if missing else expr
+
+
+def _in_query(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
+    """The author's SQL may compute with any argument that it is given."""
+    if type(expr) is ir.Ref:
+        return _held(expr, [each for each in anchors if each != expr])
+    return traverse.rebuild(expr, partial(_in_query, anchors=anchors))
+
+
 def _anchors(test: ir.Expr) -> list[ir.Expr]:
     """What keeps a test from being constant."""
     nodes = traverse.nodes(test)
     varies = any(
         type(n) is ir.Sql or (type(n) is ir.Call and n.volatility == "stable") for n in nodes
     )
-    return [*(n for n in nodes if type(n) is ir.Ref), *[build.builtin("pg_backend_pid")] * varies]
+    return [
+        *(n for n in _outside_queries(test) if type(n) in (ir.Ref, ir.Column)),
+        *[_AT_RUN_TIME] * varies,
+    ]
 
 
 def _anchored(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
     """Keep what may raise from becoming constant before the tests that lead to it do."""
     if type(expr) is ir.Sql:
-        return expr
+        return _in_query(expr, anchors)
     if isinstance(expr, ir.Op) and expr.op in ("AND", "OR") and may_raise(expr.right):
         expr = _in_order(expr)  # The planner is free to take the two sides in either order.
     operands, new = traverse.children(expr), list[ir.Expr]()
@@ -192,11 +236,28 @@ def _anchored(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
         new.append(_anchored(operand, seen))
         if eager is not None and not (isinstance(expr, ir.Case) and n % 2):
             seen = tuple(dict.fromkeys((*seen, *_anchors(operand))))
-    if raises_itself(expr) and new and anchors:
-        missing = [each for each in anchors if each not in traverse.nodes(*new)]
-        if missing:
-            new[0] = ir.Case(((_evaluates(*missing), new[0]),), None)
+    if raises_itself(expr) and new and type(expr) is not ir.Guard:
+        new[0] = _unless_in(new, anchors, new[0])
     return traverse.with_children(expr, new)
+
+
+def _failing_late(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
+    """A check on a constant argument fails no sooner than the call would have been made."""
+    operands = [_failing_late(each, anchors) for each in traverse.children(expr)]
+    if isinstance(expr, ir.Guard):
+        name, *error = ("nil_error",) if expr.error == "NoMethodError" else ("fail", expr.error)
+        *texts, message = map(build.text, (*error, expr.message))
+        failure = build.helper(name, *operands, *texts, _unless_in(operands, anchors, message))
+        return ir.Form("COALESCE", (*operands, failure))
+    if isinstance(expr, ir.Call) and (expr.schema, expr.name) == ("plruby", "fail"):
+        operands[-1] = _unless_in(operands, anchors, operands[-1])
+    return traverse.with_children(expr, operands)
+
+
+def _unless_in(operands: Sequence[ir.Expr], anchors: Sequence[ir.Expr], expr: ir.Expr) -> ir.Expr:
+    """`expr`, held by the anchors that no operand has."""
+    present = [node for each in operands for node in _outside_queries(each)]
+    return _held(expr, [each for each in anchors if each not in present])
 
 
 def _in_order(both: ir.Op) -> ir.Expr:

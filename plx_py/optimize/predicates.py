@@ -49,9 +49,8 @@ def _is_served(left: ir.Expr, right: ir.Expr) -> bool:
     """An argument, and something that is the same for every row or is an argument too."""
     sides = [_bare(left), _bare(right)]
     steady = all(type(side) is ir.Ref or not traverse.variables(side) for side in sides)
-    plain = all(type(node) is not ir.Sql for node in traverse.nodes(*sides))
     arguments = [side for side in sides if type(side) is ir.Ref]
-    return steady and plain and any(is_scalar(type_of(side)) for side in arguments)
+    return steady and any(is_scalar(type_of(side)) for side in arguments)
 
 
 def _is_null(expr: ir.Expr) -> ir.Expr:

@@ -4,13 +4,15 @@ import pytest
 
 from plx_py.export.databases import Scratch
 from plx_py.export.files import File
+from plx_py.export.routines import IN_SQL
 from plx_py.export.translate import Translation
 from tests.support.database import definition
 from tests.test_cases import CASES, call_check, run_check
 
 
 @pytest.mark.parametrize("name", sorted({case.id.partition("-")[0] for case in CASES}))
-def test_cases_on_a_bare_server(name, new_database, subtests):
+@pytest.mark.parametrize("inline", [False, True])
+def test_cases_on_a_bare_server(name, inline, new_database, subtests):
     scratch = Scratch(new_database(extension=False).connection)
     bare = new_database(extension=False)
     for (case,), _, title in CASES:
@@ -22,9 +24,11 @@ def test_cases_on_a_bare_server(name, new_database, subtests):
             scratch.connection.transaction(force_rollback=True),
             bare.scratch(),
         ):
-            translation = Translation(scratch, lambda file, position: None)
+            translation = Translation(scratch, lambda file, position: None, inline=inline)
             output = translation.run((), [File(title, script)])
             assert [each.report() for each in translation.problems if each.is_error] == []
+            if inline and IN_SQL not in output:
+                continue
             bare.execute(output)
             calls = (call_check(bare, *call) for call in case.get("calls", []))
             for check in (*case.get("check", []), *calls):

@@ -157,3 +157,25 @@ def test_a_run_time_error_leads_to_the_file(push, target):
     )
     context = target.error("SELECT shop.share(1, 0)").context
     assert target.column("SELECT plruby.locate(%s)", context) == ["lib/tax.rb:5 in Tax#added"]
+
+
+POLICY = """#:: FUNCTION shop.is_mine(tenant bigint) RETURNS boolean STABLE
+def is_mine(tenant) = tenant == current_setting("app.tenant").to_i
+
+#:: FUNCTION shop.grade(score int) RETURNS text IMMUTABLE
+def grade(score) = score >= 90 ? "A" : "B"
+"""
+
+
+@pytest.mark.parametrize(("flags", "language"), [((), "sql"), (("--no-inline",), "plpgsql")])
+def test_one_expression_is_pushed_for_the_planner_to_inline(push, write, target, flags, language):
+    write({"db/policy.rb": POLICY})
+    assert push(*flags).status == 0
+    assert push(*flags, "--dry-run").status == 0
+    named = "SELECT lanname FROM pg_proc p, pg_language l WHERE l.oid = prolang AND proname = %s"
+    assert {target.value(named, name) for name in ("is_mine", "grade")} == {language}
+    target.execute("SET app.tenant = '7'")
+    query = "SELECT shop.grade(price) FROM items WHERE shop.is_mine(price)"
+    assert target.rows(query) == [("B",)]
+    plan = "".join(target.column(f"EXPLAIN (VERBOSE) {query}"))
+    assert ("shop." in plan) == (language == "plpgsql")

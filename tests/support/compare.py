@@ -38,11 +38,14 @@ def differences(database, ruby, signature, body, calls, case=""):
         names, types = [name for name, _ in parameters], [type for _, type in parameters]
         calls = [_arguments(database, call, types) for call in calls or [()]]
         found = []
-        for call, want in zip(calls, ruby.run(body, names, calls), strict=True):
-            got = call_f(database, call, types)
-            if reason := shortfall(got, want, partial(ruby.overflows, body, names, call)):
-                example = f"f{tuple(call)!r}: the server gives {got!r}, Ruby {want!r}"
-                found.append(Gap(reason, case, example))
+        with database.the_other_way():
+            others = [call_f(database, call, types) for call in calls]
+        for call, want, other in zip(calls, ruby.run(body, names, calls), others, strict=True):
+            for way, got in (("", call_f(database, call, types)), (", the other way,", other)):
+                if reason := shortfall(got, want, partial(ruby.overflows, body, names, call)):
+                    example = f"f{tuple(call)!r}: the server{way} gives {got!r}, Ruby {want!r}"
+                    found.append(Gap(reason, case, example))
+                    break
         return found
 
 

@@ -1,5 +1,6 @@
 """A connection with the few verbs that tests need."""
 
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import psycopg
@@ -88,6 +89,15 @@ class Database:
                 raise
             return Report.of(error.diag, statement)
         pytest.fail(f"no error came from: {statement}")
+
+    @contextmanager
+    def the_other_way(self):
+        """A block that inlines calls and runs the helpers' SQL twins, and leaves no trace."""
+        notices = len(self.notices)
+        with self.scratch():
+            self.execute("SET LOCAL plruby.inline = on; SET LOCAL plruby.native_helpers = off")
+            yield
+        del self.notices[notices:]
 
     def scratch(self):
         """A block whose changes are undone."""

@@ -6,6 +6,8 @@ denominator in lowest terms.
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.lowering.objects.boundary import PLAIN
@@ -89,6 +91,9 @@ def _rational(c: Context, call: Send) -> Value:
     top, bottom = (convert(c, arg, types.INTEGER) for arg in call.args)
     if call.args[1].literal == 1:
         return scalar(WHOLE, top.expr)
+    n, d = (arg.literal for arg in call.args)
+    if isinstance(n, int) and isinstance(d, int) and d > 0:
+        return compound(FRACTION, [literal(term) for term in Fraction(n, d).as_integer_ratio()])
     common = c.settle(fill(c, "gcd($0, $1) * btint8cmp($1, 0)", types.INTEGER, top, bottom))
     terms = [c.settle(fill(c, "$0 / $1", types.INTEGER, term, common)) for term in (top, bottom)]
     return compound(FRACTION, terms)

@@ -203,11 +203,11 @@ class Items(Source):
 
 
 def statement(parts: Sequence[str | ir.Expr]) -> ir.Sql:
-    """The parts as one statement, with adjacent text joined."""
+    """The parts as one SELECT, with adjacent text joined."""
     joined: Parts = []
     for part in parts:
         if isinstance(part, str) and joined and isinstance(joined[-1], str):
             joined[-1] += part
         else:
             joined.append(part)
-    return ir.Sql(tuple(joined))
+    return ir.Sql(tuple(joined), plain=True)
