@@ -42,6 +42,7 @@ shared_module(
   'ext/loader.c',
   'ext/native/arrays.c',
   'ext/native/dates.c',
+  'ext/native/floats.c',
   'ext/native/items.c',
   'ext/native/json.c',
   'ext/native/keys.c',

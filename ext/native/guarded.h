@@ -31,10 +31,12 @@ guarded_again(void *old, Size size)
 	return memcpy(guarded(size), old, Min(size, malloc_usable_size(old)));
 }
 
-static inline FunctionCallInfo
-guard_arguments(FunctionCallInfo given)
+static inline Datum
+run_body(PGFunction body, FunctionCallInfo given)
 {
-	FunctionCallInfo copy = given;
+	Size		size = SizeForFunctionCallInfo(given->nargs);
+	FunctionCallInfo copy = memcpy(guarded(size), given, size);
+	Datum		result;
 
 	for (int i = 0; i < given->nargs; i++)
 	{
@@ -44,7 +46,9 @@ guard_arguments(FunctionCallInfo given)
 		if (!given->args[i].isnull && get_typlen(type) == -1 && VARATT_IS_4B_U(value))
 			copy->args[i].value = PointerGetDatum(memcpy(guarded(VARSIZE(value)), value, VARSIZE(value)));
 	}
-	return copy;
+	result = body(copy);
+	given->isnull = copy->isnull;
+	return result;
 }
 
 #define palloc(size)				 guarded(size)

@@ -69,7 +69,8 @@ NATIVE(json_size)
 	PG_RETURN_INT32(span_characters((Span) {scalar.val.string.val, scalar.val.string.val + scalar.val.string.len}));
 }
 
-NATIVE(json_items)
+static Datum
+elements_of(FunctionCallInfo fcinfo)
 {
 	Jsonb	   *json = PG_GETARG_JSONB_P(0);
 	int			count = JB_ROOT_COUNT(json);
@@ -90,6 +91,109 @@ NATIVE(json_items)
 		values[i] = nulls[i] ? 0 : JsonbPGetDatum(JsonbValueToJsonb(part));
 	}
 	PG_RETURN_ARRAYTYPE_P(construct_md_array(values, nulls, 1, &count, &first, JSONBOID, -1, false, TYPALIGN_INT));
+}
+
+NATIVE(json_items)
+{
+	return elements_of(fcinfo);
+}
+
+NATIVE(json_spread)
+{
+	return elements_of(fcinfo);
+}
+
+static Datum
+pairs_of(Jsonb *object)
+{
+	JsonbIterator *members = JsonbIteratorInit(&object->root);
+	JsonbParseState *state = NULL;
+	JsonbIteratorToken token;
+	JsonbValue	part;
+
+	pushJsonbValue(&state, WJB_BEGIN_ARRAY, NULL);
+	while ((token = JsonbIteratorNext(&members, &part, true)) != WJB_DONE)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (token == WJB_KEY)
+			pushJsonbValue(&state, WJB_BEGIN_ARRAY, NULL);
+		if (token == WJB_KEY || token == WJB_VALUE)
+			pushJsonbValue(&state, WJB_ELEM, &part);
+		if (token == WJB_VALUE)
+			pushJsonbValue(&state, WJB_END_ARRAY, NULL);
+	}
+	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_ARRAY, NULL)));
+}
+
+NATIVE(json_list)
+{
+	Jsonb	   *json = PG_GETARG_JSONB_P(0);
+
+	return IS_ARRAY(json) ? JsonbPGetDatum(json) : JB_ROOT_IS_OBJECT(json) ? pairs_of(json) : BY_TWIN;
+}
+
+NATIVE(json_container)
+{
+	Jsonb	   *json = PG_GETARG_JSONB_P(0);
+
+	return JB_ROOT_IS_SCALAR(json) ? BY_TWIN : JsonbPGetDatum(json);
+}
+
+NATIVE(json_diggable)
+{
+	Jsonb	   *json = PG_GETARG_JSONB_P(0);
+
+	return JB_ROOT_IS_SCALAR(json) ? BY_TWIN : JsonbPGetDatum(json);
+}
+
+static bool
+is_string(Jsonb *json, Span *string)
+{
+	JsonbValue	scalar;
+
+	if (!JsonbExtractScalar(&json->root, &scalar) || scalar.type != jbvString)
+		return false;
+	*string = (Span) {scalar.val.string.val, scalar.val.string.val + scalar.val.string.len};
+	return true;
+}
+
+NATIVE(json_index)
+{
+	Jsonb	   *json = PG_GETARG_JSONB_P(0);
+	JsonbValue	part;
+	Span		key;
+
+	if (!JB_ROOT_IS_OBJECT(json) || !is_string(PG_GETARG_JSONB_P(1), &key))
+		return BY_TWIN;
+	if (under_key(json, key, &part) == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_JSONB_P(JsonbValueToJsonb(&part));
+}
+
+NATIVE(json_hash)
+{
+	JsonbParseState *state = NULL;
+	Items		keys;
+	Items		values;
+	const char *nothing = "";
+
+	if (!items_spread_of(PG_GETARG_DATUM(0), &keys) || !items_spread_of(PG_GETARG_DATUM(1), &values) ||
+		keys.count != values.count)
+		return BY_TWIN;
+	pushJsonbValue(&state, WJB_BEGIN_OBJECT, NULL);
+	for (int i = 0; i < keys.count; i++)
+	{
+		Span		key = item_is_null(&keys, i) ? (Span) {nothing, nothing} : span_of(keys.values[i]);
+		JsonbValue	name = {.type = jbvString,.val.string = {SPAN_SIZE(key), (char *) key.start}};
+		JsonbValue	part = {.type = jbvNull};
+
+		CHECK_FOR_INTERRUPTS();
+		if (!item_is_null(&values, i))
+			JsonbToJsonbValue(DatumGetJsonbP(values.values[i]), &part);
+		pushJsonbValue(&state, WJB_KEY, &name);
+		pushJsonbValue(&state, WJB_VALUE, &part);
+	}
+	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));
 }
 
 NATIVE(json_slice)

@@ -36,7 +36,7 @@ has_null_argument(FunctionCallInfo fcinfo)
 #ifdef __SANITIZE_ADDRESS__
 #include "guarded.h"
 #else
-#define guard_arguments(fcinfo) (fcinfo)
+#define run_body(body, fcinfo) body(fcinfo)
 #endif
 
 #define NATIVE_IF(name, condition) \
@@ -44,7 +44,7 @@ has_null_argument(FunctionCallInfo fcinfo)
 	PG_FUNCTION_INFO_V1(plruby_##name); \
 	Datum plruby_##name(PG_FUNCTION_ARGS) \
 	{ \
-		return plruby_native_helpers && (condition) ? body_of_##name(guard_arguments(fcinfo)) : BY_TWIN; \
+		return plruby_native_helpers && (condition) ? run_body(body_of_##name, fcinfo) : BY_TWIN; \
 	} \
 	static inline Datum body_of_##name(FunctionCallInfo fcinfo)
 

@@ -181,6 +181,13 @@ def _particular(rng, helper, name):
         "count": lambda: rng.randrange(-2, 50) if family == "heap" else number(rng),
         "start": lambda: rng.choice([0, 3, 1.5]) if family == "json" else number(rng),
     }
+    if helper in ("flo_round", "flo_pow_int") and name in ("mode", "digits", "exponent"):
+        modes = ["half_up"] * 4 + ["floor", "half_even"]
+        return quoted(
+            rng.choice(modes) if name == "mode" else rng.choice([2, rng.randrange(-1, 11)])
+        )
+    if helper == "json_index" and name == "key":
+        return quoted(json.dumps(rng.choice([*WORDS["key"], 0, None])))
     if name in WORDS and family not in ("hash", "heap"):
         return quoted(rng.choice(WORDS[name]))
     return quoted(chosen[name]()) if name in chosen else None

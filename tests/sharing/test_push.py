@@ -138,6 +138,7 @@ def test_a_push_that_is_interrupted_changes_nothing(push, write, target, user, h
         "SELECT count(*) FROM pg_stat_activity WHERE usename = %s AND wait_event_type = 'Lock'"
     )
     command = [*PLRUBY, "push", "db", "--dsn", f"dbname={target.name} user={user}"]
+    command = ["env", "--default-signal=INT", *command]  # A background job would ignore it.
     with Database(dbname=target.name) as other, other.scratch():
         other.execute("ALTER FUNCTION shop.share COST 7")
         pushing = subprocess.Popen(command, env=os.environ | ENVIRONMENT, stderr=subprocess.PIPE)
