@@ -276,18 +276,27 @@ NATIVE(flo_sum)
 }
 
 /* Dividing by 0 raises, and by -1 may. */
-NATIVE_IF(int_div, !has_null_argument(fcinfo) && (uint64) PG_GETARG_INT64(1) + 1 > 1)
+/* Whether dividing by it can overflow. */
+static bool
+is_minus_one(int64 divisor)
+{
+	if (divisor == 0)
+		ereport(ERROR, errcode(ERRCODE_DIVISION_BY_ZERO), errmsg("division by zero"));
+	return divisor == -1;
+}
+
+NATIVE(int_div)
 {
 	int64		a = PG_GETARG_INT64(0);
 	int64		b = PG_GETARG_INT64(1);
 
-	PG_RETURN_INT64(a / b - ((a ^ b) < 0 && a % b != 0));
+	return is_minus_one(b) ? BY_TWIN : Int64GetDatum(a / b - ((a ^ b) < 0 && a % b != 0));
 }
 
-NATIVE_IF(int_mod, !has_null_argument(fcinfo) && (uint64) PG_GETARG_INT64(1) + 1 > 1)
+NATIVE(int_mod)
 {
 	int64		b = PG_GETARG_INT64(1);
-	int64		rest = PG_GETARG_INT64(0) % b;
+	int64		rest = is_minus_one(b) ? 0 : PG_GETARG_INT64(0) % b;
 
 	PG_RETURN_INT64(rest != 0 && (rest ^ b) < 0 ? rest + b : rest);
 }

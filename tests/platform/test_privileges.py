@@ -3,6 +3,7 @@
 import pytest
 
 from plx_py.emit import stored
+from plx_py.ir.functions import NATIVE
 from tests.support.database import definition
 
 FORGED = stored.store("1", "BEGIN RETURN 666; END;")
@@ -53,7 +54,7 @@ def test_no_helper_has_more_rights_than_its_caller(db):
     functions = "SELECT proname FROM pg_proc WHERE pronamespace = 'plruby'::regnamespace"
     assert db.column(f"{functions} AND (prosecdef OR proleakproof)") == []
     in_c = db.column(f"{functions} AND probin IS NOT NULL ORDER BY 1")
-    assert in_c == [
+    assert [name for name in in_c if name not in NATIVE] == [
         "call_handler",
         "explain",
         "inline_handler",

@@ -41,7 +41,7 @@ def _end(c: Context, end: Value) -> ir.Expr:
 
 
 def is_range(type: Type) -> bool:
-    return all(Kind.RANGE in (each.kind, each.mapped) for each in types.members(type))
+    return {Kind.RANGE in (each.kind, each.mapped) for each in types.members(type)} == {True}
 
 
 def spelled(c: Context, value: Value) -> ir.Expr | None:

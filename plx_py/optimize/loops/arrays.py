@@ -40,6 +40,8 @@ def _in_place(stmt: ir.Stmt) -> ir.Body:
             element = element_of(var.type)
             if old != own or type_of(more) != var.type or not element or not is_declarable(element):
                 return (stmt,)
+            if isinstance(more, ir.ArrayOf) and var.type in map(type_of, more.items):
+                return (stmt,)  # It adds a row to two dimensions.
         case ir.Assign(line, ir.Ref() as own, ir.Case(((test, ir.Slice() as part),), None)):
             # Of these, `shorten_in_place` may make a change of two counters.
             nothing = ir.Assign(line, own, build.null(own.var.type))
