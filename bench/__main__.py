@@ -7,10 +7,15 @@ import os
 import re
 from pathlib import Path
 
-from bench import create, growth, speed
+from bench import create, everyday, growth, speed
 from bench.measure import HERE, Stopwatch, connect
 
-_PARTS = {"speed": speed.report, "growth": growth.report, "create": create.report}
+_PARTS = {
+    "everyday": everyday.report,
+    "speed": speed.report,
+    "growth": growth.report,
+    "create": create.report,
+}
 
 
 def main() -> None:
@@ -24,8 +29,6 @@ def main() -> None:
     with connect() as connection:
         for statement in (HERE / "data.sql").read_bytes().split(b";\n"):
             connection.execute(statement)
-        # Every language gets one core: plpgsql's loops could not use a second.
-        connection.execute("SET max_parallel_workers_per_gather = 0")
         models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
         version = connection.info.parameter_status("server_version")
         clock = "CPU time of the backend" if options.cpu else "elapsed time"

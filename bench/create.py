@@ -29,15 +29,15 @@ def report(watch: Stopwatch, pattern: str) -> None:
     def thousand(statement: str) -> float:
         return sum(warm(statement.replace("invoice", f"invoice_{n}", 1)) for n in range(1000))
 
-    heading("CREATE FUNCTION", "plruby", "Target", "plpgsql")
-    for name, copies, measure, target in (
-        ("50 lines, first on a connection", 1, first, "250 ms"),
-        ("50 lines", 1, warm, "20 ms"),
-        ("500 lines", 10, warm, ""),
-        ("5,000 lines", 100, warm, ""),
-        ("1,000 functions of 50 lines", 1, thousand, "30,000 ms"),
+    heading("CREATE FUNCTION", "plruby", "plpgsql")
+    for name, copies, measure in (
+        ("50 lines, first on a connection", 1, first),
+        ("50 lines", 1, warm),
+        ("500 lines", 10, warm),
+        ("5,000 lines", 100, warm),
+        ("1,000 functions of 50 lines", 1, thousand),
     ):
         if pattern in name:
             runs = [partial(measure, statement) for statement in _definitions(watch, copies)]
             ruby, plain = [run() for run in runs] if measure is thousand else fastest(runs, 1.5)
-            row(name, milliseconds(ruby), target, milliseconds(plain))
+            row(name, milliseconds(ruby), milliseconds(plain))

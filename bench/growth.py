@@ -27,7 +27,7 @@ def report(watch: Stopwatch, pattern: str) -> None:
     def run(n: int) -> float:
         return watch.run(f"SELECT grows({n})")[0]
 
-    heading("Growth", f"{_SMALL:,}", f"{_LARGE:,}", "Ratio (at most 15)")
+    heading("Growth", f"{_SMALL:,}", f"{_LARGE:,}", "Ratio")
     for name, body in tomllib.loads((HERE / "growth.toml").read_text(encoding="utf-8")).items():
         if pattern in name:
             watch.connection.execute(_define(body))

@@ -14,8 +14,10 @@ HERE = Path(__file__).parent
 Connection = psycopg.Connection[Any]
 
 
-def connect() -> Connection:
-    return psycopg.connect(autocommit=True, prepare_threshold=None)
+def connect(dbname: str | None = None) -> Connection:
+    """Every language gets one core: plpgsql's loops could not use a second."""
+    options = "-c max_parallel_workers_per_gather=0"
+    return psycopg.connect(autocommit=True, prepare_threshold=None, dbname=dbname, options=options)
 
 
 class Stopwatch:
@@ -36,6 +38,8 @@ class Stopwatch:
         """The seconds that the statement took, and its rows."""
         start = self._now()
         cursor = self.connection.execute(statement.encode())
+        while cursor.nextset():
+            pass
         rows = cursor.fetchall() if cursor.description else None
         return self._now() - start, rows
 

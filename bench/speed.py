@@ -24,7 +24,7 @@ def workloads() -> list[Workload]:
     for path in sorted((HERE / "workloads").glob("*.toml")):
         for own in tomllib.loads(path.read_text(encoding="utf-8"))["workload"]:
             model = named[own["like"]] if "like" in own else {}
-            named[own["name"]] = {**model, "target": None, **own}
+            named[own["name"]] = {**model, **own}
     return list(named.values())
 
 
@@ -68,12 +68,12 @@ def _times(watch: Stopwatch, workload: Workload, languages: list[str]) -> dict[s
 
 def report(watch: Stopwatch, pattern: str) -> None:
     languages = _installed(watch.connection)
-    heading("Workload", "plpgsql", "plruby", "Target", "PL/Python", "PL/Perl")
+    heading("Workload", "plpgsql", "plruby", "PL/Python", "PL/Perl")
     ratios: dict[str, dict[str, float]] = {}
 
-    def show(name: str, base: str, target: float | None, of: dict[str, float]) -> None:
+    def show(name: str, base: str, of: dict[str, float]) -> None:
         ruby, *others = (f"{of[each]:.2f}" if each in of else "" for each in LANGUAGES[1:])
-        row(name, base, f"**{ruby}**", f"{target:.2f}" if target else "", *others)
+        row(name, base, f"**{ruby}**", *others)
 
     def means(names: list[str]) -> dict[str, float]:
         return {each: geometric_mean(ratios[name][each] for name in names) for each in languages}
@@ -82,8 +82,8 @@ def report(watch: Stopwatch, pattern: str) -> None:
         if pattern in (name := workload["name"]):
             times = _times(watch, workload, languages)
             ratios[name] = {each: seconds / times["plpgsql"] for each, seconds in times.items()}
-            show(name, milliseconds(times["plpgsql"]), workload["target"], ratios[name])
+            show(name, milliseconds(times["plpgsql"]), ratios[name])
     if not pattern:
-        show("geometric mean", "", 0.6, means(list(ratios)))
+        show("geometric mean", "", means(list(ratios)))
         others = [name for name in ratios if not name.startswith("string of")]
-        show("the same without the two strings", "", None, means(others))
+        show("the same without the two strings", "", means(others))

@@ -16,6 +16,7 @@ from plx_py.embed.watchdog import watch
 
 _reply: list[Any] = []
 """The latest reply and its strings, which the handler reads after `_serve` has returned."""
+_MANY_OBJECTS = 100_000
 
 
 @contextmanager
@@ -28,6 +29,8 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if loading and "plx_py.compiler" in sys.modules:
             gc.freeze()  # Nor is there any among the compiler's modules, which have just loaded.
+        if gc.get_count()[0] > _MANY_OBJECTS:
+            gc.collect()  # No Python may run again in this backend, to do so later.
         if enabled:
             gc.enable()
 

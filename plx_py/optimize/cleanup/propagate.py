@@ -97,6 +97,7 @@ class _Propagation:
         """Lower bounds, as literals."""
         self.undo: list[tuple[dict[_Place, _Fact], _Place, _Fact | None]] = []
         self.steady: set[ir.Var] = set()
+        self.latest_if: tuple[ir.Stmt | None, bool] = None, True
         """The variables that are never NULL in the enclosing loops."""
         self.floors: dict[ir.Var, int] = {}
         """The lower bounds that hold all through the enclosing loops."""
@@ -318,12 +319,20 @@ class _Propagation:
             test, then, otherwise = as_test(negated(test, self._known)), otherwise, ()
         before = self.clock
         then = self._scoped(then, test, True)
+        then_ends = self._falls_through(then)
         otherwise = self._scoped(otherwise, test, False)
+        otherwise_ends = self._falls_through(otherwise)
         out.append(ir.If(stmt.line, test, then, otherwise))
-        if falls_through(then) != falls_through(otherwise):
+        self.latest_if = out[-1], then_ends or otherwise_ends
+        if then_ends != otherwise_ends:
             now, self.clock = self.clock, before
-            self._assume(test, falls_through(then))
+            self._assume(test, then_ends)
             self.clock = now
+
+    def _falls_through(self, body: ir.Body) -> bool:
+        """Each arm of a long `case` would otherwise look at all the later ones."""
+        latest, answer = self.latest_if
+        return answer if body and body[-1] is latest else falls_through(body)
 
     def _loop(self, loop: traverse.AnyLoop) -> ir.Stmt:
         stmt: ir.Stmt = loop
