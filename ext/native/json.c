@@ -274,6 +274,16 @@ NATIVE(json_sum)
 	return number_datum(total);
 }
 
+NATIVE(json_cmp)
+{
+	Datum		left = 0;
+	Datum		right = 0;
+
+	is_whole(PG_GETARG_DATUM(0), &left);
+	is_whole(PG_GETARG_DATUM(1), &right);
+	return left != 0 && right != 0 ? DirectFunctionCall2(numeric_cmp, left, right) : BY_TWIN;
+}
+
 /* The sum, the difference or the product of two numbers. */
 static Datum
 computed(FunctionCallInfo fcinfo)

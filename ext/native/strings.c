@@ -187,6 +187,60 @@ NATIVE(str_index)
 	PG_RETURN_INT32(span_characters(whole));
 }
 
+/* Where the last occurrence starts, of those that start at `latest` or before. */
+static const char *
+find_last(Span whole, Span part, const char *latest)
+{
+	for (int64 at = Min(latest - whole.start, SPAN_SIZE(whole) - SPAN_SIZE(part)); at >= 0; at--)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (memcmp(whole.start + at, part.start, SPAN_SIZE(part)) == 0)
+			return whole.start + at;
+	}
+	return NULL;
+}
+
+NATIVE(str_rindex_from)
+{
+	Span		whole = SPAN_ARG(0);
+	const char *latest = span_skip(whole, PG_GETARG_INT64(2));
+
+	if (latest == NULL && PG_GETARG_INT64(2) < 0)
+		PG_RETURN_NULL();
+	if ((whole.end = find_last(whole, SPAN_ARG(1), latest ? latest : whole.end)) == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_INT32(span_characters(whole));
+}
+
+static Datum
+partitioned(Span whole, const char *start, const char *end)
+{
+	Spans		parts = {0};
+
+	spans_add(&parts, whole.start, start);
+	spans_add(&parts, start, end);
+	spans_add(&parts, end, whole.end);
+	return spans_datum(&parts);
+}
+
+NATIVE(str_partition)
+{
+	Span		whole = SPAN_ARG(0);
+	Span		part = SPAN_ARG(1);
+	const char *at = span_find(whole, part);
+
+	return at ? partitioned(whole, at, at + SPAN_SIZE(part)) : partitioned(whole, whole.end, whole.end);
+}
+
+NATIVE(str_rpartition)
+{
+	Span		whole = SPAN_ARG(0);
+	Span		part = SPAN_ARG(1);
+	const char *at = find_last(whole, part, whole.end);
+
+	return at ? partitioned(whole, at, at + SPAN_SIZE(part)) : partitioned(whole, whole.start, whole.start);
+}
+
 NATIVE(str_getbyte)
 {
 	Span		whole = SPAN_ARG(0);
