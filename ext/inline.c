@@ -2,7 +2,7 @@
  * inline.c
  *	  Plan a query as if the functions that it calls were written in it.
  *
- * A stored form may carry its body as one SELECT: see plx_py/optimize/inlining.py.
+ * A stored form may carry its body as one SELECT: see plx_py/optimize/inline/.
  * With plruby.inline on, a planner hook puts that in the place of each call that
  * the server would inline if the function were in SQL.  No Python runs.
  */
@@ -226,17 +226,28 @@ is_plain(Node *argument)
 	return IsA(argument, Var) || IsA(argument, Const) || IsA(argument, Param);
 }
 
+/* How often it uses each argument goes to *uses, if that is wanted. */
+static Node *
+substituted(Node *body, List *arguments, int **uses)
+{
+	Substitution state = {arguments, palloc0((list_length(arguments) + 1) * sizeof(int)), 0};
+
+	if (uses != NULL)
+		*uses = state.uses;
+	return substitute(body, &state);
+}
+
 /* The body with the arguments in it, or NULL if one might then be evaluated to another effect. */
 static Node *
 with_arguments(Node *body, List *arguments, bool into_subquery)
 {
-	Substitution state = {arguments, palloc0((list_length(arguments) + 1) * sizeof(int)), 0};
+	int		   *uses;
 	ListCell   *cell;
 
 	if (contain_volatile_functions((Node *) arguments) || contain_subplans((Node *) arguments) ||
 		expression_returns_set((Node *) arguments))
 		return NULL;
-	body = substitute(body, &state);
+	body = substituted(body, arguments, &uses);
 	foreach(cell, arguments)
 	{
 		QualCost	cost;
@@ -246,7 +257,7 @@ with_arguments(Node *body, List *arguments, bool into_subquery)
 		if (into_subquery)
 			return NULL;
 		cost_qual_eval_node(&cost, lfirst(cell), NULL);
-		if (state.uses[foreach_current_index(cell)] > 1 &&
+		if (uses[foreach_current_index(cell)] > 1 &&
 			cost.startup + cost.per_tuple > MOST_OPERATORS * cpu_operator_cost)
 			return NULL;
 	}
@@ -278,6 +289,18 @@ unless_null(Node *body, List *arguments)
 		whole->args = lappend(whole->args, when);
 	}
 	return arguments == NIL ? body : (Node *) whole;
+}
+
+/* The planner must not compute with a constant argument before it knows that no other is NULL. */
+static List *
+each_unless_null(List *arguments)
+{
+	List	   *held = NIL;
+	ListCell   *cell;
+
+	foreach(cell, arguments)
+		held = lappend(held, contain_var_clause(lfirst(cell)) ? lfirst(cell) : unless_null(lfirst(cell), arguments));
+	return held;
 }
 
 static Node *
@@ -314,8 +337,9 @@ as_expression(FuncExpr *call, Form_pg_proc proc, Query *body, List *arguments, Q
 		body->hasWindowFuncs || body->hasTargetSRFs || body->groupingSets != NIL || body->havingQual != NULL ||
 		body->limitCount != NULL || body->limitOffset != NULL || (body->hasSubLinks && !takes_subqueries(caller)))
 		return NULL;
-	if ((value = with_arguments(value, arguments, body->hasSubLinks)) == NULL)
+	if (with_arguments(value, arguments, body->hasSubLinks) == NULL)
 		return NULL;
+	value = substituted(value, proc->proisstrict ? each_unless_null(arguments) : arguments, NULL);
 	caller->hasSubLinks |= body->hasSubLinks;
 	return in_collation(proc->proisstrict ? unless_null(value, arguments) : value, call->funccollid);
 }

@@ -19,7 +19,7 @@ from plx_py.linking.linker import Finder, Library, Linked, Linker, Parsed
 from plx_py.lowering.function import Task, lower_function
 from plx_py.optimize import optimize_function
 from plx_py.optimize.analysis import outside
-from plx_py.optimize.inlining import NotInlined, as_expression
+from plx_py.optimize.inline.merging import NotInlined, as_expression
 from plx_py.sources import Sources
 from plx_py.syntax import ast
 from plx_py.syntax.parser import parse

@@ -91,7 +91,8 @@ BEGIN
       WHEN '/' THEN plruby.int_div(a::bigint, b::bigint) WHEN '%' THEN plruby.int_mod(a::bigint, b::bigint)
       WHEN '**' THEN plruby.int_pow(a::bigint, b::bigint)
       WHEN '&' THEN a::bigint & b::bigint ELSE a::bigint | b::bigint END);
-  ELSIF pg_catalog.jsonb_typeof(a) = 'number' AND op NOT IN ('&', '|') THEN
+  ELSIF pg_catalog.jsonb_typeof(a) = 'number' AND op NOT IN ('&', '|')
+      OR plruby.json_is_int(a) AND pg_catalog.jsonb_typeof(b) IS DISTINCT FROM 'number' THEN
     IF pg_catalog.jsonb_typeof(b) IS DISTINCT FROM 'number' THEN
       RAISE EXCEPTION USING ERRCODE = 'RB001',
         MESSAGE = plruby.json_label(b) || ' can''t be coerced into ' || plruby.json_class(a);

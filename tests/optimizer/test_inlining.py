@@ -1,6 +1,12 @@
-"""A call that the planner inlines gives what the call gives, and may use an index."""
+"""A call that the planner inlines gives what the call gives, and may use an index.
+
+PLRUBY_INLINED=2000 runs more of the random bodies.
+"""
 
 import itertools
+import os
+import random
+import re
 
 import psycopg
 import pytest
@@ -30,6 +36,9 @@ BODIES = [
     (f"{TWO} integer IMMUTABLE", "unused = a / b\n1"),
     (f"{TWO} integer IMMUTABLE", "half = a / b\nb == 7 ? half : 0"),
     (f"{TWO} boolean IMMUTABLE", "b != 0 && a / b > 1"),
+    (f"{TWO} integer", "a -= a % -7\na"),
+    (f"{TWO} integer IMMUTABLE", "(a % 5).abs - b.to_i + a"),
+    (f"{TWO} boolean IMMUTABLE", "a > 1 && b == 7"),
     (f"{TWO} boolean IMMUTABLE", "a == b || a.nil?"),
     (f"{TWO} boolean IMMUTABLE", "[0, 7].include?(a) && a != b"),
     (f"{TWO} text IMMUTABLE STRICT", '"#{a}-#{b}"'),
@@ -47,6 +56,17 @@ BODIES = [
         'return false unless b == 5\nquery("SELECT 1 FROM docs WHERE id = 10 / #{a}").any?',
     ),
 ]
+FORMS = {
+    "N": "a;b;a;2;(N + N);(N - N);(N * N);(N / N);(N % N);N.abs;N.to_i;(N || N);(B ? N : N)"
+    ";[N, N].max;N.clamp(0, 5);S.size;(N&.succ || 1);N.pow(2);(N & N)",
+    "B": "(a == b);a.nil?;(b > 0);(a != 0);(B && B);(B || B);!B;(N < N);(N == N);N.even?"
+    ";N.between?(N, 4);[0, 2].include?(N);(B ? B : B);S.empty?;(S == S);(1..3).cover?(N)",
+    "S": 'a.to_s;"x";b.inspect;"#{a}-";(S + S);(B ? S : S);N.to_s;S.upcase;"#{N}#{B}";(S * N.abs)'
+    ";S[N].to_s;S.rjust(N, '0');S.first(N)",
+    "statement": "a = N\n;b = N if B\n;raise 'no' if B\n;return unless B\n;unused = N\n",
+    "none": "",
+}
+FORMS = {kind: forms.split(";") for kind, forms in FORMS.items()}
 
 
 @pytest.fixture
@@ -89,6 +109,33 @@ def test_constants_and_columns_give_the_same_either_way(db, signature, body):
             called, inlined = both_ways(db, f"SELECT f({', '.join(arguments)}) FROM pair")
             assert called == inlined, (a, b, arguments)
     assert " f(" not in plan(db, "SELECT f(a, b) FROM pair"), verdict(db)
+
+
+def expand(rng, kind, depth):
+    form = rng.choice(FORMS[kind] if depth else FORMS[kind][:4])
+    return re.sub(r"\b[NBS]\b", lambda hole: expand(rng, hole[0], max(depth - 1, 0)), form)
+
+
+def test_random_bodies_give_the_same_either_way(db):
+    db.execute("CREATE TABLE pair (a integer, b integer); INSERT INTO pair VALUES (0, 0)")
+    count, inlined_bodies = int(os.environ.get("PLRUBY_INLINED", "40")), 0
+    differing = {}
+    for rng in map(random.Random, range(count)):
+        kind, returns = rng.choice([("N", "bigint"), ("B", "boolean"), ("S", "text")])
+        body = expand(rng, rng.choice(["", "", "statement"]) or "none", 1) + expand(rng, kind, 2)
+        with db.scratch():
+            db.create(f"{TWO} {returns} {rng.choice(['IMMUTABLE', 'STABLE', 'STRICT'])}", body)
+            inlined_bodies += verdict(db).startswith("-- Inline:")
+            for a, b in itertools.product(["NULL", "0", "-3"], repeat=2):
+                db.execute(f"UPDATE pair SET a = {a}, b = {b}")
+                for arguments in itertools.product(("a", a), ("b", b)):
+                    found = both_ways(db, f"SELECT f({', '.join(arguments)}) FROM pair")
+                    # Where two operands are at fault, either error may come.
+                    called, inlined = ("raises" if isinstance(x, str) else x for x in found)
+                    if called != inlined:
+                        differing[body] = (a, b, arguments, called, inlined)
+    assert list(differing.items()) == []
+    assert inlined_bodies > count / 2
 
 
 @pytest.mark.parametrize(

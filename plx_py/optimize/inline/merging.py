@@ -1,7 +1,6 @@
 """A whole body as one expression or one query, which the planner can put in a call's place.
 
-A variable becomes its value, and an IF a CASE. Then only the planner's own habits could change the
-outcome: it skips what it does not need, and works out early whatever has become constant.
+A variable becomes its value, and an IF a CASE.
 """
 
 from __future__ import annotations
@@ -14,17 +13,15 @@ from plx_py import ir
 from plx_py.catalog import Signature
 from plx_py.ir import build, traverse
 from plx_py.ir.expr_types import is_declarable
-from plx_py.optimize.analysis.effects import eager_operands, is_volatile, may_raise, raises_itself
-from plx_py.optimize.cleanup.fold import converted, never_null
+from plx_py.optimize.analysis.effects import is_volatile, may_raise
+from plx_py.optimize.cleanup.fold import converted
 from plx_py.optimize.cleanup.forward import comes_first
-from plx_py.optimize.predicates import for_indexes
+from plx_py.optimize.inline.anchors import anchored, evaluates, for_the_planner
 
 _MOST_STATEMENTS = 60
 _MOST_NODES = 600
 _PLAIN = (ir.Assign, ir.If, ir.Return, ir.Raise, ir.Run, ir.ReturnQuery, ir.ForQuery)
 _OURS = ("pg_catalog", "plruby")
-_AT_RUN_TIME = build.builtin("now")
-"""A value that the planner never takes for a constant."""
 _NOT_ONE = "it is more than one expression or one query"
 
 
@@ -38,9 +35,9 @@ def as_expression(function: ir.Function, signature: Signature) -> ir.Expr:
     whole = _Merging(signature).value(function.body)
     if signature.returns_set:
         return whole
-    arguments = tuple(map(ir.Ref, dict.fromkeys(traverse.variables(whole))))
-    early = arguments if signature.volatility == "immutable" else (_AT_RUN_TIME,)
-    return _failing_late(for_indexes(_anchored(whole, ())), early)
+    return for_the_planner(
+        whole, function.parameters, immutable=signature.volatility == "immutable"
+    )
 
 
 def _check(function: ir.Function, signature: Signature) -> None:
@@ -133,7 +130,7 @@ class _Merging:
             raise NotInlined("it does not always use what it has queried")
         value = _in_columns(part, row)
         source = ("(SELECT true AS _found, * FROM (", *query.parts, ") AS _all LIMIT 1) AS _first")
-        start = ("SELECT ", _anchored(value, ()), " FROM (SELECT) AS _one LEFT JOIN ")
+        start = ("SELECT ", anchored(value, ()), " FROM (SELECT) AS _one LEFT JOIN ")
         return _replaced(after, part, ir.Sql((*start, *source, " ON true")))
 
     def _with(self, var: ir.Var, value: ir.Expr, after: ir.Expr) -> ir.Expr:
@@ -153,7 +150,7 @@ class _Merging:
             return result
         if self._is_set:
             raise NotInlined("it computes something that can raise before its query")
-        return build.case(_evaluates(value), result)
+        return build.case(evaluates(value), result)
 
 
 def _is_found(node: ir.Expr) -> bool:
@@ -189,83 +186,3 @@ def _as(value: ir.Expr, type: str) -> ir.Expr:
 
 def _replaced(expr: ir.Expr, old: ir.Expr, new: ir.Expr) -> ir.Expr:
     return new if expr is old else traverse.rebuild(expr, partial(_replaced, old=old, new=new))
-
-
-def _evaluates(*exprs: ir.Expr) -> ir.Expr:
-    """True, as the planner cannot tell until they are all constant."""
-    return ir.Op(">=", build.builtin("num_nulls", *exprs, type=ir.INTEGER), build.integer(0))
-
-
-def _outside_queries(expr: ir.Expr) -> list[ir.Expr]:
-    inner = () if type(expr) is ir.Sql else traverse.children(expr)
-    return [expr, *(node for each in inner for node in _outside_queries(each))]
-
-
-def _held(expr: ir.Expr, missing: Sequence[ir.Expr]) -> ir.Expr:
-    return ir.Case(((_evaluates(*missing), expr),), None) if missing else expr
-
-
-def _in_query(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
-    """The author's SQL may compute with any argument that it is given."""
-    if type(expr) is ir.Ref:
-        return _held(expr, [each for each in anchors if each != expr])
-    return traverse.rebuild(expr, partial(_in_query, anchors=anchors))
-
-
-def _anchors(test: ir.Expr) -> list[ir.Expr]:
-    """What keeps a test from being constant."""
-    nodes = traverse.nodes(test)
-    varies = any(
-        type(n) is ir.Sql or (type(n) is ir.Call and n.volatility == "stable") for n in nodes
-    )
-    return [
-        *(n for n in _outside_queries(test) if type(n) in (ir.Ref, ir.Column)),
-        *[_AT_RUN_TIME] * varies,
-    ]
-
-
-def _anchored(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
-    """Keep what may raise from becoming constant before the tests that lead to it do."""
-    if type(expr) is ir.Sql:
-        return _in_query(expr, anchors)
-    if isinstance(expr, ir.Op) and expr.op in ("AND", "OR") and may_raise(expr.right):
-        expr = _in_order(expr)  # The planner is free to take the two sides in either order.
-    operands, new = traverse.children(expr), list[ir.Expr]()
-    eager, seen = eager_operands(expr), anchors
-    for n, operand in enumerate(operands):
-        new.append(_anchored(operand, seen))
-        if eager is not None and not (isinstance(expr, ir.Case) and n % 2):
-            seen = tuple(dict.fromkeys((*seen, *_anchors(operand))))
-    if raises_itself(expr) and new and type(expr) is not ir.Guard:
-        new[0] = _unless_in(new, anchors, new[0])
-    return traverse.with_children(expr, new)
-
-
-def _failing_late(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
-    """A check on a constant argument fails no sooner than the call would have been made."""
-    operands = [_failing_late(each, anchors) for each in traverse.children(expr)]
-    if isinstance(expr, ir.Guard):
-        name, *error = ("nil_error",) if expr.error == "NoMethodError" else ("fail", expr.error)
-        *texts, message = map(build.text, (*error, expr.message))
-        failure = build.helper(name, *operands, *texts, _unless_in(operands, anchors, message))
-        return ir.Form("COALESCE", (*operands, failure))
-    if isinstance(expr, ir.Call) and (expr.schema, expr.name) == ("plruby", "fail"):
-        operands[-1] = _unless_in(operands, anchors, operands[-1])
-    return traverse.with_children(expr, operands)
-
-
-def _unless_in(operands: Sequence[ir.Expr], anchors: Sequence[ir.Expr], expr: ir.Expr) -> ir.Expr:
-    """`expr`, held by the anchors that no operand has."""
-    present = [node for each in operands for node in _outside_queries(each)]
-    return _held(expr, [each for each in anchors if each not in present])
-
-
-def _in_order(both: ir.Op) -> ir.Expr:
-    decisive = ir.Lit(both.op == "OR", ir.BOOLEAN)
-    if never_null(both.left):
-        then, otherwise = (decisive, both.right) if decisive.value else (both.right, decisive)
-        return ir.Case(((both.left, then),), otherwise)
-    ends = ir.Unary("IS TRUE" if decisive.value else "IS FALSE", both.left)
-    undecided = ir.Unary("IS FALSE" if decisive.value else "IS TRUE", both.left)
-    unknown = ir.Form("NULLIF", (both.right, build.negate(decisive)))
-    return ir.Case(((ends, decisive), (undecided, both.right)), unknown)

@@ -1,0 +1,1 @@
+"""A body in the form that the planner can put in a call's place."""
