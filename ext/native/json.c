@@ -196,6 +196,30 @@ NATIVE(json_hash)
 	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));
 }
 
+/* An object, from pairs whose keys are strings. */
+NATIVE(json_like)
+{
+	JsonbParseState *state = NULL;
+	Items		pairs;
+
+	if (!JB_ROOT_IS_OBJECT(PG_GETARG_JSONB_P(0)) || !items_spread_of(PG_GETARG_DATUM(1), &pairs))
+		return BY_TWIN;
+	pushJsonbValue(&state, WJB_BEGIN_OBJECT, NULL);
+	for (int i = 0; i < pairs.count; i++)
+	{
+		Jsonb	   *pair = item_is_null(&pairs, i) ? NULL : DatumGetJsonbP(pairs.values[i]);
+		JsonbValue *key;
+
+		CHECK_FOR_INTERRUPTS();
+		if (pair == NULL || !IS_ARRAY(pair) || JB_ROOT_COUNT(pair) != 2 ||
+			(key = getIthJsonbValueFromContainer(&pair->root, 0))->type != jbvString)
+			return BY_TWIN;
+		pushJsonbValue(&state, WJB_KEY, key);
+		pushJsonbValue(&state, WJB_VALUE, getIthJsonbValueFromContainer(&pair->root, 1));
+	}
+	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));
+}
+
 NATIVE(json_slice)
 {
 	Jsonb	   *json = PG_GETARG_JSONB_P(0);
@@ -274,6 +298,35 @@ NATIVE(json_sum)
 	return number_datum(total);
 }
 
+NATIVE(json_join)
+{
+	Span		separator = SPAN_ARG(1);
+	StringInfoData result;
+	Items		items;
+
+	if (!items_spread_of(PG_GETARG_DATUM(0), &items))
+		return BY_TWIN;
+	text_begin(&result);
+	for (int i = 0; i < items.count; i++)
+	{
+		Span		string;
+		Datum		number;
+
+		CHECK_FOR_INTERRUPTS();
+		if (i > 0)
+			appendBinaryStringInfo(&result, separator.start, SPAN_SIZE(separator));
+		if (item_is_null(&items, i))
+			continue;
+		if (is_string(DatumGetJsonbP(items.values[i]), &string))
+			appendBinaryStringInfo(&result, string.start, SPAN_SIZE(string));
+		else if (is_whole(items.values[i], &number))
+			appendStringInfoString(&result, DatumGetCString(DirectFunctionCall1(numeric_out, number)));
+		else
+			return BY_TWIN;
+	}
+	return text_finish(&result);
+}
+
 NATIVE(json_cmp)
 {
 	Datum		left = 0;
@@ -284,7 +337,16 @@ NATIVE(json_cmp)
 	return left != 0 && right != 0 ? DirectFunctionCall2(numeric_cmp, left, right) : BY_TWIN;
 }
 
-/* The sum, the difference or the product of two numbers. */
+static Datum
+divided(FunctionCallInfo fcinfo, Datum left, char sign, Datum right)
+{
+	int64		a = DatumGetInt64(DirectFunctionCall1(numeric_int8, left));
+	int64		b = DatumGetInt64(DirectFunctionCall1(numeric_int8, right));
+
+	return a < 0 || b <= 0 ? BY_TWIN : number_datum(NumericGetDatum(int64_to_numeric(sign == '/' ? a / b : a % b)));
+}
+
+/* The sum, the difference or the product of two numbers, or a division of Integers. */
 static Datum
 computed(FunctionCallInfo fcinfo)
 {
@@ -298,6 +360,8 @@ computed(FunctionCallInfo fcinfo)
 	double		b;
 	char	   *printed;
 
+	if (SPAN_SIZE(name) == 1 && (*name.start == '/' || *name.start == '%') && left_whole && right_whole)
+		return divided(fcinfo, left, *name.start, right);
 	if (sign == '\0' || left == 0 || right == 0)
 		return BY_TWIN;
 	if (left_whole && right_whole)

@@ -20,7 +20,8 @@ FIRST = "first"
 _BUILT_IN = """
 boolean immutable safe: isempty isfinite starts_with upper_inc
 first immutable raises: abs substr
-first immutable safe: array_append array_cat btrim lower ltrim replace reverse rtrim upper
+first immutable safe: array_append array_cat array_remove btrim lower ltrim replace reverse rtrim
+  upper
 varies immutable safe: broadcast family host inet_send int8send masklen netmask network position
   set_masklen
 integer immutable raises: jsonb_array_length
@@ -164,13 +165,13 @@ NATIVE = frozenset(
     flo_round flo_sqrt flo_sum flo_to_i flo_to_s flo_within fmt_delimit fmt_fixed fmt_float
     fmt_integer hash_find_int hash_find_text hash_index_int hash_index_text heap_find heap_items
     int_digit_sum int_digits int_div int_mod int_parse int_to_s json_arithmetic json_as_int json_cmp
-    json_compute json_container json_diggable json_hash json_index json_is_int json_items json_list
-    json_nth json_read json_sift json_size json_slice json_spread json_sum json_whole re_captures
-    re_column re_group_pieces re_pieces re_run re_run_pieces re_sub str_at str_blank str_chars
-    str_count str_delete str_delete_prefix str_delete_suffix str_downcase str_ends_with str_first
-    str_getbyte str_index str_join str_last str_ljust str_lstrip str_ord str_partition str_range
-    str_rindex_from str_rjust str_rpartition str_rstrip str_slice str_split str_split_limit
-    str_squish str_strip str_to_i str_upcase str_words time_part time_year
+    json_compute json_container json_diggable json_hash json_index json_is_int json_items json_join
+    json_like json_list json_nth json_read json_sift json_size json_slice json_spread json_sum
+    json_whole re_captures re_column re_group_pieces re_pieces re_run re_run_pieces re_sub str_at
+    str_blank str_chars str_count str_delete str_delete_prefix str_delete_suffix str_downcase
+    str_ends_with str_first str_getbyte str_index str_join str_last str_ljust str_lstrip str_ord
+    str_partition str_range str_rindex_from str_rjust str_rpartition str_rstrip str_slice str_split
+    str_split_limit str_squish str_strip str_to_i str_upcase str_words time_part time_year
     """.split()
 )
 """The helpers that have a C body in ext/native/."""

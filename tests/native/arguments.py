@@ -63,7 +63,7 @@ WORDS = {
     "directive": "d d d x X o b f f f e g".split(),
     "field": "month day dow hour doy week isoyear microseconds nonsense".split(),
     "unit": "month month year week quarter nonsense".split(),
-    "operator": ["+", "-", "*", "/", "&", "|", "+-", ""],
+    "operator": ["+", "-", "*", "/", "%", "&", "|", "+-", ""],
     "mode": ["first", "all", "all", "last"],
     "key": ["a", "b", "é", "", "zz"],
 }
@@ -98,6 +98,14 @@ def json_list(rng):
     return json.dumps(
         rng.choices(items, k=rng.choice([0, 1, 3, 6, 40])) if rng.random() < 0.95 else 1
     )
+
+
+def json_pair(rng):
+    return json.dumps([rng.choice(WORDS["key"]), document(rng)])
+
+
+def json_word(rng):
+    return json.dumps(rng.choice([text(rng), number(rng)]))
 
 
 def day(rng):
@@ -205,6 +213,10 @@ def call(rng, helper, parameters):
         draw = SCALARS.get(type.removesuffix("[]"))
         if helper in ("json_sift", "any_texts") and type == "jsonb":
             draw = json_list
+        if helper == "json_like" and name == "items" and rng.random() < 0.8:
+            draw = json_pair
+        if helper == "json_join" and name == "items" and rng.random() < 0.7:
+            draw = json_word
         if helper == "ary_to_i":
             draw = SCALARS["integer"] if rng.random() < 0.7 else lambda rng: text(rng, NUMERALS)[:9]
         if helper == "json_sum" and rng.random() < 0.7:

@@ -33,6 +33,8 @@ def raises_itself(expr: ir.Expr) -> bool:
             if expr.op in COMPARISONS or expr.op in DISTINCTIONS:
                 return False
             return expr.op not in _TOTAL_OPERATORS
+        case ir.Call("plruby", "str_pluralize" | "str_singularize", (ir.Lit(str(word)),)):
+            return not (word.isascii() and word.isprintable())
         case ir.Call():
             function = functions.of(expr)
             return function is None or function.raises

@@ -21,6 +21,8 @@ from plx_py.optimize.cleanup.fold import TRUE, fold, integer
 _LIMIT = 2**31 - 1
 _LARGEST = 20
 """Statements in a loop that is written twice. A longer one hardly notices how it counts."""
+_COMPARED = (ir.TEXT, ir.INTEGER, ir.BIGINT, ir.NUMERIC, ir.FLOAT, ir.DATE, ir.JSONB)
+"""Types that have the `=` which array_remove looks for."""
 
 
 def walk_arrays(body: ir.Body) -> ir.Body:
@@ -63,10 +65,16 @@ def _walk(loop: ir.ForRange) -> ir.Body:
 
 
 def _at_once(loop: ir.ForEach) -> ir.Stmt:
-    """A loop that only appends each item, or its `to_i`, as one concatenation."""
-    found = appended(loop.body[0]) if len(loop.body) == 1 else None
-    item, added = ir.Ref(loop.var), loop.array
-    if found and found[1] == build.typed(build.helper("str_to_i", item)):
+    """A loop that only appends each item, its `to_i`, or each but nil, as one concatenation."""
+    item, added, body = ir.Ref(loop.var), loop.array, loop.body
+    match body:
+        case (ir.If(_, ir.Unary("IS NOT NULL", tested), then, ()),) if tested == item:
+            if loop.var.type in _COMPARED:
+                nothing = build.null(loop.var.type)
+                added = build.builtin("array_remove", added, nothing, type=type_of(added))
+                body = then
+    found = appended(body[0]) if len(body) == 1 else None
+    if found and body is loop.body and found[1] == build.typed(build.helper("str_to_i", item)):
         added = build.typed(build.helper("ary_to_i", added))
     elif not found or found[1] != item:
         return loop
