@@ -1,13 +1,11 @@
 /*
  * json.c
- *	  Reading JSON, and computing with its numbers.
+ *	  Reading and building JSON's arrays and objects.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "utils/fmgrprotos.h"
 #include "utils/jsonb.h"
-#include "utils/numeric.h"
 
 #include "native.h"
 
@@ -70,9 +68,8 @@ NATIVE(json_size)
 }
 
 static Datum
-elements_of(FunctionCallInfo fcinfo)
+elements_of(FunctionCallInfo fcinfo, Jsonb *json)
 {
-	Jsonb	   *json = PG_GETARG_JSONB_P(0);
 	int			count = JB_ROOT_COUNT(json);
 	int			first = 1;
 	Datum	   *values;
@@ -91,16 +88,6 @@ elements_of(FunctionCallInfo fcinfo)
 		values[i] = nulls[i] ? 0 : JsonbPGetDatum(JsonbValueToJsonb(part));
 	}
 	PG_RETURN_ARRAYTYPE_P(construct_md_array(values, nulls, 1, &count, &first, JSONBOID, -1, false, TYPALIGN_INT));
-}
-
-NATIVE(json_items)
-{
-	return elements_of(fcinfo);
-}
-
-NATIVE(json_spread)
-{
-	return elements_of(fcinfo);
 }
 
 static Datum
@@ -125,6 +112,18 @@ pairs_of(Jsonb *object)
 	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_ARRAY, NULL)));
 }
 
+NATIVE(json_items)
+{
+	Jsonb	   *json = PG_GETARG_JSONB_P(0);
+
+	return elements_of(fcinfo, JB_ROOT_IS_OBJECT(json) ? DatumGetJsonbP(pairs_of(json)) : json);
+}
+
+NATIVE(json_spread)
+{
+	return elements_of(fcinfo, PG_GETARG_JSONB_P(0));
+}
+
 NATIVE(json_list)
 {
 	Jsonb	   *json = PG_GETARG_JSONB_P(0);
@@ -139,22 +138,12 @@ NATIVE(json_container)
 	return JB_ROOT_IS_SCALAR(json) ? BY_TWIN : JsonbPGetDatum(json);
 }
 
-NATIVE(json_diggable)
+NATIVE_WITH_NULLS(json_diggable)
 {
-	Jsonb	   *json = PG_GETARG_JSONB_P(0);
+	JsonbValue	empty = {.type = jbvObject};
+	Jsonb	   *json = PG_ARGISNULL(0) ? JsonbValueToJsonb(&empty) : PG_GETARG_JSONB_P(0);
 
 	return JB_ROOT_IS_SCALAR(json) ? BY_TWIN : JsonbPGetDatum(json);
-}
-
-static bool
-is_string(Jsonb *json, Span *string)
-{
-	JsonbValue	scalar;
-
-	if (!JsonbExtractScalar(&json->root, &scalar) || scalar.type != jbvString)
-		return false;
-	*string = (Span) {scalar.val.string.val, scalar.val.string.val + scalar.val.string.len};
-	return true;
 }
 
 NATIVE(json_index)
@@ -163,7 +152,7 @@ NATIVE(json_index)
 	JsonbValue	part;
 	Span		key;
 
-	if (!JB_ROOT_IS_OBJECT(json) || !is_string(PG_GETARG_JSONB_P(1), &key))
+	if (!JB_ROOT_IS_OBJECT(json) || !json_is_string(PG_GETARG_JSONB_P(1), &key))
 		return BY_TWIN;
 	if (under_key(json, key, &part) == NULL)
 		PG_RETURN_NULL();
@@ -196,14 +185,35 @@ NATIVE(json_hash)
 	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));
 }
 
-/* An object, from pairs whose keys are strings. */
+static Datum
+array_from(const Items *items)
+{
+	JsonbParseState *state = NULL;
+
+	pushJsonbValue(&state, WJB_BEGIN_ARRAY, NULL);
+	for (int i = 0; i < items->count; i++)
+	{
+		JsonbValue	part = {.type = jbvNull};
+
+		CHECK_FOR_INTERRUPTS();
+		if (!item_is_null(items, i))
+			JsonbToJsonbValue(DatumGetJsonbP(items->values[i]), &part);
+		pushJsonbValue(&state, WJB_ELEM, &part);
+	}
+	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_ARRAY, NULL)));
+}
+
+/* An array, or an object from pairs whose keys are strings. */
 NATIVE(json_like)
 {
+	Jsonb	   *model = PG_GETARG_JSONB_P(0);
 	JsonbParseState *state = NULL;
 	Items		pairs;
 
-	if (!JB_ROOT_IS_OBJECT(PG_GETARG_JSONB_P(0)) || !items_spread_of(PG_GETARG_DATUM(1), &pairs))
+	if (!items_spread_of(PG_GETARG_DATUM(1), &pairs))
 		return BY_TWIN;
+	if (IS_ARRAY(model))
+		return array_from(&pairs);
 	pushJsonbValue(&state, WJB_BEGIN_OBJECT, NULL);
 	for (int i = 0; i < pairs.count; i++)
 	{
@@ -242,146 +252,4 @@ NATIVE(json_slice)
 		pushJsonbValue(&state, WJB_VALUE, &part);
 	}
 	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));
-}
-
-/* Whether it is an Integer to Ruby.  Any number goes to *number, as a numeric. */
-static bool
-is_whole(Datum json, Datum *number)
-{
-	JsonbValue	scalar;
-
-	if (!JsonbExtractScalar(&DatumGetJsonbP(json)->root, &scalar) || scalar.type != jbvNumeric)
-		return false;
-	*number = NumericGetDatum(scalar.val.numeric);
-	return DatumGetInt32(DirectFunctionCall1(numeric_scale, *number)) == 0;
-}
-
-static Datum
-number_datum(Datum number)
-{
-	JsonbValue	scalar = {.type = jbvNumeric,.val.numeric = DatumGetNumeric(number)};
-
-	return JsonbPGetDatum(JsonbValueToJsonb(&scalar));
-}
-
-NATIVE_WITH_NULLS(json_is_int)
-{
-	Datum		number;
-
-	PG_RETURN_BOOL(!PG_ARGISNULL(0) && is_whole(PG_GETARG_DATUM(0), &number));
-}
-
-NATIVE_WITH_NULLS(json_as_int)
-{
-	Datum		number;
-
-	if (PG_ARGISNULL(0))
-		PG_RETURN_NULL();
-	return is_whole(PG_GETARG_DATUM(0), &number) ? DirectFunctionCall1(numeric_int8, number) : BY_TWIN;
-}
-
-NATIVE(json_sum)
-{
-	Datum		total;
-	Datum		number;
-	Items		items;
-
-	if (!items_spread_of(PG_GETARG_DATUM(0), &items) || !is_whole(PG_GETARG_DATUM(1), &total))
-		return BY_TWIN;
-	for (int i = 0; i < items.count; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (item_is_null(&items, i) || !is_whole(items.values[i], &number))
-			return BY_TWIN;
-		total = DirectFunctionCall2(numeric_add, total, number);
-	}
-	return number_datum(total);
-}
-
-NATIVE(json_join)
-{
-	Span		separator = SPAN_ARG(1);
-	StringInfoData result;
-	Items		items;
-
-	if (!items_spread_of(PG_GETARG_DATUM(0), &items))
-		return BY_TWIN;
-	text_begin(&result);
-	for (int i = 0; i < items.count; i++)
-	{
-		Span		string;
-		Datum		number;
-
-		CHECK_FOR_INTERRUPTS();
-		if (i > 0)
-			appendBinaryStringInfo(&result, separator.start, SPAN_SIZE(separator));
-		if (item_is_null(&items, i))
-			continue;
-		if (is_string(DatumGetJsonbP(items.values[i]), &string))
-			appendBinaryStringInfo(&result, string.start, SPAN_SIZE(string));
-		else if (is_whole(items.values[i], &number))
-			appendStringInfoString(&result, DatumGetCString(DirectFunctionCall1(numeric_out, number)));
-		else
-			return BY_TWIN;
-	}
-	return text_finish(&result);
-}
-
-NATIVE(json_cmp)
-{
-	Datum		left = 0;
-	Datum		right = 0;
-
-	is_whole(PG_GETARG_DATUM(0), &left);
-	is_whole(PG_GETARG_DATUM(1), &right);
-	return left != 0 && right != 0 ? DirectFunctionCall2(numeric_cmp, left, right) : BY_TWIN;
-}
-
-static Datum
-divided(FunctionCallInfo fcinfo, Datum left, char sign, Datum right)
-{
-	int64		a = DatumGetInt64(DirectFunctionCall1(numeric_int8, left));
-	int64		b = DatumGetInt64(DirectFunctionCall1(numeric_int8, right));
-
-	return a < 0 || b <= 0 ? BY_TWIN : number_datum(NumericGetDatum(int64_to_numeric(sign == '/' ? a / b : a % b)));
-}
-
-/* The sum, the difference or the product of two numbers, or a division of Integers. */
-static Datum
-computed(FunctionCallInfo fcinfo)
-{
-	Span		name = SPAN_ARG(1);
-	char		sign = SPAN_SIZE(name) == 1 && strchr("+-*", *name.start) ? *name.start : '\0';
-	Datum		left = 0;
-	Datum		right = 0;
-	bool		left_whole = is_whole(PG_GETARG_DATUM(0), &left);
-	bool		right_whole = is_whole(PG_GETARG_DATUM(2), &right);
-	double		a;
-	double		b;
-	char	   *printed;
-
-	if (SPAN_SIZE(name) == 1 && (*name.start == '/' || *name.start == '%') && left_whole && right_whole)
-		return divided(fcinfo, left, *name.start, right);
-	if (sign == '\0' || left == 0 || right == 0)
-		return BY_TWIN;
-	if (left_whole && right_whole)
-		return number_datum(DirectFunctionCall2(sign == '+' ? numeric_add : sign == '-' ? numeric_sub : numeric_mul,
-												left, right));
-	a = DatumGetFloat8(DirectFunctionCall1(numeric_float8, left));
-	b = DatumGetFloat8(DirectFunctionCall1(numeric_float8, right));
-	printed = plain_float_text(sign == '+' ? a + b : sign == '-' ? a - b : a * b);
-	if (printed == NULL)
-		return BY_TWIN;
-	return number_datum(DirectFunctionCall3(numeric_in, CStringGetDatum(printed), ObjectIdGetDatum(InvalidOid),
-											Int32GetDatum(-1)));
-}
-
-NATIVE(json_compute)
-{
-	return computed(fcinfo);
-}
-
-NATIVE(json_arithmetic)
-{
-	return computed(fcinfo);
 }

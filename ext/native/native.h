@@ -15,6 +15,7 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/array.h"
+#include "utils/jsonb.h"
 
 /* twins.c */
 extern bool plruby_native_helpers;
@@ -115,6 +116,9 @@ next_code(const char **at)
 
 /* numbers.c */
 extern char *plain_float_text(double value);
+
+/* json_scalars.c */
+extern bool json_is_string(Jsonb *json, Span *string);
 
 /* The elements of an array of one dimension that counts from 1. */
 typedef struct Items
