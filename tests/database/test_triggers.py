@@ -147,3 +147,22 @@ def test_event_trigger(db):
 )
 def test_refusals(refuses, body, message, hint):
     refuses("() RETURNS trigger", body, message, hint=hint)
+
+
+def test_an_untyped_column_that_is_nil_in_one_branch(db):
+    db.execute("""
+        CREATE TABLE topics (id int, replies int); INSERT INTO topics VALUES (1, 0), (2, 0);
+        CREATE TABLE replies (topic_id int)""")
+    body = """
+        from = TG_OP == "INSERT" ? nil : OLD.topic_id
+        to = TG_OP == "DELETE" ? nil : NEW.topic_id
+        execute("UPDATE topics SET replies = replies - 1 WHERE id = #{from}") if from
+        execute("UPDATE topics SET replies = replies + 1 WHERE id = #{to}") if to
+        nil"""
+    db.create("() RETURNS trigger", body)
+    db.execute("""
+        CREATE TRIGGER t AFTER INSERT OR UPDATE OR DELETE ON replies
+        FOR EACH ROW EXECUTE FUNCTION f();
+        INSERT INTO replies VALUES (1), (1); UPDATE replies SET topic_id = 2;
+        INSERT INTO replies VALUES (1); DELETE FROM replies WHERE topic_id = 1""")
+    assert db.rows("SELECT * FROM topics ORDER BY id") == [(1, 0), (2, 2)]
