@@ -115,7 +115,7 @@ def _problem(routine: Routine, body: stored.Body, said: Diagnostic, *, is_error:
     statement = routine.statement
     if isinstance(statement.file, Project) and said.detail:
         said.detail = _CALLED_BY_THE_BODY.sub(".", said.detail)
-    if said.elsewhere and said.elsewhere[0].name.endswith(".rb"):
+    if said.elsewhere and said.elsewhere[0].name.lower().endswith(".rb"):
         source, said.position = said.elsewhere
         return Problem(File(source.name, source.text), said, is_error)
     inside, said.detail = said.position, said.whole_detail

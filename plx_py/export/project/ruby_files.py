@@ -43,7 +43,7 @@ class RubyFiles:
             if name == OWN_FILE and within is None:
                 return self.read(home)
             folder = (Path(within.path) if within else home.resolve()).parent
-            path = folder / (name if name.endswith(".rb") else f"{name}.rb")
+            path = folder / (name if name.lower().endswith(".rb") else f"{name}.rb")
             try:
                 return self.read(Path(os.path.relpath(path)))
             except files.UnreadableError as error:

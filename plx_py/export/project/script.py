@@ -62,7 +62,7 @@ class Project(File):
 
 
 def is_ruby(name: str) -> bool:
-    return name.endswith(".rb") or (name != "-" and Path(name).is_dir())
+    return name.lower().endswith(".rb") or (name != "-" and Path(name).is_dir())
 
 
 def read_project(names: Sequence[str], ruby: RubyFiles, problems: list[Problem]) -> Project:
