@@ -146,16 +146,20 @@ is_listed(const CharacterList *list, int code)
 	return list->negated;
 }
 
-/* The text without the characters that are in all the lists.  Its start is NULL for odd lists. */
+/*
+ * The text without the characters that are in all the lists, or with `repeats` only without those
+ * of them that follow their like.  Its start is NULL for odd lists.
+ */
 static Span
-without_listed(Span whole, Datum given)
+without_listed(Span whole, Datum given, bool repeats)
 {
 	Items		items;
 	CharacterList *lists;
 	char	   *result;
 	char	   *out;
+	int			previous = -1;
 
-	if (!items_spread_of(given, &items) || items.count == 0)
+	if (!items_spread_of(given, &items) || (items.count == 0 && !repeats))
 		return (Span) {0};
 	lists = palloc(items.count * sizeof(CharacterList));
 	for (int i = 0; i < items.count; i++)
@@ -171,15 +175,23 @@ without_listed(Span whole, Datum given)
 		CHECK_FOR_INTERRUPTS();
 		while (i < items.count && is_listed(&lists[i], code))
 			i++;
-		while (i < items.count && from < at)
+		while ((i < items.count || (repeats && code != previous)) && from < at)
 			*out++ = *from++;
+		previous = code;
 	}
 	return (Span) {result, out};
 }
 
 NATIVE(str_delete)
 {
-	Span		kept = without_listed(SPAN_ARG(0), PG_GETARG_DATUM(1));
+	Span		kept = without_listed(SPAN_ARG(0), PG_GETARG_DATUM(1), false);
+
+	return kept.start == NULL ? BY_TWIN : span_datum(kept);
+}
+
+NATIVE(str_squeeze)
+{
+	Span		kept = without_listed(SPAN_ARG(0), PG_GETARG_DATUM(1), true);
 
 	return kept.start == NULL ? BY_TWIN : span_datum(kept);
 }
@@ -187,7 +199,7 @@ NATIVE(str_delete)
 NATIVE(str_count)
 {
 	Span		whole = SPAN_ARG(0);
-	Span		kept = without_listed(whole, PG_GETARG_DATUM(1));
+	Span		kept = without_listed(whole, PG_GETARG_DATUM(1), false);
 
 	return kept.start == NULL ? BY_TWIN : Int32GetDatum(span_characters(whole) - span_characters(kept));
 }

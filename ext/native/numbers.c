@@ -74,6 +74,21 @@ NATIVE(int_parse)
 	PG_RETURN_INT64(value);
 }
 
+/* Digits, with a sign and a fraction at most. */
+NATIVE(dec_parse)
+{
+	Span		whole = SPAN_ARG(0);
+	int64		ignored;
+	const char *end = read_decimal(whole, &ignored);
+
+	if (end != NULL && end + 1 < whole.end && end[0] == '.' && end[1] != '-')
+		end = read_decimal((Span) {end + 1, whole.end}, &ignored);
+	if (end != whole.end)
+		return BY_TWIN;
+	return DirectFunctionCall3(numeric_in, CStringGetDatum(pnstrdup(whole.start, SPAN_SIZE(whole))),
+							   ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+}
+
 /* The digits of a number without its sign, at the end of a buffer of 64 bytes. */
 static Span
 digits_of(int64 value, int base, char *end)

@@ -161,17 +161,18 @@ varies volatile raises: cursor_close
 NATIVE = frozenset(
     """
     any_as any_texts ary_common ary_counts ary_except ary_firsts ary_order ary_part ary_pick
-    ary_reverse ary_sort ary_to_i ary_uniq date_add_months date_first flo_nearest flo_pow_int
-    flo_round flo_sqrt flo_sum flo_to_i flo_to_s flo_within fmt_delimit fmt_fixed fmt_float
-    fmt_integer hash_find_int hash_find_text hash_index_int hash_index_text heap_find heap_items
-    int_digit_sum int_digits int_div int_mod int_parse int_to_s json_arithmetic json_as_int json_cmp
-    json_compute json_container json_diggable json_hash json_index json_is_int json_items json_join
-    json_like json_list json_nth json_read json_sift json_size json_slice json_spread json_sum
-    json_whole re_captures re_column re_group_pieces re_pieces re_run re_run_pieces re_sub str_at
-    str_blank str_chars str_count str_delete str_delete_prefix str_delete_suffix str_downcase
-    str_ends_with str_first str_getbyte str_index str_join str_last str_ljust str_lstrip str_ord
-    str_partition str_range str_rindex_from str_rjust str_rpartition str_rstrip str_slice str_split
-    str_split_limit str_squish str_strip str_to_i str_upcase str_words time_part time_year
+    ary_reverse ary_sort ary_to_i ary_uniq big_pow date_add_months date_first dec_parse dec_to_i
+    flo_div flo_nearest flo_pow flo_pow_int flo_round flo_sqrt flo_sum flo_to_i flo_to_s flo_within
+    fmt_delimit fmt_fixed fmt_float fmt_integer hash_find_int hash_find_text hash_index_int
+    hash_index_text heap_find heap_items int_digit_sum int_digits int_div int_mod int_parse int_to_s
+    json_arithmetic json_as_int json_cmp json_compute json_container json_diggable json_hash
+    json_index json_is_int json_items json_join json_like json_list json_nth json_read json_sift
+    json_size json_slice json_spread json_sum json_whole re_captures re_column re_group_pieces
+    re_pieces re_run re_run_pieces re_sub str_at str_blank str_chars str_count str_delete
+    str_delete_prefix str_delete_suffix str_downcase str_ends_with str_first str_getbyte str_index
+    str_join str_last str_ljust str_lstrip str_ord str_partition str_range str_rindex_from str_rjust
+    str_rpartition str_rstrip str_slice str_split str_split_limit str_squeeze str_squish str_strip
+    str_to_i str_upcase str_words time_part time_year
     """.split()
 )
 """The helpers that have a C body in ext/native/."""

@@ -15,7 +15,7 @@ from plx_py.frozen import frozen
 from plx_py.ir import build
 from plx_py.regexp.program import assemble
 from plx_py.regexp.server import Part, Purpose, StoredSet, translate
-from plx_py.regexp.tree import Anchor, Pattern, Seq, Words, nullable, walk
+from plx_py.regexp.tree import Anchor, Pattern, Seq, Words, nullable, walk, with_groups_up_to
 
 TEXTS = f"{ir.TEXT}[]"
 INTEGERS = f"{ir.INTEGER}[]"
@@ -159,10 +159,11 @@ class Search:
         return pattern and build.typed(build.helper("re_index", subject, pattern))
 
     def replace(
-        self, subject: ir.Expr, replacement: ir.Expr, mode: Purpose, *, groups: bool
+        self, subject: ir.Expr, replacement: ir.Expr, mode: Purpose, *, last_group: int = 0
     ) -> ir.Expr | None:
         """By the server, if it can be; the replacement is in the server's syntax."""
-        pattern = self._server(mode, groups)
+        fewer = with_groups_up_to(self.pattern, last_group) if last_group else self.pattern
+        pattern = replace(self, pattern=fewer)._server(mode, last_group > 0)
         flags = (_text("g"),) if mode == "all" else ()
         return pattern and build.builtin(
             "regexp_replace", _bytewise(subject), pattern, replacement, *flags, type=ir.TEXT

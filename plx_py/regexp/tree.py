@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from typing import Literal
 
@@ -241,3 +242,23 @@ def leading(node: Node) -> CharSet:
                     break
             return sets.union(*found)
     return sets.union(*map(leading, node.children))
+
+
+def with_groups_up_to(pattern: Pattern, last: int) -> Pattern:
+    """The same matches, where no later group captures or is referred to."""
+
+    def kept(node: Node) -> Node:
+        if isinstance(node, Group) and node.number > last:
+            return kept(node.body)
+        if not node.children:
+            return node
+        new = copy(node)
+        if isinstance(new, _Branch):
+            new.items = tuple(map(kept, new.items))
+        elif isinstance(new, _Wrapper):
+            new.body = kept(new.body)
+        return new
+
+    if last == len(pattern.names):
+        return pattern
+    return Pattern(kept(pattern.root), pattern.names[:last], pattern.written)

@@ -67,6 +67,7 @@ WORDS = {
     "mode": ["first", "all", "all", "last"],
     "key": ["a", "b", "é", "", "zz"],
 }
+_READERS = ("str_to_i", "int_parse", "dec_parse")
 
 
 def quoted(value):
@@ -181,7 +182,7 @@ def _particular(rng, helper, name):
         "separator": lambda: rng.choice(["", " ", ",", "a", "aa", "é"]),
         "part": lambda: rng.choice(PIECES),
         "number": lambda: text(rng, NUMERALS) if family == "fmt" else rng.randrange(-1, 3),
-        "s": lambda: text(rng, NUMERALS)[:22] if helper in ("str_to_i", "int_parse") else text(rng),
+        "s": lambda: text(rng, NUMERALS)[:22] if helper in _READERS else text(rng),
         "base": lambda: rng.choice([0, 1, 2, 10, 10, 10, 16, 36, 37, -1]),
         "width": lambda: rng.randrange(-12, 30),
         "places": lambda: rng.choice([-1, -1, 0, 1, 2, 2, 6, 12, 13]),
@@ -194,6 +195,12 @@ def _particular(rng, helper, name):
         return quoted(
             rng.choice(modes) if name == "mode" else rng.choice([2, rng.randrange(-1, 11)])
         )
+    if helper in ("big_pow", "dec_to_i") and rng.random() < 0.8:
+        return quoted(rng.randrange(-2, 70) if helper == "big_pow" else real(rng))
+    if helper == "dec_parse" and name == "s" and rng.random() < 0.5:
+        return quoted(real(rng))
+    if helper == "flo_pow" and rng.random() < 0.6:
+        return quoted(round(rng.uniform(-3, 9), 2))
     if helper == "json_index" and name == "key":
         return quoted(json.dumps(rng.choice([*WORDS["key"], 0, None])))
     if name in WORDS and family not in ("hash", "heap"):

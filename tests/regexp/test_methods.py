@@ -99,3 +99,17 @@ def test_local_values_become_jsonb(db):
         '{"d": 2.50, "h": {"2": [[1.0], []]}, "x": 1.0, "on": "2024-01-01", "xs": [3.0, null]}'
     )
     assert db.error("SELECT f('NaN', 1, '{}')").sqlstate == "RB012"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        r"""gsub(/(\d)(?=(\d{3})+\z)/, '\1,')""",
+        r"""gsub(/(\d)(a|\d\d)*(x)?/, '<\1>')""",
+        r"""sub(/(?<one>\d)(?<two>\d|x)+/, '[\k<one>]')""",
+        r"""gsub(/(\d)(\d)\2/, '\1')""",
+        r"""gsub(/((\d)|x)+(?!(7))/, '\1-')""",
+    ],
+)
+def test_a_replacement_that_reads_only_the_first_groups(agrees, call):
+    agrees("(s text) RETURNS text", f"s.{call}", "1234567", "12", "x1223a9x7", "")

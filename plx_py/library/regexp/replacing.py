@@ -83,10 +83,10 @@ def _substitution(signature: str) -> Callable[[Lowering], Lowering]:
     return register
 
 
-def _for_server(replacement: str, names: tuple[str, ...]) -> tuple[str, bool] | None:
-    """A replacement in the server's syntax, if it has one, and whether it reads groups."""
+def _for_server(replacement: str, names: tuple[str, ...]) -> tuple[str, int] | None:
+    """A replacement in the server's syntax, if it has one, and the last group that it reads."""
     parts = re.split(r"\\(k<[^>]*>?|.|\Z)", replacement, flags=re.DOTALL)
-    groups = False
+    last = 0
     for n, token in list(enumerate(parts))[1::2]:
         name = token[2:-1] if token.endswith(">") else ""
         number = names.index(name) + 1 if name and names.count(name) == 1 else 0
@@ -95,23 +95,23 @@ def _for_server(replacement: str, names: tuple[str, ...]) -> tuple[str, bool] | 
         if token in tuple("123456789") or number:
             number = number or (0 if any(names) else int(token))
             parts[n] = f"\\{number}" if 0 < number <= len(names) else ""
-            groups = groups or bool(parts[n])
+            last = max(last, number if parts[n] else 0)
         else:
             parts[n] = {"0": "\\&", "&": "\\&", "\\": "\\\\"}.get(token, f"\\\\{token}")
-    return "".join(parts), groups
+    return "".join(parts), last
 
 
 def _replaced(search: Search, subject: ir.Expr, replacement: Value, reach: _Reach) -> ir.Expr:
     names, known = search.pattern.names, replacement.literal
     spelled = _for_server(known, names) if isinstance(known, str) else None
     if spelled and (
-        quick := search.replace(subject, build.text(spelled[0]), reach, groups=spelled[1])
+        quick := search.replace(subject, build.text(spelled[0]), reach, last_group=spelled[1])
     ):
         return quick
     listed = ir.ArrayOf(tuple(map(build.text, names)), TEXTS) if names else ir.Lit("{}", TEXTS)
     args = (search.pieces(subject, reach, groups=True), listed, replacement.expr)
     general = build.typed(build.helper("re_replace", *args))
-    if known is None and (quick := search.replace(subject, replacement.expr, reach, groups=False)):
+    if known is None and (quick := search.replace(subject, replacement.expr, reach)):
         return build.case(
             sql("""strpos($0 COLLATE "C", '\\') = 0""", replacement.expr), quick, general
         )
