@@ -33,9 +33,10 @@ def test_case(db, case, optimize):
     db.execute(create)
     checks = [*case.get("check", []), *(call_check(db, *call) for call in case.get("calls", []))]
     assert checks
-    with db.the_other_way():
-        for check in checks:
-            run_check(db, check)
+    if not db.value("SELECT EXISTS (TABLE pg_sequences)"):  # No rollback would undo a nextval.
+        with db.the_other_way():
+            for check in checks:
+                run_check(db, check)
     for check in checks:
         run_check(db, check)
 

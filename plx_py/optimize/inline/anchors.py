@@ -97,6 +97,11 @@ def _failing_late(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
         for n, each in enumerate(given):
             if checked - {n} and not never_null(each):
                 operands[n] = _held(operands[n], [anchor for anchor in anchors if anchor != each])
+    if isinstance(expr, ir.Call) and (expr.schema, expr.volatility) == ("plruby", "stable"):
+        # The planner inlines the helper too, and would work out arms whose tests it cannot.
+        operands = [
+            _held(each, (_AT_RUN_TIME,) * bool(traverse.variables(each))) for each in operands
+        ]
     if isinstance(expr, ir.Guard):
         name, *error = ("nil_error",) if expr.error == "NoMethodError" else ("fail", expr.error)
         *texts, message = map(build.text, (*error, expr.message))
