@@ -58,7 +58,6 @@ typedef struct Inlining
 typedef struct Substitution
 {
 	List	   *arguments;
-	int		   *uses;
 	int			depth;			/* of subqueries */
 } Substitution;
 
@@ -205,7 +204,6 @@ substitute(Node *node, Substitution *state)
 		int			index = ((Param *) node)->paramid - 1;
 		Node	   *argument = copyObjectImpl(list_nth(state->arguments, index));
 
-		state->uses[index]++;
 		IncrementVarSublevelsUp(argument, state->depth, 0);
 		return argument;
 	}
@@ -226,42 +224,36 @@ is_plain(Node *argument)
 	return IsA(argument, Var) || IsA(argument, Const) || IsA(argument, Param);
 }
 
-/* How often it uses each argument goes to *uses, if that is wanted. */
 static Node *
-substituted(Node *body, List *arguments, int **uses)
+substituted(Node *body, List *arguments)
 {
-	Substitution state = {arguments, palloc0((list_length(arguments) + 1) * sizeof(int)), 0};
+	Substitution state = {arguments, 0};
 
-	if (uses != NULL)
-		*uses = state.uses;
 	return substitute(body, &state);
 }
 
-/* The body with the arguments in it, or NULL if one might then be evaluated to another effect. */
-static Node *
-with_arguments(Node *body, List *arguments, bool into_subquery)
+/* Whether the body may evaluate them any number of times, or inside a subquery. */
+static bool
+are_repeatable(List *arguments, bool in_subquery)
 {
-	int		   *uses;
 	ListCell   *cell;
 
 	if (contain_volatile_functions((Node *) arguments) || contain_subplans((Node *) arguments) ||
 		expression_returns_set((Node *) arguments))
-		return NULL;
-	body = substituted(body, arguments, &uses);
+		return false;
 	foreach(cell, arguments)
 	{
 		QualCost	cost;
 
 		if (is_plain(lfirst(cell)))
 			continue;
-		if (into_subquery)
-			return NULL;
+		if (in_subquery)
+			return false;
 		cost_qual_eval_node(&cost, lfirst(cell), NULL);
-		if (uses[foreach_current_index(cell)] > 1 &&
-			cost.startup + cost.per_tuple > MOST_OPERATORS * cpu_operator_cost)
-			return NULL;
+		if (cost.startup + cost.per_tuple > MOST_OPERATORS * cpu_operator_cost)
+			return false;
 	}
-	return body;
+	return true;
 }
 
 /* What a STRICT function gives: NULL if any argument is. */
@@ -337,9 +329,9 @@ as_expression(FuncExpr *call, Form_pg_proc proc, Query *body, List *arguments, Q
 		body->hasWindowFuncs || body->hasTargetSRFs || body->groupingSets != NIL || body->havingQual != NULL ||
 		body->limitCount != NULL || body->limitOffset != NULL || (body->hasSubLinks && !takes_subqueries(caller)))
 		return NULL;
-	if (with_arguments(value, arguments, body->hasSubLinks) == NULL)
+	if (!are_repeatable(arguments, body->hasSubLinks))
 		return NULL;
-	value = substituted(value, proc->proisstrict ? each_unless_null(arguments) : arguments, NULL);
+	value = substituted(value, proc->proisstrict ? each_unless_null(arguments) : arguments);
 	caller->hasSubLinks |= body->hasSubLinks;
 	return in_collation(proc->proisstrict ? unless_null(value, arguments) : value, call->funccollid);
 }
@@ -406,7 +398,8 @@ inlined(FuncExpr *call, Inlining *state)
 	if (!call->funcretset)
 		result = as_expression(call, proc, body, arguments, state->query);
 	else
-		result = has_columns_of(call, body) ? with_arguments((Node *) body, arguments, false) : NULL;
+		result = has_columns_of(call, body) && are_repeatable(arguments, false) ?
+			substituted((Node *) body, arguments) : NULL;
 	if (result == NULL)
 		return NULL;
 	state->inlined = list_append_unique_oid(state->inlined, call->funcid);

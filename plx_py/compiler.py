@@ -85,7 +85,7 @@ def compile_body(
     for warning in warnings:
         _locate(warning, sources)
     notes = tuple(functions.notes(linked.names))
-    inline = _inline(function, signature) if optimize else "plruby.optimize was off"
+    inline = _inline(function, signature, native) if optimize else "plruby.optimize was off"
     last = (NOTE + inline.sql,) if isinstance(inline, Inline) else ()
     code = "\n".join((print_stored(function, sources), *notes, *last))
     check(function, f"{code}\n", signature)
@@ -146,9 +146,9 @@ def _build(
     return function, warnings
 
 
-def _inline(function: ir.Function, signature: Signature) -> Inline | str:
+def _inline(function: ir.Function, signature: Signature, native: bool) -> Inline | str:
     try:
-        tree = as_expression(function, signature)
+        tree = as_expression(function, signature, native=native)
     except NotInlined as reason:
         return str(reason)
     inputs = tuple(

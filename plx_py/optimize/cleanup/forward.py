@@ -57,7 +57,7 @@ def is_check(expr: ir.Expr) -> bool:
     return type(expr) is ir.Call and expr.name in _CHECKS and type(expr.args[0]) is ir.Ref
 
 
-def _repeats_operands(node: ir.Expr, *, native: bool) -> bool:
+def repeats_operands(node: ir.Expr, *, native: bool) -> bool:
     """A guard prints its operand twice, and a helper that the planner inlines may do the like."""
     if type(node) is ir.Call and node.schema == "plruby":
         return not (native and node.name in functions.NATIVE)
@@ -84,7 +84,7 @@ def _fits(around: Sequence[ir.Expr], var: ir.Var, value: ir.Expr, *, native: boo
     inside = traverse.nodes(value)
     small = (len(inside) <= 4 and ir.Call not in map(type, inside)) or is_check(value)
     for node in around:
-        if not small and _repeats_operands(node, native=native) and var in traverse.variables(node):
+        if not small and repeats_operands(node, native=native) and var in traverse.variables(node):
             return False
         if type(node) is ir.Field and node.base == ir.Ref(var) and var.type == ir.RECORD:
             return False

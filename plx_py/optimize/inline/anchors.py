@@ -17,6 +17,8 @@ from plx_py.optimize.inline.predicates import for_indexes
 
 _AT_RUN_TIME = build.builtin("now")
 """A value that the planner never takes for a constant."""
+_BY_CLASS = ("any_", "json_")
+"""The helpers that have an arm for each class of value."""
 
 
 def for_the_planner(whole: ir.Expr, inputs: Sequence[ir.Var], *, immutable: bool) -> ir.Expr:
@@ -97,7 +99,11 @@ def _failing_late(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
         for n, each in enumerate(given):
             if checked - {n} and not never_null(each):
                 operands[n] = _held(operands[n], [anchor for anchor in anchors if anchor != each])
-    if isinstance(expr, ir.Call) and (expr.schema, expr.volatility) == ("plruby", "stable"):
+    if (
+        isinstance(expr, ir.Call)
+        and expr.volatility == "stable"
+        and expr.name.startswith(_BY_CLASS)
+    ):
         # The planner inlines the helper too, and would work out arms whose tests it cannot.
         operands = [
             _held(each, (_AT_RUN_TIME,) * bool(traverse.variables(each))) for each in operands

@@ -17,11 +17,13 @@ from plx_py.optimize.analysis.effects import is_volatile, may_raise
 from plx_py.optimize.cleanup.fold import converted
 from plx_py.optimize.cleanup.forward import comes_first
 from plx_py.optimize.inline.anchors import anchored, evaluates, for_the_planner
+from plx_py.optimize.inline.costs import is_worth_it, spoils_a_helper
 
 _MOST_STATEMENTS = 60
 _MOST_NODES = 600
 _PLAIN = (ir.Assign, ir.If, ir.Return, ir.Raise, ir.Run, ir.ReturnQuery, ir.ForQuery)
 _OURS = ("pg_catalog", "plruby")
+_SLOWER = "as one expression it would be slower"
 _NOT_ONE = "it is more than one expression or one query"
 
 
@@ -29,15 +31,18 @@ class NotInlined(Exception):
     """Its argument says why."""
 
 
-def as_expression(function: ir.Function, signature: Signature) -> ir.Expr:
+def as_expression(function: ir.Function, signature: Signature, *, native: bool) -> ir.Expr:
     """For a function that returns a set, it is the query."""
     _check(function, signature)
-    whole = _Merging(signature).value(function.body)
+    whole = _Merging(signature, native).value(function.body)
     if signature.returns_set:
         return whole
-    return for_the_planner(
+    whole = for_the_planner(
         whole, function.parameters, immutable=signature.volatility == "immutable"
     )
+    if not is_worth_it(whole, function, is_condition=signature.returns.sql == ir.BOOLEAN):
+        raise NotInlined(_SLOWER)
+    return whole
 
 
 def _check(function: ir.Function, signature: Signature) -> None:
@@ -75,7 +80,8 @@ def is_setting(node: ir.Expr) -> bool:
 
 
 class _Merging:
-    def __init__(self, signature: Signature) -> None:
+    def __init__(self, signature: Signature, native: bool) -> None:
+        self._native = native
         self._type = signature.returns.sql
         self._is_set = signature.returns_set
         self._nodes = 0
@@ -138,9 +144,10 @@ class _Merging:
         uses = around.count(own)
         if len(around) + uses * len(inside) > _MOST_NODES:
             raise NotInlined("as one expression it would be too long")
-        work = sum(isinstance(node, ir.Call) and not is_setting(node) for node in inside)
-        if uses > 1 and (work * (uses - 1) > 4 or any(map(_reads, inside))):
-            raise NotInlined("as one expression it would compute the same several times")
+        if uses > 1 and any(map(_reads, inside)):
+            raise NotInlined("as one expression it would run a query several times")
+        if spoils_a_helper(var, value, after, native=self._native):
+            raise NotInlined(_SLOWER)
         collated = any(type(node) is ir.Unary and "COLLATE" in node.op for node in inside)
         if collated and var in traverse.variables(*filter(_is_foreign, around)):
             raise NotInlined("it passes SQL a text that it has searched or sorted")
