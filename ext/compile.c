@@ -4,17 +4,11 @@
  */
 #include "postgres.h"
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 #include "catalog/pg_proc.h"
 #include "mb/pg_wchar.h"
 #include "utils/guc.h"
 
 #include "plruby.h"
-
-#define LONG_BODY 20000
 
 /* Move the caret from the body into the user's statement, where it can be found. */
 static void
@@ -62,10 +56,6 @@ plruby_compile(PlrubyTask task, const char *body, Oid function)
 	request.native = GetDatabaseEncoding() == PG_UTF8;
 
 	reply = plruby_converse(plruby_load_core(), &request);
-#ifdef __GLIBC__
-	if (strlen(body) > LONG_BODY)
-		malloc_trim(0);			/* The backend would keep what the compiler has freed. */
-#endif
 	if (reply == NULL)
 		ereport(ERROR,
 				(errcode(ERRCODE_OUT_OF_MEMORY),

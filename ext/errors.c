@@ -97,7 +97,7 @@ may_be_outdated(PLpgSQL_stmt *statement, ErrorData *error)
 	if (statement->cmd_type == PLPGSQL_STMT_RAISE || statement->cmd_type == PLPGSQL_STMT_DYNEXECUTE ||
 		statement->cmd_type == PLPGSQL_STMT_DYNFORS || error->message == NULL)
 		return false;
-	if (error->context != NULL && strstr(error->context, "PL/pgSQL") != NULL)
+	if (error->context != NULL && strstr(error->context, "PL/pgSQL function ") != NULL)
 		return false;
 	switch (error->sqlerrcode)
 	{

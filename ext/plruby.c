@@ -8,6 +8,10 @@
  */
 #include "postgres.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/xact.h"
@@ -55,6 +59,8 @@ typedef struct Definition
 	ArrayType  *settings;		/* or NULL */
 	HeapTuple	tuple;
 } Definition;
+
+#define LONG_BODY 20000
 
 bool		plruby_optimize = true;
 
@@ -319,7 +325,12 @@ plruby_validator(PG_FUNCTION_ARGS)
 			relink_users(&definition);
 		}
 	}
-	return validate_plpgsql(fcinfo);
+	validate_plpgsql(fcinfo);
+#ifdef __GLIBC__
+	if (strlen(definition.body) > LONG_BODY)
+		malloc_trim(0);			/* The backend would keep what the two compilers have freed. */
+#endif
+	PG_RETURN_VOID();
 }
 
 Datum
