@@ -19,7 +19,7 @@ from plx_py.linking.linker import Finder, Library, Linked, Linker, Parsed
 from plx_py.lowering.function import Task, lower_function
 from plx_py.optimize import optimize_function
 from plx_py.optimize.analysis import outside
-from plx_py.optimize.inline.merging import NotInlined, as_expression
+from plx_py.optimize.inline.merging import NOT_ONE, NotInlined, as_expression
 from plx_py.sources import Sources
 from plx_py.syntax import ast
 from plx_py.syntax.parser import parse
@@ -157,7 +157,7 @@ def _inline(function: ir.Function, signature: Signature, native: bool) -> Inline
         if p.mode not in ("out", "table")
     )
     if not set(traverse.variables(tree)) <= set(inputs):
-        return "it is more than one expression or one query"
+        return NOT_ONE
     sql = print_inline(inputs, tree, is_set=signature.returns_set)
     return Inline(sql, tree) if sql.isprintable() else "it has a line break or a tab in a name"
 

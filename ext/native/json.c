@@ -58,13 +58,11 @@ NATIVE_WITH_NULLS(json_whole)
 NATIVE(json_size)
 {
 	Jsonb	   *json = PG_GETARG_JSONB_P(0);
-	JsonbValue	scalar;
+	Span		string;
 
-	if (!JsonbExtractScalar(&json->root, &scalar))
+	if (!JB_ROOT_IS_SCALAR(json))
 		PG_RETURN_INT32(JB_ROOT_COUNT(json));
-	if (scalar.type != jbvString)
-		return BY_TWIN;
-	PG_RETURN_INT32(span_characters((Span) {scalar.val.string.val, scalar.val.string.val + scalar.val.string.len}));
+	return json_is_string(json, &string) ? Int32GetDatum(span_characters(string)) : BY_TWIN;
 }
 
 static Datum
@@ -159,6 +157,25 @@ NATIVE(json_index)
 	PG_RETURN_JSONB_P(JsonbValueToJsonb(&part));
 }
 
+static void
+push_key(JsonbParseState **state, Span key)
+{
+	JsonbValue	name = {.type = jbvString,.val.string = {SPAN_SIZE(key), (char *) key.start}};
+
+	pushJsonbValue(state, WJB_KEY, &name);
+}
+
+/* An item of a jsonb[], where nil is JSON's null. */
+static void
+push_item(JsonbParseState **state, JsonbIteratorToken token, const Items *items, int index)
+{
+	JsonbValue	part = {.type = jbvNull};
+
+	if (!item_is_null(items, index))
+		JsonbToJsonbValue(DatumGetJsonbP(items->values[index]), &part);
+	pushJsonbValue(state, token, &part);
+}
+
 NATIVE(json_hash)
 {
 	JsonbParseState *state = NULL;
@@ -172,15 +189,9 @@ NATIVE(json_hash)
 	pushJsonbValue(&state, WJB_BEGIN_OBJECT, NULL);
 	for (int i = 0; i < keys.count; i++)
 	{
-		Span		key = item_is_null(&keys, i) ? (Span) {nothing, nothing} : span_of(keys.values[i]);
-		JsonbValue	name = {.type = jbvString,.val.string = {SPAN_SIZE(key), (char *) key.start}};
-		JsonbValue	part = {.type = jbvNull};
-
 		CHECK_FOR_INTERRUPTS();
-		if (!item_is_null(&values, i))
-			JsonbToJsonbValue(DatumGetJsonbP(values.values[i]), &part);
-		pushJsonbValue(&state, WJB_KEY, &name);
-		pushJsonbValue(&state, WJB_VALUE, &part);
+		push_key(&state, item_is_null(&keys, i) ? (Span) {nothing, nothing} : span_of(keys.values[i]));
+		push_item(&state, WJB_VALUE, &values, i);
 	}
 	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));
 }
@@ -193,12 +204,8 @@ array_from(const Items *items)
 	pushJsonbValue(&state, WJB_BEGIN_ARRAY, NULL);
 	for (int i = 0; i < items->count; i++)
 	{
-		JsonbValue	part = {.type = jbvNull};
-
 		CHECK_FOR_INTERRUPTS();
-		if (!item_is_null(items, i))
-			JsonbToJsonbValue(DatumGetJsonbP(items->values[i]), &part);
-		pushJsonbValue(&state, WJB_ELEM, &part);
+		push_item(&state, WJB_ELEM, items, i);
 	}
 	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_ARRAY, NULL)));
 }
@@ -242,13 +249,12 @@ NATIVE(json_slice)
 	for (int i = 0; i < keys.count; i++)
 	{
 		Span		key = item_is_null(&keys, i) ? (Span) {0} : span_of(keys.values[i]);
-		JsonbValue	name = {.type = jbvString,.val.string = {SPAN_SIZE(key), (char *) key.start}};
 		JsonbValue	part;
 
 		CHECK_FOR_INTERRUPTS();
 		if (key.start == NULL || under_key(json, key, &part) == NULL)
 			continue;
-		pushJsonbValue(&state, WJB_KEY, &name);
+		push_key(&state, key);
 		pushJsonbValue(&state, WJB_VALUE, &part);
 	}
 	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));

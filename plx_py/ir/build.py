@@ -191,3 +191,7 @@ def concatenation(pieces: Sequence[ir.Expr]) -> ir.Expr:
     for piece in merged[1:]:
         result = ir.Op("||", result, piece)
     return result
+
+
+def uncollated(expr: ir.Expr) -> ir.Expr:
+    return expr.operand if isinstance(expr, ir.Unary) and "COLLATE" in expr.op else expr

@@ -26,10 +26,6 @@ def _helper(name: str, *args: ir.Expr) -> ir.Expr:
     return build.typed(build.helper(name, *args))
 
 
-def _bare(expr: ir.Expr) -> ir.Expr:
-    return expr.operand if isinstance(expr, ir.Unary) and "COLLATE" in expr.op else expr
-
-
 def _repeatable(*exprs: ir.Expr) -> bool:
     """Whether the planner will still inline a SQL body that uses them several times."""
     nodes = traverse.nodes(*(expr for expr in exprs if not is_check(expr)))
@@ -43,9 +39,11 @@ def _shortened(expr: ir.Expr) -> ir.Expr:
         case ir.Form("NULLIF", (part, ir.Lit("null"))):
             return _without_null(part) or expr
         case ir.Call("pg_catalog", "regexp_replace", (ir.Unary() as text, pattern, new, *flags)):
-            return _helper("re_sub", _bare(text), pattern, new, *(flags or [build.text("")]))
+            return _helper(
+                "re_sub", build.uncollated(text), pattern, new, *(flags or [build.text("")])
+            )
         case ir.Call("pg_catalog", "regexp_match", (ir.Unary() as text, pattern)):
-            return _helper("re_captures", _bare(text), pattern)
+            return _helper("re_captures", build.uncollated(text), pattern)
         case ir.Call("pg_catalog", "array_to_string", (items, between, ir.Lit(""))):
             return _helper("str_join", items, between) if type_of(items) == _TEXTS else expr
         case ir.Call("pg_catalog", "array_to_string", (items, between)):

@@ -20,11 +20,12 @@ from plx_py.optimize.inline.anchors import anchored, evaluates, for_the_planner
 from plx_py.optimize.inline.costs import is_worth_it, spoils_a_helper
 
 _MOST_STATEMENTS = 60
+_MOST_STEPS = 600
 _MOST_NODES = 600
 _PLAIN = (ir.Assign, ir.If, ir.Return, ir.Raise, ir.Run, ir.ReturnQuery, ir.ForQuery)
 _OURS = ("pg_catalog", "plruby")
 _SLOWER = "as one expression it would be slower"
-_NOT_ONE = "it is more than one expression or one query"
+NOT_ONE = "it is more than one expression or one query"
 
 
 class NotInlined(Exception):
@@ -57,7 +58,7 @@ def _check(function: ir.Function, signature: Signature) -> None:
     if any(isinstance(stmt, ir.Loop | ir.ForRange | ir.ForEach) for stmt in every):
         raise NotInlined("it has a loop")
     if len(every) > _MOST_STATEMENTS or not all(isinstance(stmt, _PLAIN) for stmt in every):
-        raise NotInlined(_NOT_ONE)
+        raise NotInlined(NOT_ONE)
     nodes = traverse.nodes(*(expr for stmt in every for expr in traverse.expressions(stmt)))
     if any(map(is_volatile, nodes)):
         raise NotInlined("it calls a volatile function")
@@ -72,10 +73,10 @@ def _is_foreign(node: ir.Expr) -> bool:
 
 def _reads(node: ir.Expr) -> bool:
     stable = isinstance(node, ir.Call) and node.volatility == "stable"
-    return type(node) is ir.Sql or (stable and _is_foreign(node) and not is_setting(node))
+    return type(node) is ir.Sql or (stable and _is_foreign(node) and not _is_setting(node))
 
 
-def is_setting(node: ir.Expr) -> bool:
+def _is_setting(node: ir.Expr) -> bool:
     return isinstance(node, ir.Call) and node.name in ("current_setting", "current_user")
 
 
@@ -84,13 +85,13 @@ class _Merging:
         self._native = native
         self._type = signature.returns.sql
         self._is_set = signature.returns_set
-        self._nodes = 0
+        self._steps = 0
 
     def value(self, body: Sequence[ir.Stmt]) -> ir.Expr:
         """What the function gives when it runs these statements, which are all that is left."""
-        self._nodes += 10
-        if not body or self._nodes > 10 * _MOST_NODES:
-            raise NotInlined(_NOT_ONE)
+        self._steps += 1
+        if not body or self._steps > _MOST_STEPS:
+            raise NotInlined(NOT_ONE)
         first, *rest = body
         match first:
             case ir.Assign(_, ir.Ref(var), value):
@@ -100,7 +101,7 @@ class _Merging:
             case ir.ReturnQuery(_, ir.Sql(plain=True) as query) if _ends(rest):
                 return query
             case _ if self._is_set:
-                raise NotInlined(_NOT_ONE)
+                raise NotInlined(NOT_ONE)
             case ir.If(_, test, then, otherwise):
                 return build.case(test, self.value((*then, *rest)), self.value((*otherwise, *rest)))
             case ir.Return(_, ir.Expr() as value):
@@ -117,7 +118,7 @@ class _Merging:
             ):
                 found = ir.Form("EXISTS", (query,))
                 return build.case(found, self.value((end,)), self.value(rest))
-        raise NotInlined(_NOT_ONE)
+        raise NotInlined(NOT_ONE)
 
     def _raising(self, stmt: ir.Raise) -> ir.Expr:
         options = {name.upper(): value for name, value in stmt.options}
@@ -148,7 +149,7 @@ class _Merging:
             raise NotInlined("as one expression it would run a query several times")
         if spoils_a_helper(var, value, after, native=self._native):
             raise NotInlined(_SLOWER)
-        collated = any(type(node) is ir.Unary and "COLLATE" in node.op for node in inside)
+        collated = any(build.uncollated(node) is not node for node in inside)
         if collated and var in traverse.variables(*filter(_is_foreign, around)):
             raise NotInlined("it passes SQL a text that it has searched or sorted")
         result = traverse.substitute(after, {var: value})
@@ -172,7 +173,7 @@ def _around_all(expr: ir.Expr, wanted: Callable[[ir.Expr], bool]) -> ir.Expr:
 
 def _in_columns(expr: ir.Expr, row: ir.Var) -> ir.Expr:
     if type(expr) is ir.Sql:
-        raise NotInlined(_NOT_ONE)
+        raise NotInlined(NOT_ONE)
     if _is_found(expr):
         return ir.Unary("IS NOT NULL", ir.Column("_first", "_found", ir.BOOLEAN))
     if type(expr) is ir.Field and expr.base == ir.Ref(row):
@@ -187,7 +188,7 @@ def _ends(rest: Sequence[ir.Stmt]) -> bool:
 def _as(value: ir.Expr, type: str) -> ir.Expr:
     """plpgsql converts what it assigns. A cast does the same, unless the type has a length."""
     if "(" in type or type == ir.RECORD:
-        raise NotInlined(_NOT_ONE)
+        raise NotInlined(NOT_ONE)
     return converted(value, type) or ir.Cast(value, type)
 
 

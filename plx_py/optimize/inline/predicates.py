@@ -41,20 +41,20 @@ def _only_settings_raise(expr: ir.Expr) -> bool:
     return all(not traverse.variables(node) for node in traverse.nodes(expr) if raises_itself(node))
 
 
-def _bare(expr: ir.Expr) -> ir.Expr:
-    return expr.operand if isinstance(expr, ir.Unary) and "COLLATE" in expr.op else expr
-
-
 def _is_served(left: ir.Expr, right: ir.Expr) -> bool:
     """An argument, and something that is the same for every row or is an argument too."""
-    sides = [_bare(left), _bare(right)]
+    sides = [build.uncollated(left), build.uncollated(right)]
     steady = all(type(side) is ir.Ref or not traverse.variables(side) for side in sides)
     arguments = [side for side in sides if type(side) is ir.Ref]
     return steady and any(is_scalar(type_of(side)) for side in arguments)
 
 
 def _is_null(expr: ir.Expr) -> ir.Expr:
-    return FALSE if never_null(expr) and not may_raise(expr) else ir.Unary("IS NULL", _bare(expr))
+    return (
+        FALSE
+        if never_null(expr) and not may_raise(expr)
+        else ir.Unary("IS NULL", build.uncollated(expr))
+    )
 
 
 def _holds(test: ir.Expr, *, truth: bool = True) -> ir.Expr:
@@ -81,7 +81,7 @@ def _holds(test: ir.Expr, *, truth: bool = True) -> ir.Expr:
 
 def _in_any_collation(test: ir.Op) -> ir.Expr:
     """Texts with the same bytes are equal in the column's collation too."""
-    left, right = _bare(test.left), _bare(test.right)
+    left, right = build.uncollated(test.left), build.uncollated(test.right)
     collated = (left, right) != (test.left, test.right)
     if test.op not in ("=", "= ANY") or not collated or len(traverse.variables(left, right)) != 1:
         return test

@@ -92,7 +92,7 @@ def _extended(stmt: ir.Stmt) -> tuple[ir.Var, Sequence[ir.Expr]] | None:
 def _emptiness_tested(node: ir.Expr) -> ir.Var | None:
     match node:
         case ir.Op("=" | "<>", left, ir.Lit("")):
-            left = left.operand if isinstance(left, ir.Unary) and "COLLATE" in left.op else left
+            left = build.uncollated(left)
             return left.var if isinstance(left, ir.Ref) else None
         case ir.Op("=" | "<>" | ">", ir.Call("pg_catalog", "octet_length", (ir.Ref(var),)), zero):
             return var if integer(zero) == 0 else None
