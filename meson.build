@@ -34,6 +34,11 @@ server_dir = py.get_install_dir() / 'plx_py' / 'server'
 shared_module(
   'plruby',
   'ext/compile.c',
+  'ext/direct/borrow.c',
+  'ext/direct/calls.c',
+  'ext/direct/run.c',
+  'ext/direct/steps.c',
+  'ext/direct/variables.c',
   'ext/encoding.c',
   'ext/errors.c',
   'ext/events.c',

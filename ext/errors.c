@@ -21,6 +21,7 @@
 #define PLACE_START "-- ["
 
 static PLpgSQL_plugin plugin;
+static void **plugin_slot;
 
 /* It marks a call as ours.  Its argument is the code of a DO block, or NULL. */
 static void
@@ -40,9 +41,7 @@ code_of(PLpgSQL_execstate *state)
 
 	while (frame != NULL && frame->arg != state)
 		frame = frame->previous;
-	if (frame == NULL || frame->previous == NULL)
-		return NULL;
-	if (frame->previous->arg != NULL)
+	if (frame != NULL && frame->previous != NULL && frame->previous->arg != NULL)
 		return frame->previous->arg;
 
 	tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(state->func->fn_oid));
@@ -186,11 +185,27 @@ start_call(PLpgSQL_execstate *state, PLpgSQL_function *function)
 void
 plruby_watch_errors(void)
 {
-	void	  **slot = find_rendezvous_variable("PLpgSQL_plugin");
-
+	plugin_slot = find_rendezvous_variable("PLpgSQL_plugin");
 	plugin.func_beg = start_call;
-	if (*slot == NULL)
-		*slot = &plugin;
+	if (*plugin_slot == NULL)
+		*plugin_slot = &plugin;
+}
+
+/* Whether plpgsql has met our plugin, and no debugger's wants to see each statement. */
+bool
+plruby_is_watching(void)
+{
+	return *plugin_slot == &plugin && plugin.error_callback != NULL;
+}
+
+/* The context of an error in a call that runs directly. */
+void
+plruby_describe_error(PLpgSQL_execstate *state, bool is_ruby)
+{
+	if (is_ruby)
+		describe_error(state);
+	else
+		plugin.error_callback(state);
 }
 
 /* Run one of plpgsql's handlers.  "code" is that of a DO block, or NULL. */

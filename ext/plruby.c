@@ -3,8 +3,8 @@
  *	  The entry points: the validator, DO blocks, and the functions of schema
  *	  plruby that inspect or renew a definition.
  *
- * The validator replaces a function's Ruby by plpgsql, and a call goes on to
- * plpgsql's own handler.
+ * The validator replaces a function's Ruby by plpgsql, and a call that cannot
+ * run directly goes on to plpgsql's own handler.
  */
 #include "postgres.h"
 
@@ -70,6 +70,9 @@ _PG_init(void)
 	DefineCustomBoolVariable("plruby.optimize",
 							 "Optimizes the plpgsql that plruby generates.",
 							 NULL, &plruby_optimize, true, PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("plruby.direct",
+							 "Evaluates a call's expressions without plpgsql's interpreter, where it can.",
+							 NULL, &plruby_direct, true, PGC_USERSET, 0, NULL, NULL, NULL);
 	DefineCustomBoolVariable("plruby.inline",
 							 "Plans a query as if the plruby functions that it calls were written in it.",
 							 NULL, &plruby_inline, false, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
@@ -333,14 +336,22 @@ plruby_validator(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
-Datum
-plruby_call_handler(PG_FUNCTION_ARGS)
+PGFunction
+plruby_plpgsql_handler(void)
 {
 	static PGFunction handler = NULL;
 
 	if (handler == NULL)
 		handler = plpgsql_function("plpgsql_call_handler");
-	return plruby_run(handler, fcinfo, NULL);
+	return handler;
+}
+
+Datum
+plruby_call_handler(PG_FUNCTION_ARGS)
+{
+	Datum		result;
+
+	return plruby_call_directly(fcinfo, true, &result) ? result : plruby_run(plruby_plpgsql_handler(), fcinfo, NULL);
 }
 
 Datum

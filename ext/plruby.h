@@ -14,11 +14,20 @@ typedef const PlrubyReply *(*PlrubyServe) (const PlrubyRequest *request);
 
 /* plruby.c */
 extern bool plruby_optimize;
+extern PGFunction plruby_plpgsql_handler(void);
 
 /* compile.c */
 extern char *plruby_compile(PlrubyTask task, const char *body, Oid function);
 
+/* direct/calls.c */
+extern bool plruby_direct;
+extern bool plruby_call_directly(FunctionCallInfo fcinfo, bool is_ruby, Datum *result);
+extern PGFunction plruby_helper_address(PGFunction address);
+
 /* errors.c */
+struct PLpgSQL_execstate;
+extern bool plruby_is_watching(void);
+extern void plruby_describe_error(struct PLpgSQL_execstate *state, bool is_ruby);
 extern void plruby_watch_errors(void);
 extern Datum plruby_run(PGFunction handler, FunctionCallInfo fcinfo, char *code);
 

@@ -1,4 +1,4 @@
-"""The cases in tests/cases/*.toml, with the optimiser, C helpers and inlining on and off.
+"""The cases in tests/cases/*.toml, with each way of making them faster on and off.
 
 A case creates a function `f`. Its `calls` pair JSON arguments with a JSON result or with
 "raises" and Ruby's class of error, and each `check` runs SQL that must give its `rows`, `notices`
@@ -34,9 +34,10 @@ def test_case(db, case, optimize):
     checks = [*case.get("check", []), *(call_check(db, *call) for call in case.get("calls", []))]
     assert checks
     if not db.value("SELECT EXISTS (TABLE pg_sequences)"):  # No rollback would undo a nextval.
-        with db.the_other_way():
-            for check in checks:
-                run_check(db, check)
+        for way in (db.the_other_way, db.rehearsal):
+            with way():
+                for check in checks:
+                    run_check(db, check)
     for check in checks:
         run_check(db, check)
 

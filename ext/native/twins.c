@@ -10,6 +10,7 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "../plruby.h"
 #include "native.h"
 
 bool		plruby_native_helpers = true;
@@ -85,6 +86,7 @@ plruby_call_twin(FunctionCallInfo fcinfo)
 	{
 		fmgr_info_cxt(twin_of(own->fn_oid), twin, own->fn_mcxt);
 		fmgr_info_set_expr(own->fn_expr, twin);
+		twin->fn_addr = plruby_helper_address(twin->fn_addr);
 	}
 	InitFunctionCallInfoData(*call, twin, fcinfo->nargs, fcinfo->fncollation, NULL, NULL);
 	memcpy(call->args, fcinfo->args, fcinfo->nargs * sizeof(NullableDatum));

@@ -25,6 +25,7 @@ CREATE FUNCTION pg_temp.outcome(query text, native text) RETURNS text LANGUAGE p
 DECLARE result text;
 BEGIN
   PERFORM set_config('plruby.native_helpers', native, true);
+  PERFORM set_config('plruby.direct', native, true);
   EXECUTE query INTO result;
   RETURN 'gives ' || quote_nullable(result);
 EXCEPTION WHEN OTHERS THEN

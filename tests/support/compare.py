@@ -93,19 +93,35 @@ def wrong_error(sqlstate, classes, overflows):
 
 
 def call_f(database, arguments, types):
-    """The value of `f`, or the `Report` of its error."""
+    """The value of `f`, or the `Report` of its error.
+
+    A call runs directly only where plpgsql has been before it, so each is made twice.
+    """
     values = [
         Jsonb(value) if type in ("json", "jsonb") and value is not None else value
         for value, type in zip(arguments, types, strict=True)
     ]
     statement = f"SELECT f({', '.join(f'%s::{type}' for type in types)})"
-    try:
-        with database.connection.transaction():
-            return database.value(statement, *values)
-    except psycopg.Error as error:
-        if error.sqlstate is None:
-            raise
-        return Report.of(error.diag, statement)
+
+    def outcome(block):
+        try:
+            with block:
+                return database.value(statement, *values)
+        except psycopg.Error as error:
+            if error.sqlstate is None:
+                raise
+            return Report.of(error.diag, statement)
+
+    first, second = outcome(database.rehearsal()), outcome(database.connection.transaction())
+    assert _gist(first) == _gist(second), f"two calls of f{tuple(arguments)!r} differ"
+    return second
+
+
+def _gist(outcome):
+    """Once an expression has failed, plpgsql runs it as a query, which adds to the context."""
+    if isinstance(outcome, Report):
+        return outcome.sqlstate, outcome.message, outcome.context.splitlines()[-1:]
+    return repr(outcome)
 
 
 def refusal(database, signature, body, message, *, hint="", at="", sqlstate=None):

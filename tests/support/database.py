@@ -91,13 +91,24 @@ class Database:
         pytest.fail(f"no error came from: {statement}")
 
     @contextmanager
-    def the_other_way(self):
-        """A block that inlines calls and runs the helpers' SQL twins, and leaves no trace."""
+    def rehearsal(self):
+        """A block that leaves no changes and no notices."""
         notices = len(self.notices)
-        with self.scratch():
-            self.execute("SET LOCAL plruby.inline = on; SET LOCAL plruby.native_helpers = off")
+        try:
+            with self.scratch():
+                yield
+        finally:
+            del self.notices[notices:]
+
+    @contextmanager
+    def the_other_way(self):
+        """A rehearsal that inlines calls, and leaves the rest to plpgsql and the SQL twins."""
+        with self.rehearsal():
+            self.execute(
+                "SET LOCAL plruby.inline = on; SET LOCAL plruby.native_helpers = off;"
+                "SET LOCAL plruby.direct = off"
+            )
             yield
-        del self.notices[notices:]
 
     def scratch(self):
         """A block whose changes are undone."""
