@@ -50,6 +50,7 @@ shared_module(
   'ext/native/floats.c',
   'ext/native/items.c',
   'ext/native/json.c',
+  'ext/native/json_order.c',
   'ext/native/json_scalars.c',
   'ext/native/keys.c',
   'ext/native/letters.c',

@@ -34,13 +34,24 @@ NATIVE(json_read)
 	return JB_ROOT_IS_OBJECT(json) ? part_datum(fcinfo, under_key(json, SPAN_ARG(1), &part)) : BY_TWIN;
 }
 
-NATIVE(json_nth)
+static Datum
+nth(FunctionCallInfo fcinfo)
 {
 	Jsonb	   *json = PG_GETARG_JSONB_P(0);
 
 	if (!IS_ARRAY(json) || PG_GETARG_INT32(1) < 0)
 		return BY_TWIN;
 	return part_datum(fcinfo, getIthJsonbValueFromContainer(&json->root, PG_GETARG_INT32(1)));
+}
+
+NATIVE(json_nth)
+{
+	return nth(fcinfo);
+}
+
+NATIVE(json_part)
+{
+	return nth(fcinfo);
 }
 
 NATIVE_WITH_NULLS(json_whole)
@@ -258,4 +269,49 @@ NATIVE(json_slice)
 		pushJsonbValue(&state, WJB_VALUE, &part);
 	}
 	PG_RETURN_JSONB_P(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));
+}
+
+NATIVE(json_keys)
+{
+	Jsonb	   *json = PG_GETARG_JSONB_P(0);
+	JsonbIterator *members = JsonbIteratorInit(&json->root);
+	JsonbIteratorToken token;
+	JsonbValue	part;
+	Spans		keys = {0};
+
+	if (!JB_ROOT_IS_OBJECT(json))
+		return BY_TWIN;
+	while ((token = JsonbIteratorNext(&members, &part, true)) != WJB_DONE)
+		if (token == WJB_KEY)
+			spans_add(&keys, part.val.string.val, part.val.string.val + part.val.string.len);
+	return spans_datum(&keys);
+}
+
+NATIVE(json_without_nil)
+{
+	Jsonb	   *json = PG_GETARG_JSONB_P(0);
+	JsonbIterator *members = JsonbIteratorInit(&json->root);
+	JsonbParseState *state = NULL;
+	JsonbIteratorToken token;
+	JsonbValue *whole = NULL;
+	JsonbValue	part;
+	JsonbValue	key = {0};
+
+	if (JB_ROOT_IS_SCALAR(json))
+		return BY_TWIN;
+	while ((token = JsonbIteratorNext(&members, &part, true)) != WJB_DONE)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (token == WJB_KEY)
+			key = part;
+		else if (token != WJB_VALUE && token != WJB_ELEM)
+			whole = pushJsonbValue(&state, token, NULL);
+		else if (part.type != jbvNull)
+		{
+			if (token == WJB_VALUE)
+				pushJsonbValue(&state, WJB_KEY, &key);
+			pushJsonbValue(&state, token, &part);
+		}
+	}
+	PG_RETURN_JSONB_P(JsonbValueToJsonb(whole));
 }

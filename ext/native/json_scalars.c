@@ -42,6 +42,28 @@ number_datum(Datum number)
 	return JsonbPGetDatum(JsonbValueToJsonb(&scalar));
 }
 
+/* The server's own looks the type up at each call, and prints a number to read it back. */
+NATIVE(json_of)
+{
+	JsonbValue	scalar = {.type = jbvString};
+	Span		string;
+
+	switch (get_fn_expr_argtype(fcinfo->flinfo, 0))
+	{
+		case INT4OID:
+			return number_datum(NumericGetDatum(int64_to_numeric(PG_GETARG_INT32(0))));
+		case INT8OID:
+			return number_datum(NumericGetDatum(int64_to_numeric(PG_GETARG_INT64(0))));
+		case TEXTOID:
+			string = SPAN_ARG(0);
+			scalar.val.string.val = (char *) string.start;
+			scalar.val.string.len = SPAN_SIZE(string);
+			return SPAN_SIZE(string) > (int) JENTRY_OFFLENMASK ? BY_TWIN : JsonbPGetDatum(JsonbValueToJsonb(&scalar));
+		default:
+			return BY_TWIN;
+	}
+}
+
 NATIVE_WITH_NULLS(json_is_int)
 {
 	Datum		number;
@@ -103,16 +125,6 @@ NATIVE(json_join)
 			return BY_TWIN;
 	}
 	return text_finish(&result);
-}
-
-NATIVE(json_cmp)
-{
-	Datum		left = 0;
-	Datum		right = 0;
-
-	is_whole(PG_GETARG_DATUM(0), &left);
-	is_whole(PG_GETARG_DATUM(1), &right);
-	return left != 0 && right != 0 ? DirectFunctionCall2(numeric_cmp, left, right) : BY_TWIN;
 }
 
 static Datum

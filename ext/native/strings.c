@@ -372,6 +372,26 @@ NATIVE(str_split_limit)
 	return split(fcinfo, PG_GETARG_INT64(2));
 }
 
+NATIVE(str_lines)
+{
+	Span		rest = SPAN_ARG(0);
+	Span		separator = SPAN_ARG(1);
+	bool		chomps = PG_GETARG_BOOL(2);
+	Spans		lines = {0};
+	const char *found;
+
+	if (!span_is(separator, "\n"))
+		return BY_TWIN;
+	while ((found = span_find(rest, separator)) != NULL)
+	{
+		spans_add(&lines, rest.start, !chomps ? found + 1 : found - (found > rest.start && found[-1] == '\r'));
+		rest.start = found + 1;
+	}
+	if (rest.start < rest.end)
+		spans_add(&lines, rest.start, rest.end);
+	return spans_datum(&lines);
+}
+
 NATIVE(str_join)
 {
 	Span		separator = SPAN_ARG(1);

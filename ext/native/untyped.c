@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "utils/fmgrprotos.h"
 #include "utils/jsonb.h"
 
 #include "native.h"
@@ -40,9 +41,27 @@ add_strings(Spans *strings, Jsonb *json)
 
 NATIVE(any_texts)
 {
-	Spans		strings = {0};
+	Jsonb	   *json = PG_GETARG_JSONB_P(0);
+	Spans		texts = {0};
 
-	return add_strings(&strings, PG_GETARG_JSONB_P(0)) ? spans_datum(&strings) : BY_TWIN;
+	if (!JB_ROOT_IS_ARRAY(json) || JB_ROOT_IS_SCALAR(json))
+		return BY_TWIN;
+	for (uint32 i = 0; i < JB_ROOT_COUNT(json); i++)
+	{
+		JsonbValue *item = getIthJsonbValueFromContainer(&json->root, i);
+		char	   *number;
+
+		if (item->type == jbvString)
+			spans_add(&texts, item->val.string.val, item->val.string.val + item->val.string.len);
+		else if (item->type != jbvNumeric)
+			return BY_TWIN;
+		else
+		{
+			number = DatumGetCString(DirectFunctionCall1(numeric_out, NumericGetDatum(item->val.numeric)));
+			spans_add(&texts, number, number + strlen(number));
+		}
+	}
+	return spans_datum(&texts);
 }
 
 static bool

@@ -26,6 +26,9 @@ TIMESTAMPTZ = "timestamp with time zone"
 INTERVAL = "interval"
 RECORD = "record"
 
+PAST_ANY_ARRAY = 2**28
+"""A subscript that no array has an element for."""
+
 
 class Var:
     """A variable, compared by identity. The printer makes `name` unique and legal.

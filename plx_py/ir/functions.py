@@ -62,7 +62,8 @@ boolean immutable raises: any_bool bool date_leap flo_signbit fmt_near_tie json_
   json_compare json_empty json_include re_member str_blank str_code_is_attached
   str_code_is_pictograph str_code_is_printable str_code_is_rare_in_cluster str_code_is_word
   str_is_ipv6 str_is_unicode str_set_negated
-boolean immutable safe: ary_meets ary_within json_blank json_is_int str_ascii_only str_ends_with
+boolean immutable safe: ary_meets ary_within json_blank json_equal json_is_int str_ascii_only
+  str_ends_with
 boolean stable raises: any_covers any_eq any_holds any_lacks any_nil
 bytea stable raises: any_bytes
 bytea immutable raises: bytes_decode64 bytes_strict_decode64 bytes_url_decode64
@@ -85,7 +86,7 @@ integer immutable safe: json_bucket str_chars_index
 integer stable raises: any_cmp re_origin
 integer[] immutable raises: ary_lowest ary_select re_cased re_cases re_count re_ligatures re_link
   re_next_case re_run str_set_ranges
-integer[] immutable safe: ary_order
+integer[] immutable safe: ary_order json_order
   ary_firsts hash_index_int hash_index_text re_alpha re_letter re_lower
   re_run_starts re_upper re_word
 integer[] volatile raises: ary_rand
@@ -96,9 +97,9 @@ jsonb immutable raises: json_append json_as_array json_as_hash json_compute json
   json_hash json_hash_argument json_index json_like json_list json_mismatch json_not_found
   json_of_float json_operand json_other_get json_pairs json_parse json_put_item json_receiver
   json_sift json_slice json_store json_sum json_undefined jsonb
-jsonb immutable raises: json_read
-jsonb immutable safe: json_of_buckets json_nth json_whole
-jsonb stable safe: as_jsonb json_item_key
+jsonb immutable raises: json_read json_without_nil
+jsonb immutable safe: json_of_buckets json_nth json_part json_whole
+jsonb stable safe: as_jsonb json_of json_item_key
 jsonb stable raises: any_needs_type any_sized
   any_collection any_exact_json any_json json_arithmetic json_at json_item json_put
   json_put_at time_to_json
@@ -116,7 +117,7 @@ text immutable raises: any_class dec_to_plain errcode error_class error_message 
   int_to_s json_as_text json_canonical json_checked json_compact json_float_text json_get_s
   json_join json_key json_label json_other_to_s json_pretty re_bracket re_char re_literal re_marker
   re_quote re_reject re_replace re_shorthand re_slashed re_source re_translate re_union
-  str_append_path str_ascii_swapcase str_at str_base64 str_base64_lines str_base64_url str_basename
+  str_append_path str_ascii_swapcase str_base64 str_base64_lines str_base64_url str_basename
   str_byteslice str_camelize str_capitalize str_center str_clean_path str_converted_chr str_decode64
   str_decoded str_delete str_dirname str_downcase str_escaped str_expand_path str_extname str_first
   str_fold str_from_code str_from_uri str_from_utf8 str_humanize str_indent str_inflect
@@ -133,7 +134,7 @@ text immutable safe: flo_to_s json_class json_print json_to_s re_class re_escape
 text immutable raises: bytes_as_text hstore_text json_indented json_short_floats json_spaced
   range_text str_query str_word_capitals
 text immutable raises: fmt_fixed
-text immutable safe: re_sub str_chars_range
+text immutable safe: re_sub str_at str_chars_range
 text stable safe: printed printed_json str_chars_slice str_join
 text stable raises: any_family any_kind any_spelled row_class
   any_class_name any_inspect any_key any_text any_to_s date_iso8601 re_cut
@@ -165,12 +166,13 @@ NATIVE = frozenset(
     flo_div flo_nearest flo_pow flo_pow_int flo_round flo_sqrt flo_sum flo_to_i flo_to_s flo_within
     fmt_delimit fmt_fixed fmt_float fmt_integer hash_find_int hash_find_text hash_index_int
     hash_index_text heap_find heap_items int_digit_sum int_digits int_div int_mod int_parse int_to_s
-    json_arithmetic json_as_int json_cmp json_compute json_container json_diggable json_hash
-    json_index json_is_int json_items json_join json_like json_list json_nth json_read json_sift
-    json_size json_slice json_spread json_sum json_whole re_captures re_column re_group_pieces
-    re_pieces re_run re_run_pieces re_sub str_at str_blank str_chars str_count str_delete
-    str_delete_prefix str_delete_suffix str_downcase str_ends_with str_first str_getbyte str_index
-    str_join str_last str_ljust str_lstrip str_ord str_partition str_range str_rindex_from str_rjust
+    json_arithmetic json_as_int json_cmp json_compare json_compute json_container json_diggable
+    json_equal json_hash json_index json_is_int json_items json_join json_keys json_like json_list
+    json_nth json_of json_order json_part json_read json_sift json_size json_slice json_spread
+    json_sum json_whole json_without_nil re_captures re_column re_group_pieces re_pieces re_run
+    re_run_pieces re_sub str_at str_blank str_chars str_count str_delete str_delete_prefix
+    str_delete_suffix str_downcase str_ends_with str_first str_getbyte str_index str_join str_last
+    str_lines str_ljust str_lstrip str_ord str_partition str_range str_rindex_from str_rjust
     str_rpartition str_rstrip str_slice str_split str_split_limit str_squeeze str_squish str_strip
     str_to_i str_upcase str_words time_part time_year
     """.split()

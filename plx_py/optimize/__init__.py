@@ -12,8 +12,9 @@ from plx_py.optimize.cleanup.arguments import normalize_if_needed
 from plx_py.optimize.cleanup.connectives import keep_left_errors
 from plx_py.optimize.cleanup.constants import fold_constants
 from plx_py.optimize.cleanup.control_flow import simplify_flow
-from plx_py.optimize.cleanup.json_reads import read_once
+from plx_py.optimize.cleanup.json_reads import read_once, without_spreads
 from plx_py.optimize.cleanup.liveness import remove_dead
+from plx_py.optimize.cleanup.operands import name_operands
 from plx_py.optimize.cleanup.propagate import propagate
 from plx_py.optimize.cleanup.searches import simplify_searches
 from plx_py.optimize.cleanup.shortcuts import take_shortcuts
@@ -32,7 +33,7 @@ def optimize_function(
     body = _clean_up(simplify_flow(function.body, poll), poll)
     if full:
         body = fold_constants(simplify_searches(body))
-        if (once := read_once(body)) is not body:
+        if (once := read_once(without_spreads(body))) is not body:
             body = _clean_up(once, poll)
     if any(isinstance(stmt, traverse.LOOPS) for stmt in traverse.statements(body)):
         body = walk_arrays(body)
@@ -41,8 +42,9 @@ def optimize_function(
             body = function.body
     body = _clean_up(body, poll)
     if full:
-        body = take_shortcuts(tuple(map(normalize_if_needed, body)))
+        body = take_shortcuts(tuple(map(normalize_if_needed, body)), native=native)
         body = remove_dead(body, poll, native=True) if native else body
+        body = name_operands(body, native=native)
     return replace(function, body=tuple(map(keep_left_errors, body)))
 
 
@@ -54,7 +56,9 @@ def _clean_up(body: ir.Body, poll: Poll) -> ir.Body:
 
 def _speed_up(function: ir.Function, poll: Poll) -> ir.Function:
     # Only a function with a loop pays for these imports.
+    from plx_py.optimize.fusion.queries import loops_to_queries
     from plx_py.optimize.loops.arrays import without_copies
+    from plx_py.optimize.loops.bounds import check_bounds_once
     from plx_py.optimize.loops.chains import count_instead, fuse_chains
     from plx_py.optimize.loops.characters import index_strings
     from plx_py.optimize.loops.documents import open_documents
@@ -63,24 +67,28 @@ def _speed_up(function: ir.Function, poll: Poll) -> ir.Function:
     from plx_py.optimize.loops.hoist import hoist_invariants
     from plx_py.optimize.loops.invariants import keep_parts
     from plx_py.optimize.loops.literals import unroll_searches
-    from plx_py.optimize.loops.queries import loops_to_queries
     from plx_py.optimize.loops.queues import shorten_in_place
     from plx_py.optimize.loops.strings import chunk_strings
+    from plx_py.optimize.loops.unroll import unroll
 
-    body = unroll_searches(fold_constants(function.body))
+    def clean_up(new: ir.Body) -> ir.Body:
+        return _clean_up(simplify_flow(new, poll), poll)
+
+    body = unroll(unroll_searches(fold_constants(function.body)), poll, clean_up)
     survey = Survey(replace(function, body=body), poll, reads_in(body))
     if (opened := open_documents(body, survey, lambda new: _clean_up(new, poll))) is not body:
         body = opened
         survey = Survey(replace(function, body=body), poll, reads_in(body))
     body = count_instead(fuse_chains(body, survey), survey)
     if body != function.body:
-        body = _clean_up(simplify_flow(body, poll), poll)
+        body = clean_up(body)
         survey = Survey(replace(function, body=body), poll, reads_in(body))
     for rewrite in (
         search_once,
         loops_to_queries,
         keep_parts,
         count_in_32_bits,
+        check_bounds_once,
         index_strings,
         chunk_strings,
         hoist_invariants,

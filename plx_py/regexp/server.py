@@ -69,9 +69,10 @@ def translate(
             return None
         if groups:
             _check_groups(pattern)
-        if purpose != "test":
+        shortest = purpose != "test" and _has_one_lazy_run(root)
+        if purpose != "test" and not shortest:
             root = _Guards(lists).guard(root, None, exact=True)
-        printer = _Printer(purpose, groups, pattern.written)
+        printer = _Printer(purpose, groups, pattern.written, shortest)
         printer.write(root, top=True)
     except _Disagrees:
         return None
@@ -80,6 +81,17 @@ def translate(
         run = list(members)
         parts += ["".join(map(str, run))] if is_text else run
     return tuple(parts)
+
+
+def _has_one_lazy_run(root: Node) -> bool:
+    """Whether that is its only choice. Both engines then take the shortest match."""
+    runs = []
+    for node in walk(root):
+        if isinstance(node, Repeat) and isinstance(node.body, Chars):
+            runs += [node] * (node.least != node.most)
+        elif not isinstance(node, Seq | Group | Chars):
+            return False
+    return len(runs) == 1 and runs[0].lazy and not nullable(root)
 
 
 def _check_groups(pattern: Pattern) -> None:
@@ -233,8 +245,11 @@ def _class(chars: CharSet, written: frozenset[int]) -> tuple[Part, ...]:
 
 
 class _Printer:
-    def __init__(self, purpose: Purpose, groups: bool, written: frozenset[int]) -> None:
+    def __init__(
+        self, purpose: Purpose, groups: bool, written: frozenset[int], shortest: bool
+    ) -> None:
         self.written = written
+        self.shortest = shortest
         self.purpose = purpose
         self.groups = groups
         self.parts: list[Part] = []
@@ -291,6 +306,7 @@ class _Printer:
         short = {(1, 1): "", (0, 1): "?", (0, None): "*", (1, None): "+"}
         counts = str(least) if least == most else f"{least},{most or ''}"
         self.parts.append(short.get((least, most), f"{{{counts}}}"))
+        self.parts.append("?" * (self.shortest and least != most))
 
     def look(self, node: Look) -> None:
         body = node.body

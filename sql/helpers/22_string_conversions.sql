@@ -107,9 +107,14 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.ary_to_i(items text[]) RETURNS bigint[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  numbers bigint[] := '{}';
+  numbers bigint[];
   item pg_catalog.text;
 BEGIN
+  IF pg_catalog.ltrim(pg_catalog.array_to_string(items, '', '?'), '0123456789') COLLATE "C" = ''
+      AND '' COLLATE "C" <> ALL (items) AND pg_catalog.array_lower(items, 1) = 1 AND pg_catalog.array_ndims(items) = 1 THEN
+    RETURN items::bigint[];
+  END IF;
+  numbers := '{}';
   FOREACH item IN ARRAY items LOOP
     numbers := pg_catalog.array_append(numbers, plruby.str_to_i(item));
   END LOOP;

@@ -3,6 +3,8 @@
 CREATE OR REPLACE FUNCTION plruby.str_downcase(s text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN plruby.str_ascii_only(s) THEN pg_catalog.lower(s COLLATE "C")
+              WHEN plruby.str_is_unicode() AND s COLLATE "C" !~ E'[^\\u0001-\\u00bf\\u00df-\\u00ff]'
+                THEN pg_catalog.lower(s COLLATE "C")
               ELSE plruby.str_unicode_downcase(s) END
 $$;
 

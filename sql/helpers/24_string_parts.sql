@@ -196,11 +196,20 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_split_limit(s text, separator text, most bigint)
 RETURNS text[] LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  glue pg_catalog.text COLLATE "C" := separator;
+  glue pg_catalog.text COLLATE "C";
   parts pg_catalog.text[] COLLATE "C";
-  size integer := most;
-  rest pg_catalog.text COLLATE "C" := s;
+  size integer;
+  rest pg_catalog.text COLLATE "C";
 BEGIN
+  IF most = 2 AND separator COLLATE "C" NOT IN ('', ' ') THEN
+    size := pg_catalog.strpos(s COLLATE "C", separator);
+    IF size > 0 THEN
+      RETURN ARRAY[pg_catalog.left(s, size - 1), pg_catalog.substr(s, size + pg_catalog.length(separator))];
+    END IF;
+  END IF;
+  glue := separator;
+  size := most;
+  rest := s;
   IF rest = '' THEN
     RETURN '{}';
   ELSIF most = 1 THEN

@@ -110,6 +110,8 @@ DECLARE
 BEGIN
   IF pg_catalog.cardinality(lists) = 1 AND lists[1] COLLATE "C" = ' ' THEN
     RETURN pg_catalog.regexp_replace(s COLLATE "C", '  +', ' ', 'g');
+  ELSIF pg_catalog.cardinality(lists) = 1 AND lists[1] COLLATE "C" IN ('-', '_', '/', '.', ',', E'\n') THEN
+    RETURN pg_catalog.regexp_replace(s COLLATE "C", '[' || lists[1] || ']{2,}', lists[1], 'g');
   END IF;
   pattern := COALESCE(plruby.str_set_pattern(lists), '');
   chars := plruby.str_chars(s);

@@ -120,8 +120,13 @@ CREATE OR REPLACE FUNCTION plruby.time_between(later timestamptz, earlier timest
 RETURNS float8
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 5 AS $$
 DECLARE
-  seconds numeric := EXTRACT(epoch FROM later - earlier);
+  rough float := pg_catalog.date_part('epoch', later - earlier);
+  seconds numeric;
 BEGIN
+  IF rough = pg_catalog.trunc(rough) AND pg_catalog.abs(rough) < 1e9::float THEN
+    RETURN rough;
+  END IF;
+  seconds := EXTRACT(epoch FROM later - earlier);
   RETURN CASE WHEN seconds % 1 = 0 THEN seconds::float
     ELSE (seconds * 1000000000)::float / 1000000000 END;
 END
@@ -163,8 +168,12 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.date_new(year bigint, month bigint, day bigint) RETURNS date
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 10 AS $$
 DECLARE
-  made pg_catalog.date := plruby.date_civil(year, month, day);
+  made pg_catalog.date;
 BEGIN
+  IF year BETWEEN 1 AND 9999 AND month BETWEEN 1 AND 12 AND day BETWEEN 1 AND 28 THEN
+    RETURN pg_catalog.make_date(year::integer, month::integer, day::integer);
+  END IF;
+  made := plruby.date_civil(year, month, day);
   RETURN COALESCE(made, plruby.fail(made, 'Date::Error', 'invalid date'));
 END
 $$;
@@ -174,6 +183,10 @@ CREATE OR REPLACE FUNCTION plruby.time_civil(
   year bigint, month bigint, day bigint, hour bigint, minute bigint, second numeric
 ) RETURNS timestamp LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 10 AS $$
 BEGIN
+  IF year BETWEEN 1 AND 9999 AND month BETWEEN 1 AND 12 AND day BETWEEN 1 AND 28 AND hour BETWEEN 0 AND 23
+      AND minute BETWEEN 0 AND 59 AND second = 0 THEN
+    RETURN pg_catalog.make_timestamp(year::integer, month::integer, day::integer, hour::integer, minute::integer, 0);
+  END IF;
   IF month NOT BETWEEN 1 AND 12 OR day NOT BETWEEN 1 AND 31 OR hour NOT BETWEEN 0 AND 24
       OR minute NOT BETWEEN 0 AND 59 OR second < 0 OR second >= 61
       OR hour = 24 AND minute + second >= 1 THEN

@@ -94,7 +94,17 @@ $$;
 -- Where each key is first found.
 CREATE OR REPLACE FUNCTION plruby.ary_firsts(keys anyarray) RETURNS integer[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  firsts integer[] := '{}';
 BEGIN
+  IF pg_catalog.cardinality(keys) <= 32 THEN
+    FOR n IN 1..pg_catalog.cardinality(keys) LOOP
+      IF pg_catalog.array_position(keys, keys[n]) = n THEN
+        firsts := pg_catalog.array_append(firsts, n);
+      END IF;
+    END LOOP;
+    RETURN firsts;
+  END IF;
   RETURN ARRAY(
     SELECT pg_catalog.min(t.n)
     FROM (SELECT pg_catalog.unnest(keys), pg_catalog.generate_series(1, pg_catalog.cardinality(keys))) AS t(k, n)
@@ -105,7 +115,17 @@ $$;
 -- How often each key is found.
 CREATE OR REPLACE FUNCTION plruby.ary_counts(keys anyarray) RETURNS bigint[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  counts bigint[] := '{}';
 BEGIN
+  IF pg_catalog.cardinality(keys) <= 32 THEN
+    FOR n IN 1..pg_catalog.cardinality(keys) LOOP
+      IF pg_catalog.array_position(keys, keys[n]) = n THEN
+        counts := pg_catalog.array_append(counts, pg_catalog.cardinality(pg_catalog.array_positions(keys, keys[n]))::bigint);
+      END IF;
+    END LOOP;
+    RETURN counts;
+  END IF;
   RETURN ARRAY(
     SELECT pg_catalog.count(*)
     FROM (SELECT pg_catalog.unnest(keys), pg_catalog.generate_series(1, pg_catalog.cardinality(keys))) AS t(k, n)

@@ -12,12 +12,28 @@ END
 $$;
 
 -- The positions of the keys from the least up. Equal ones keep their order.
+-- With generate_series, the query would be planned again for each short array.
 CREATE OR REPLACE FUNCTION plruby.ary_order(keys anyarray) RETURNS integer[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  places integer[];
+  at integer;
 BEGIN
+  IF pg_catalog.cardinality(keys) <= 5 AND pg_catalog.array_ndims(keys) = 1 AND pg_catalog.array_lower(keys, 1) = 1 THEN
+    places := '{1}';
+    FOR n IN 2..pg_catalog.cardinality(keys) LOOP
+      at := n;
+      WHILE at > 1 AND COALESCE(keys[n] < keys[places[at - 1]], keys[n] IS NOT NULL) LOOP
+        places[at] := places[at - 1];
+        at := at - 1;
+      END LOOP;
+      places[at] := n;
+    END LOOP;
+    RETURN places;
+  END IF;
   RETURN ARRAY(
     SELECT t.n
-    FROM (SELECT pg_catalog.unnest(keys), pg_catalog.generate_series(1, pg_catalog.cardinality(keys))) AS t(k, n)
+    FROM (SELECT pg_catalog.unnest(keys), pg_catalog.generate_subscripts(keys, 1)) AS t(k, n)
     ORDER BY t.k, t.n);
 END
 $$;

@@ -178,3 +178,23 @@ BEGIN
   RETURN COALESCE((SELECT pg_catalog.jsonb_object_agg(e.pair ->> 0, e.pair -> 1) FROM pg_catalog.unnest($2) e(pair)), '{}');
 END
 $$;
+
+-- An Array or a Hash without its nils.
+CREATE OR REPLACE FUNCTION plruby.json_without_nil(v jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  keys pg_catalog.jsonb;
+BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'array' THEN
+    RETURN pg_catalog.jsonb_path_query_array(v, 'strict $[*] ? (@.type() != "null")');
+  END IF;
+  keys := pg_catalog.jsonb_path_query_array(v, 'strict $.keyvalue() ? (@.value.type() == "null").key');
+  IF pg_catalog.jsonb_array_length(keys) > 6 THEN
+    RETURN v - plruby.any_texts(keys);
+  END IF;
+  FOR i IN 0 .. pg_catalog.jsonb_array_length(keys) - 1 LOOP
+    v := v - (keys ->> i);
+  END LOOP;
+  RETURN v;
+END
+$$;

@@ -55,6 +55,16 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT NULLIF(v #> '{}', 'null')
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.json_equal(a jsonb, b jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE AS $$
+  SELECT a = b
+$$;
+
+CREATE OR REPLACE FUNCTION plruby.json_of(value anyelement) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT pg_catalog.to_jsonb(value)
+$$;
+
 -- `v[key].to_s`, `.to_i` and `.to_f`, quick where the class is the likely one.
 
 CREATE OR REPLACE FUNCTION plruby.json_get_s(v jsonb, key text) RETURNS text
@@ -203,6 +213,12 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE WHEN pg_catalog.jsonb_typeof(v) IS DISTINCT FROM 'array' THEN ARRAY[v]
     WHEN pg_catalog.jsonb_array_length(v) = 2 THEN ARRAY[NULLIF(v -> 0, 'null'), NULLIF(v -> 1, 'null')]
     ELSE plruby.json_items(v, 'to_ary') END
+$$;
+
+-- One item of json_spread(v), counted from 0.
+CREATE OR REPLACE FUNCTION plruby.json_part(v jsonb, index integer) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN pg_catalog.jsonb_typeof(v) = 'array' THEN NULLIF(v -> index, 'null') WHEN index = 0 THEN v END
 $$;
 
 -- The receiver after `v.delete(key)`.

@@ -31,6 +31,28 @@ BEGIN
 END
 $$;
 
+-- As ary_order. NULL unless the items are all numbers or all strings.
+CREATE OR REPLACE FUNCTION plruby.json_order(items jsonb[]) RETURNS integer[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  kind pg_catalog.text := pg_catalog.jsonb_typeof(items[1]);
+  numbers numeric[];
+  strings pg_catalog.text[];
+  item pg_catalog.jsonb;
+BEGIN
+  FOREACH item IN ARRAY items LOOP
+    IF (pg_catalog.jsonb_typeof(item) = kind AND kind IN ('number', 'string')) IS NOT TRUE THEN
+      RETURN NULL;
+    ELSIF kind = 'number' THEN
+      numbers := pg_catalog.array_append(numbers, item::numeric);
+    ELSE
+      strings := pg_catalog.array_append(strings, item ->> 0);
+    END IF;
+  END LOOP;
+  RETURN COALESCE(plruby.ary_order(numbers), plruby.ary_order(strings COLLATE "C"));
+END
+$$;
+
 -- `<`, `<=`, `>` or `>=`.
 CREATE OR REPLACE FUNCTION plruby.json_compare(a jsonb, operator text, b jsonb) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 5 AS $$

@@ -201,6 +201,12 @@ def _particular(rng, helper, name):
         return quoted(real(rng))
     if helper == "flo_pow" and rng.random() < 0.6:
         return quoted(round(rng.uniform(-3, 9), 2))
+    if helper == "str_lines" and name != "chomp" and rng.random() < 0.9:
+        return quoted(text(rng, ["a", "é", "\n", "\r", "\r\n"]) if name == "s" else "\n")
+    if helper == "json_compare" and rng.random() < 0.9:
+        return quoted(rng.choice(["<", "<=", ">", ">="]) if name == "operator" else json_word(rng))
+    if helper == "json_equal" and rng.random() < 0.7:
+        return quoted(rng.choice(["1", "1.0", '"1"', '""', "true", "false", "null", "[1]", "[]"]))
     if helper == "json_index" and name == "key":
         return quoted(json.dumps(rng.choice([*WORDS["key"], 0, None])))
     if name in WORDS and family not in ("hash", "heap"):
@@ -224,6 +230,8 @@ def call(rng, helper, parameters):
             draw = json_pair
         if helper == "json_join" and name == "items" and rng.random() < 0.7:
             draw = json_word
+        if helper == "json_order" and rng.random() < 0.9:
+            draw = rng.choice([SCALARS["bigint"], lambda rng: json.dumps(text(rng))])
         if helper == "ary_to_i":
             draw = SCALARS["integer"] if rng.random() < 0.7 else lambda rng: text(rng, NUMERALS)[:9]
         if helper == "json_sum" and rng.random() < 0.7:

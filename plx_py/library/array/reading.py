@@ -22,7 +22,6 @@ ARRAY, KERNEL = table("Array"), table("Kernel")
 _EXACT = (Kind.INTEGER, Kind.STRING, Kind.SYMBOL, Kind.BOOLEAN, Kind.DATE)
 """The kinds for which SQL's = is Ruby's ==."""
 _MOST_UNROLLED = 4
-_FARTHEST = 2**28
 
 
 @KERNEL.python("__kind?", "(Any value, String kinds)")
@@ -86,14 +85,14 @@ def position(array: Value, index: Value) -> ir.Expr:
     """The SQL position of an index into a settled Array. It evaluates the index once."""
     known, count = index.literal, arrays.length(array).expr
     if isinstance(known, int):
-        known = max(min(known, _FARTHEST), -_FARTHEST)
+        known = max(min(known, ir.PAST_ANY_ARRAY), -ir.PAST_ANY_ARRAY)
         if known >= 0:
             return build.integer(known + 1)
         return count if known == -1 else sql("$0 - $1", count, build.integer(-known - 1))
     if index.type.natural and index.type.sql == ir.INTEGER and _is_counter(index.expr):
         return sql("$0 + 1", index.expr)
     if index.type.natural:
-        return sql("LEAST($0, $1)::int + 1", index.expr, build.integer(_FARTHEST))
+        return sql("LEAST($0, $1)::int + 1", index.expr, build.integer(ir.PAST_ANY_ARRAY))
     return build.typed(build.helper("ary_position", count, index.expr))
 
 

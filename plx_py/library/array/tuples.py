@@ -8,6 +8,7 @@ from functools import partial
 from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.ir.build import concatenation
+from plx_py.ir.template import sql
 from plx_py.library.array.reading import ORDINALS, is_uniform, itself, joined_literals
 from plx_py.lowering.control import branches, operands, variables
 from plx_py.lowering.objects.mutation import mutating
@@ -31,6 +32,7 @@ from plx_py.types import Kind
 
 TUPLE = table("Tuple")
 _FEW = 4
+_MOMENTS = ({Kind.DATE}, {Kind.TIME})
 _UNROLLED = ("sum", "any?", "all?", "none?", "one?", "count", "include?", "member?", "to_h")
 _KEEPS = {
     ("compact", False): "!x.nil?",
@@ -77,11 +79,12 @@ def unrolled(c: Context, call: Send) -> Value | None:
     return dispatch.apply(c, call, match)
 
 
-def _is_joined_next(c: Context, call: Send) -> bool:
+def _next_call(c: Context, call: Send) -> ast.Call | None:
+    """The call that has this one as its receiver."""
     node: ast.Node | None = c.here[1]
     while isinstance(node, ast.Call) and node.receiver is not call.node:
         node = node.receiver
-    return isinstance(node, ast.Call) and node.name == "join" and call.node is not None
+    return node if isinstance(node, ast.Call) and call.node is not None else None
 
 
 @TUPLE.intercepts
@@ -89,14 +92,38 @@ def _unlike(c: Context, call: Send) -> Value | None:
     """`[name, price, day].compact.join` needs only the text of the items, which no Array holds."""
     receiver = call.receiver
     test = _KEEPS.get((call.name, call.block is not None))
-    if test and receiver.kind == Kind.TUPLE and not call.args and _is_joined_next(c, call):
+    after = _next_call(c, call) if test and receiver.kind == Kind.TUPLE and not call.args else None
+    if after and after.name == "join":
         flat = not any(
             arg.kind in (Kind.ARRAY, Kind.TUPLE, Kind.JSON) for arg in receiver.type.args
         )
         if flat and not is_uniform(receiver.type):
             source = f"map {{ |x| x.to_s if {test} }}.compact"
             return inline.ruby(c, source, {"self": receiver}, call.block)
+    if after and call.name == "compact" and after.name in ("min", "max") and not after.args:
+        kinds = {arg.kind for arg in receiver.type.args}
+        if (
+            kinds
+            and not after.block
+            and (kinds <= {Kind.INTEGER, Kind.DECIMAL} or kinds in _MOMENTS)
+        ):
+            return _only_extreme(c, after.name, members(c, c.settle(receiver)))
     return unrolled(c, call)
+
+
+def _only_extreme(c: Context, name: str, items: list[Value]) -> Value:
+    """`[a, b].compact` for `min` or `max`: the server's own leave out NULL."""
+    type = types.unite_all(tuple(item.type for item in items))
+    args = tuple(convert(c, item, type).expr for item in items)
+    if type.kind == Kind.DECIMAL:
+        several = sql(f"$0 < {len(args) - 1}", build.builtin("num_nulls", *args))
+        _refuse_nan(c, type, build.both(sql("$0 = 'NaN'", ir.Form("GREATEST", args)), several))
+    best = ir.Form("GREATEST" if name == "max" else "LEAST", args)
+    return assignment.array_literal(c, [scalar(type, best)])
+
+
+def _refuse_nan(c: Context, type: types.Type, found: ir.Expr) -> None:
+    c.fail_if(found, "ArgumentError", f"comparison of {type.class_name} with NaN failed")
 
 
 TUPLE.python("to_a to_ary deconstruct", "()")(itself)
@@ -268,10 +295,12 @@ def _join(c: Context, call: Send) -> Value:
 def _extreme(c: Context, call: Send) -> Value:
     """Two or three numbers need no Array."""
     items = members(c, call.receiver)
+    if len(items) == 1:
+        return items[0]
     kinds = {item.kind for item in items}
     if c.general and len(kinds) > 1 and Kind.NIL not in kinds and len(items) <= _FEW:
         return _first_best(c, call.name, items)
-    if len(items) < 2 or not (kinds <= set(types.NUMBERS) or kinds in ({Kind.DATE}, {Kind.TIME})):
+    if not items or not (kinds <= set(types.NUMBERS) or kinds in _MOMENTS):
         if kinds & {Kind.UNTYPED, Kind.RATIONAL, Kind.DURATION}:
             return _first_best(c, call.name, items)
         return as_view(c, call)
@@ -286,11 +315,10 @@ def _greatest(c: Context, name: str, items: list[Value]) -> Value:
     natural = type.kind == Kind.INTEGER and name == "max" and any(i.type.natural for i in items)
     best = ir.Form("GREATEST" if name == "max" else "LEAST", args)
     result = scalar(type.but(natural=True) if natural else type, best)
-    if type.kind == Kind.FLOAT:
+    if type.kind in (Kind.FLOAT, Kind.DECIMAL):
         result = c.settle(result)
-        greatest = ir.Form("GREATEST", args)
-        failed = ir.Op("=", greatest, ir.Lit("NaN", ir.FLOAT))
-        c.fail_if(failed, "ArgumentError", "comparison of Float with NaN failed")
+        greatest = result.expr if name == "max" else ir.Form("GREATEST", args)
+        _refuse_nan(c, type, sql("$0 = 'NaN'", greatest))
     return result
 
 

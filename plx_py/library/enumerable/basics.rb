@@ -64,11 +64,8 @@ def each_slice_of_array(count)
   raise ArgumentError, "invalid slice size" if count <= 0
   i = 0
   while i < size
-    group = []
-    while i < size && group.size < count
-      group << __at(i)
-      i += 1
-    end
+    group = __slice(i, count)
+    i += group.size
     yield __subset(group, self)
   end
   self

@@ -80,7 +80,10 @@ def _order(c: Context, call: Send) -> Value:
     keys = call.receiver
     columns = _sort_columns(keys.type.element)
     if columns is None:
-        return inline.ruby(c, f"{call.name}_by {{ |a, b| a <=> b }}", {"self": keys})
+        source = f"{call.name}_by {{ |a, b| a <=> b }}"
+        if call.name == "__order" and keys.type.element.kind == Kind.JSON:
+            source = f'__sql("Array[Size]?", "plruby.json_order($0)", self) || {source}'
+        return inline.ruby(c, source, {"self": keys})
     _check_comparable(c, keys, columns)
     if call.name == "__order" and len(columns) == 1:
         positions = build.helper("ary_order", bytewise(keys.slots[0], columns[0]))

@@ -204,7 +204,6 @@ JSON.ruby(
     "values_at", "(*Any keys)", "__container('values_at'); keys.map { |k| self[k] }", nil=True
 )
 JSON.ruby("fetch_values", "(*Any keys)", "to_hash; keys.map { |key| fetch(key) }", nil=True)
-JSON.ruby("compact", "()", "__like(__container('compact').__without { |v| v.nil? })", nil=True)
 JSON.ruby(
     "compact_blank", "()", "__like(__container('compact_blank').__without(&:blank?))", nil=True
 )
@@ -215,6 +214,15 @@ JSON.ruby(
     "() {}",
     "pairs = is_a?(Hash); __items.reject { |item| yield(pairs ? item[1] : item) }",
 )
+
+
+@JSON.python("compact", "()", nil=True)
+def _compact(c: Context, call: Send) -> Value:
+    own = c.cheap(
+        build.typed(build.helper("json_container", call.receiver.expr, build.text(call.name))),
+        ir.JSONB,
+    )
+    return _rebuilt(call, build.typed(build.helper("json_without_nil", own)))
 
 
 @JSON.python("__items", "()", nil=True)

@@ -8,6 +8,7 @@ from plx_py import diagnostics, ir, types
 from plx_py.ir import build
 from plx_py.ir.template import sql
 from plx_py.library.json.conversions import jsonb
+from plx_py.library.json.methods import CLASS_TESTS
 from plx_py.lowering.state import sharing
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
@@ -101,12 +102,17 @@ def _order(c: Context, call: Send) -> Value:
     json, other = (left, right) if left.kind == Kind.JSON else (right, left)
     operands = (_compared(c, left), build.text(call.name), _compared(c, right))
     general = build.typed(build.helper("json_compare", *operands))
-    if other.kind not in types.NUMBERS or other.type.nil:
+    if other.kind in types.NUMBERS:
+        own = build.cast(json.expr, ir.FLOAT if other.kind == Kind.FLOAT else ir.NUMERIC)
+    elif other.kind == Kind.STRING and not other.type.mixed:
+        own = sql('($0 ->> 0) COLLATE "C"', json.expr)
+    else:
         return boolean(general)
-    number = build.cast(json.expr, ir.FLOAT if other.kind == Kind.FLOAT else ir.NUMERIC)
-    sides = (number, other.expr) if json is left else (other.expr, number)
-    is_number = sql("jsonb_typeof($0) = 'number'", json.expr)
-    return boolean(build.case(is_number, ir.Op(call.name, *sides), general))
+    quick: ir.Expr = ir.Op(call.name, *((own, other.expr) if json is left else (other.expr, own)))
+    if other.kind in (Kind.FLOAT, Kind.DECIMAL) and other.literal is None:
+        quick = build.both(quick, sql("$0 <> 'NaN'", other.expr))
+    alike = sql(CLASS_TESTS["String" if other.kind == Kind.STRING else "Numeric"], json.expr)
+    return boolean(build.case(build.both(alike, build.negate(is_nil(other))), quick, general))
 
 
 def _arithmetic(c: Context, call: Send) -> Value:
@@ -118,10 +124,11 @@ def _arithmetic(c: Context, call: Send) -> Value:
     result: ir.Expr = build.typed(build.helper("json_compute", *operands))
     if name in ("+", "-", "*") and other.kind == Kind.JSON:
         result = build.typed(build.helper("json_arithmetic", *operands))
-    elif name in ("+", "-", "*") and other.kind == Kind.INTEGER and not other.type.nil:
+    elif name in ("+", "-", "*") and other.kind == Kind.INTEGER:
         sides = (build.cast(left.expr, ir.NUMERIC), build.cast(right.expr, ir.NUMERIC))
         exact = build.builtin("to_jsonb", ir.Op(name, *sides), type=ir.JSONB)
-        result = build.case(build.typed(build.helper("json_is_int", json.expr)), exact, result)
+        whole = build.both(sql(CLASS_TESTS["Integer"], json.expr), build.negate(is_nil(other)))
+        result = build.case(whole, exact, result)
     shares = sharing.joined(left.shares, right.shares)
     if other.kind == Kind.INTEGER:  # Of these, only `array * count` gives an object with parts.
         repeated = sharing.under(sharing.REPEATED, sharing.ANY) | sharing.copied(json.shares)

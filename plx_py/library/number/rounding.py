@@ -70,9 +70,11 @@ def _round(c: Context, call: Send, digits: Value | None, mode: str, *, whole: bo
         return _round_integer(c, number, digits, mode)
     if number.kind == Kind.FLOAT:
         return _round_float(c, number, digits, mode)
+    to_unit = mode in ("floor", "ceil") and digits.literal == 0
+    rounded = f"{mode}($0)" if to_unit else _decimal_template(mode)
     if whole:
-        return fill(c, f"plruby.dec_to_i({_decimal_template(mode)})", types.INTEGER, number, digits)
-    return fill(c, _decimal_template(mode), number.type, number, digits)
+        return fill(c, f"plruby.dec_to_i({rounded})", types.INTEGER, number, digits)
+    return fill(c, rounded, number.type, number, digits)
 
 
 def _mode(c: Context, given: Value, modes: dict[str, str]) -> str:

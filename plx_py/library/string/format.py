@@ -117,6 +117,9 @@ def _number(
     if letter == "f" and value.kind == Kind.INTEGER:
         whole = _ruby(c, "Integer(value)", value)
         return fill(c, "plruby.fmt_whole($0, $1, $2, $3)", types.STRING, whole, *style)
+    fixed = (letter, flags, width.literal) == ("f", "", 0)
+    if fixed and value.kind == Kind.DECIMAL and not value.type.mixed and places.literal in range(7):
+        return inline.ruby(c, RUBY("decimal"), {"value": value, "places": places})
     if letter in "feEgG":
         number, helper = _ruby(c, "Float(value)", value), "fmt_float"
     else:
@@ -125,7 +128,7 @@ def _number(
             return fill(c, "$0::text", types.STRING, number)
     number = convert(c, number, types.INTEGER) if number.kind == Kind.BIG else number
     template = f"plruby.{helper}($0, $1, $2, $3, $4)"
-    if (letter, flags, width.literal) == ("f", "", 0) and places.literal is not None:
+    if fixed and places.literal is not None:
         places = literal(6) if places.literal == -1 else places
         return fill(c, "plruby.fmt_fixed($0, $1)", types.STRING, c.settle(number), places)
     if (letter, flags, places.literal) == ("d", "0", -1) and width.literal is not None:

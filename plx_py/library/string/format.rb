@@ -22,3 +22,13 @@ def named(pattern, values)
     "%#{before}#{after || "s"}" % [value]
   end
 end
+
+# With up to 15 digits and none to round, the way through a Float changes nothing.
+def decimal(value, places)
+  if __sql("Boolean?", "min_scale($0) <= $1 AND abs($0) < 1000000000", value, places)
+    __sql("String", "round($0, $1::int)::text", value, places)
+  else
+    number = Float(value)
+    __sql("String", "plruby.fmt_fixed($0, $1)", number, places)
+  end
+end

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from plx_py import types
+from plx_py import ir, types
+from plx_py.ir import build
 from plx_py.library.time.views import (
     CALENDAR,
     CLOCK,
@@ -19,7 +20,7 @@ from plx_py.library.time.views import (
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
-from plx_py.lowering.state.values import Value, literal
+from plx_py.lowering.state.values import Value, literal, scalar
 from plx_py.lowering.walk import inline
 from plx_py.lowering.walk.dispatch import fill
 from plx_py.types import Kind
@@ -86,12 +87,27 @@ def _by_to_char(c: Context, time: Value, pattern: str) -> Value | None:
     return fill(c, template, types.STRING, wall(c, time), *map(literal, patterns))
 
 
-@CALENDAR.python("strftime", "(String pattern)")
+def _by_literal(c: Context, time: Value, pattern: ir.Expr) -> ir.Expr | None:
+    """For a literal pattern, or a choice among some."""
+    if isinstance(pattern, ir.Lit) and isinstance(pattern.value, str):
+        printed = _by_to_char(c, time, pattern.value)
+        return printed.expr if printed else None
+    if not isinstance(pattern, ir.Case) or pattern.otherwise is None:
+        return None
+    result = _by_literal(c, time, pattern.otherwise)
+    for test, each in reversed(pattern.whens):
+        arm = result and _by_literal(c, time, each)
+        result = arm and build.case(test, arm, result)
+    return result
+
+
+@CALENDAR.python("strftime", "(String pattern)", lazy=True)
 def _strftime(c: Context, call: Send) -> Value:
-    time, pattern = call.receiver, call.args[0]
-    quick = _by_to_char(c, time, pattern.literal) if isinstance(pattern.literal, str) else None
-    if quick is not None:
-        return quick
+    time, pattern = c.settle(call.receiver), call.args[0]
+    known = build.text(pattern.literal) if isinstance(pattern.literal, str) else pattern.expr
+    if (quick := _by_literal(c, time, known)) is not None:
+        return scalar(types.STRING, quick)
+    pattern = c.settle(pattern)
     dated = time.kind == Kind.DATE
     operands = (instant(c, time), UTC if dated else zone_of(c, time), pattern, literal(dated))
     return fill(c, "plruby.time_strftime($0, $1, $2, $3)", types.STRING, *operands)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from plx_py import ir
-from plx_py.ir import functions, traverse
+from plx_py.ir import build, functions, traverse
 from plx_py.ir.expr_types import COMPARISONS, DISTINCTIONS, INTEGERS, NUMBERS, type_of
 
 _TOTAL_OPERATORS = frozenset(
@@ -22,6 +22,32 @@ def converts_safely(source: str | None, target: str | None) -> bool:
     return source == target
 
 
+def _stays_in_range(op: ir.Op) -> bool:
+    """A subscript counted from 1, or a few 32-bit numbers added in 64 bits."""
+    if op.op == "+" and _is_clamped(op.left):
+        return op.right == build.integer(1)
+    return op.op in ("+", "-") and type_of(op) == ir.BIGINT and _is_narrow(op, 4)
+
+
+def _is_clamped(expr: ir.Expr) -> bool:
+    """An index that is not negative, and is kept within the size of the longest array."""
+    match expr.operand if isinstance(expr, ir.Cast) else expr:
+        case ir.Form("LEAST", (_, ir.Lit(ir.PAST_ANY_ARRAY))):
+            return True
+    return False
+
+
+def _is_narrow(expr: ir.Expr, depth: int) -> bool:
+    match expr:
+        case ir.Lit(int(value)):
+            return abs(value) < 2**31
+        case ir.Op("+" | "-", left, right, None) if depth:
+            return _is_narrow(left, depth - 1) and _is_narrow(right, depth - 1)
+        case ir.Cast(operand, ir.BIGINT):
+            return type_of(operand) == ir.INTEGER
+    return type_of(expr) == ir.INTEGER
+
+
 def raises_itself(expr: ir.Expr) -> bool:
     """Whether this node can raise or have an effect, whatever its operands do."""
     match expr:
@@ -32,13 +58,15 @@ def raises_itself(expr: ir.Expr) -> bool:
                 return True
             if expr.op in COMPARISONS or expr.op in DISTINCTIONS:
                 return False
-            return expr.op not in _TOTAL_OPERATORS
+            return expr.op not in _TOTAL_OPERATORS and not _stays_in_range(expr)
         case ir.Call("plruby", "str_pluralize" | "str_singularize", (ir.Lit(str(word)),)):
             return not (word.isascii() and word.isprintable())
         case ir.Call():
             function = functions.of(expr)
             return function is None or function.raises
         case ir.Cast(ir.Form("ROW")) if expr.type.startswith("plruby."):
+            return False
+        case ir.Cast(_, ir.INTEGER) if _is_clamped(expr):
             return False
         case ir.Cast():
             return expr.type != ir.TEXT and not converts_safely(type_of(expr.operand), expr.type)

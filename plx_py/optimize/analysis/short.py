@@ -6,6 +6,7 @@ from collections import Counter
 
 from plx_py import ir
 from plx_py.ir import traverse
+from plx_py.ir.expr_types import type_of
 
 _MOST = 31
 
@@ -34,6 +35,6 @@ def _growth(stmt: ir.Stmt) -> int:
             return 0
         case ir.Assign(_, ir.Ref(), ir.ArrayOf(items)):
             return len(items)
-        case ir.Assign(_, target, ir.Call("pg_catalog", "array_append", (old, _))) if old == target:
-            return 1
+        case ir.Assign(_, target, ir.Call("pg_catalog", "array_append", (old, _))):
+            return 1 if old == target or old == ir.Lit("{}", type_of(target)) else _MOST + 1
     return _MOST + 1

@@ -118,6 +118,17 @@ def appended(stmt: ir.Stmt) -> tuple[ir.Var, ir.Expr] | None:
     return None
 
 
+def pieces_after(value: ir.Expr, var: ir.Var) -> list[ir.Expr] | None:
+    """The pieces of `var || a || b`."""
+    pieces: list[ir.Expr] = []
+    while isinstance(value, ir.Op) and value.op == "||" and value.schema is None:
+        pieces.append(value.right)
+        value = value.left
+    if value != ir.Ref(var) or var.type != ir.TEXT or not pieces:
+        return None
+    return pieces[::-1]
+
+
 def counted_array(expr: ir.Expr) -> ir.Var | None:
     """The array of `cardinality(a)`."""
     match expr:

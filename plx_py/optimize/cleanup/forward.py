@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from plx_py import ir
-from plx_py.ir import functions, traverse
+from plx_py.ir import traverse
 from plx_py.ir.expr_types import type_of
 from plx_py.optimize.analysis.effects import eager_operands, is_volatile, may_raise, raises_itself
+from plx_py.optimize.analysis.repeats import is_repeatable, repeats_arguments
 from plx_py.optimize.cleanup.fold import converted
 
-_CHECKS = ("json_container", "json_diggable", "json_receiver")
 _LARGEST = 60
 """Nodes in a statement that may still grow: more is hard to read, and slow to search."""
 
@@ -52,18 +52,6 @@ def forward(source: ir.Assign, var: ir.Var, user: ir.Stmt, *, native: bool) -> i
     return merged if line == user.line else replace(merged, line=line)
 
 
-def is_check(expr: ir.Expr) -> bool:
-    """Whether it gives a variable's JSON back once its class is checked, which costs little."""
-    return type(expr) is ir.Call and expr.name in _CHECKS and type(expr.args[0]) is ir.Ref
-
-
-def repeats_operands(node: ir.Expr, *, native: bool) -> bool:
-    """A guard prints its operand twice, and a helper that the planner inlines may do the like."""
-    if type(node) is ir.Call and node.schema == "plruby":
-        return not (native and node.name in functions.NATIVE)
-    return type(node) is ir.Guard
-
-
 def _whole_value(value: ir.Expr, var: ir.Var, user: ir.Stmt) -> ir.Expr | None:
     if isinstance(user, ir.Assign) and type_of(user.target) == var.type:
         return value
@@ -81,10 +69,10 @@ def _fits(around: Sequence[ir.Expr], var: ir.Var, value: ir.Expr, *, native: boo
                 return False
     if type(value) is ir.Lit and value.value is None:
         return False
-    inside = traverse.nodes(value)
-    small = (len(inside) <= 4 and ir.Call not in map(type, inside)) or is_check(value)
+    small = is_repeatable(value)
     for node in around:
-        if not small and repeats_operands(node, native=native) and var in traverse.variables(node):
+        repeats = type(node) is ir.Guard or repeats_arguments(node, native=native)
+        if repeats and not small and var in traverse.variables(node):
             return False
         if type(node) is ir.Field and node.base == ir.Ref(var) and var.type == ir.RECORD:
             return False

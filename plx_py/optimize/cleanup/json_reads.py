@@ -10,11 +10,12 @@ from functools import partial
 from operator import eq
 
 from plx_py import ir
-from plx_py.ir import traverse
+from plx_py.ir import build, traverse
 from plx_py.ir.template import sql
-from plx_py.optimize.analysis.survey import assign, is_pure
+from plx_py.optimize.analysis.repeats import is_check
+from plx_py.optimize.analysis.survey import assign, is_pure, rewrite_expressions, rewrite_statements
 from plx_py.optimize.cleanup.fold import negated
-from plx_py.optimize.cleanup.forward import comes_first, is_check
+from plx_py.optimize.cleanup.forward import comes_first
 
 _READERS = frozenset(
     """json_get json_at json_item json_index json_list json_container json_diggable
@@ -33,6 +34,41 @@ def is_read(expr: ir.Expr) -> bool:
 def read_once(body: ir.Body) -> ir.Body:
     every = (expr for stmt in traverse.statements(body) for expr in traverse.expressions(stmt))
     return _Reads().body(body) if any(map(is_read, traverse.nodes(*every))) else body
+
+
+def without_spreads(body: ir.Body) -> ir.Body:
+    """`|key, value|` takes its two parts from an item, with no array between."""
+    spread = {
+        traverse.root(stmt.target)
+        for stmt in traverse.statements(body)
+        if type(stmt) is ir.Assign
+        and type(stmt.value) is ir.Call
+        and stmt.value.name == "json_spread"
+    }
+    items = {var: ir.Ref(ir.Var("item", ir.JSONB)) for var in spread if var.kind == "temp"}
+
+    def read(expr: ir.Expr) -> ir.Expr:
+        match expr:
+            case ir.Index(ir.Ref(var), ir.Lit(int(at))) if var in items and at > 0:
+                return build.typed(build.helper("json_part", items[var], build.integer(at - 1)))
+        return traverse.rebuild(expr, read)
+
+    def write(stmt: ir.Stmt) -> ir.Body:
+        match stmt:
+            case ir.Assign(line, ir.Ref(var), ir.Call(_, "json_spread", (item,))) if var in items:
+                return (ir.Assign(line, items[var], item),)
+        return (stmt,)
+
+    def rewritten() -> ir.Body:
+        return rewrite_statements(rewrite_expressions(body, read), write) if items else body
+
+    if items:
+        for var in items.keys() & {
+            *traverse.all_read(new := rewritten()),
+            *traverse.all_written(new),
+        }:
+            del items[var]
+    return rewritten()
 
 
 def _is_plain(expr: ir.Expr) -> bool:

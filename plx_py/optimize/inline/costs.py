@@ -8,7 +8,7 @@ from __future__ import annotations
 from plx_py import ir
 from plx_py.ir import traverse
 from plx_py.ir.expr_types import type_of
-from plx_py.optimize.cleanup.forward import repeats_operands
+from plx_py.optimize.analysis.repeats import is_repeatable, repeats_arguments
 
 _ANCHOR = 1
 _CALL = 4
@@ -25,11 +25,9 @@ def is_worth_it(whole: ir.Expr, function: ir.Function, *, is_condition: bool) ->
 
 def spoils_a_helper(var: ir.Var, value: ir.Expr, after: ir.Expr, *, native: bool) -> bool:
     """The planner leaves a helper in SQL as a slow call, if its argument is costly."""
-    costly = traverse.variables(value) and _of(value) >= _CALL
-    helpers = (node for node in traverse.nodes(after) if type(node) is ir.Call)
-    return bool(costly) and any(
-        repeats_operands(node, native=native) and var in traverse.variables(node)
-        for node in helpers
+    return not is_repeatable(value) and any(
+        repeats_arguments(node, native=native) and var in traverse.variables(node)
+        for node in traverse.nodes(after)
     )
 
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from plx_py import ir
 from plx_py.ir import traverse
 from plx_py.ir.expr_types import is_scalar, type_of
-from plx_py.optimize.analysis.effects import may_raise
+from plx_py.optimize.analysis.effects import eager_operands, may_raise
+from plx_py.optimize.analysis.repeats import INSTANT
 from plx_py.optimize.analysis.survey import Survey, assign, is_pure
-
-_INSTANT = ("cardinality", "octet_length", "array_lower", "array_length", "jsonb_typeof")
 
 
 def hoist_invariants(body: ir.Body, survey: Survey) -> ir.Body:
@@ -35,11 +34,12 @@ class _Hoisted:
         return tuple([traverse.map_expressions(stmt, self._expr) for stmt in body])
 
     def _expr(self, expr: ir.Expr) -> ir.Expr:
-        if type(expr) is ir.Sql:
-            return expr
-        if type(expr) is ir.Form and expr.keyword == "COALESCE":  # The others are seldom needed.
-            return traverse.with_children(expr, (self._expr(expr.args[0]), *expr.args[1:]))
-        if type(expr) is ir.Call and expr.name not in _INSTANT and (kind := type_of(expr)):
+        if (eager := eager_operands(expr)) is not None:  # The others may never be needed.
+            operands = traverse.children(expr)
+            return traverse.with_children(
+                expr, (*map(self._expr, operands[:eager]), *operands[eager:])
+            )
+        if type(expr) is ir.Call and expr.name not in INSTANT and (kind := type_of(expr)):
             read = traverse.variables(expr)
             # A record may have no row yet, and then even naming its field is an error.
             steady = all(var not in self._assigned and is_scalar(var.type) for var in read)

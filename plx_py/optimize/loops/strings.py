@@ -18,11 +18,11 @@ from plx_py.optimize.analysis.survey import (
     int4,
     labels_in,
     leaves,
+    pieces_after,
     rewrite_expressions,
     rewrite_statements,
 )
 from plx_py.optimize.cleanup.fold import integer
-from plx_py.optimize.loops.pipeline import pieces_after
 
 _CHUNK_BYTES = 1000
 _FEW_TURNS = 100

@@ -12,7 +12,7 @@ from plx_py.ir import build, traverse
 from plx_py.ir.expr_types import INTEGERS, is_scalar, type_of
 from plx_py.optimize.analysis.effects import may_raise, stops
 from plx_py.optimize.analysis.failures import constant_option
-from plx_py.optimize.analysis.survey import appended, is_pure, reads_in
+from plx_py.optimize.analysis.survey import appended, is_pure, pieces_after, reads_in
 from plx_py.optimize.cleanup.fold import FALSE, TRUE, as_test, converted, fold, negated
 from plx_py.optimize.cleanup.forward import comes_first
 
@@ -67,17 +67,6 @@ def choose(test: ir.Expr, then: ir.Expr, otherwise: ir.Expr) -> ir.Expr:
     if then == FALSE and otherwise != FALSE:
         return choose(as_test(negated(test)), otherwise, FALSE)
     return ir.Case(((test, then),), otherwise)
-
-
-def pieces_after(value: ir.Expr, var: ir.Var) -> list[ir.Expr] | None:
-    """The pieces of `var || a || b`."""
-    pieces: list[ir.Expr] = []
-    while isinstance(value, ir.Op) and value.op == "||" and value.schema is None:
-        pieces.append(value.right)
-        value = value.left
-    if value != ir.Ref(var) or var.type != ir.TEXT or not pieces:
-        return None
-    return pieces[::-1]
 
 
 def concatenation(pieces: Sequence[ir.Expr]) -> ir.Expr:

@@ -19,10 +19,9 @@ from plx_py.optimize.analysis.survey import (
     replacing,
 )
 from plx_py.optimize.cleanup.fold import integer
-from plx_py.optimize.loops.aggregates import aggregate, merged
-from plx_py.optimize.loops.hashes import Adding, adding
-from plx_py.optimize.loops.idioms import with_extremes, without_row_count
-from plx_py.optimize.loops.pipeline import (
+from plx_py.optimize.fusion.aggregates import aggregate, merged
+from plx_py.optimize.fusion.idioms import with_extremes, without_row_count
+from plx_py.optimize.fusion.pipeline import (
     ROW,
     WHOLE_ROW,
     Layer,
@@ -32,7 +31,8 @@ from plx_py.optimize.loops.pipeline import (
     as_type,
     condition,
 )
-from plx_py.optimize.loops.select import Items, Parts, Rows, listed, statement, subquery
+from plx_py.optimize.fusion.select import Items, Parts, Rows, listed, statement, subquery
+from plx_py.optimize.loops.hashes import Adding, adding
 
 _FEWEST_ITEMS = 128
 """Starting a query takes as long as a loop takes over about this many items."""

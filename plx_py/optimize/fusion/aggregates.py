@@ -13,8 +13,8 @@ from plx_py.ir.traverse import Rewrite
 from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import assign, initial_value, int4, is_empty_array
 from plx_py.optimize.cleanup.fold import FALSE, TRUE, fold, integer
-from plx_py.optimize.loops.pipeline import Path, Sink, Unfit, as_type, condition
-from plx_py.optimize.loops.select import Parts
+from plx_py.optimize.fusion.pipeline import Path, Sink, Unfit, as_type, condition
+from plx_py.optimize.fusion.select import Parts
 
 _EMPTY = ir.Lit("", ir.TEXT)
 

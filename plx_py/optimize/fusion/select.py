@@ -12,7 +12,7 @@ from plx_py.ir.sql_words import words
 from plx_py.optimize.analysis.effects import may_raise, raises_itself
 from plx_py.optimize.analysis.survey import counted_array, int4
 from plx_py.optimize.cleanup.fold import TRUE, integer
-from plx_py.optimize.loops.pipeline import ROW, WHOLE_ROW, Layer, Unfit, condition
+from plx_py.optimize.fusion.pipeline import ROW, WHOLE_ROW, Layer, Unfit, condition
 
 Parts = list[str | ir.Expr]
 _CONNECTIVES = ("AND", "OR", "NOT")
