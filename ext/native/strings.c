@@ -372,6 +372,22 @@ NATIVE(str_split_limit)
 	return split(fcinfo, PG_GETARG_INT64(2));
 }
 
+NATIVE(str_byteslice)
+{
+	Span		whole = SPAN_ARG(0);
+	int64		start = PG_GETARG_INT64(1);
+	int64		count = PG_GETARG_INT64(2);
+	Span		part;
+
+	if (start < 0 || start >= SPAN_SIZE(whole) || count < 0)
+		return BY_TWIN;
+	part.start = whole.start + start;
+	part.end = part.start + Min(count, whole.end - part.start);
+	if (is_inside_character(*part.start) || (part.end < whole.end && is_inside_character(*part.end)))
+		return BY_TWIN;
+	return span_datum(part);
+}
+
 NATIVE(str_lines)
 {
 	Span		rest = SPAN_ARG(0);

@@ -28,7 +28,7 @@ integer immutable raises: jsonb_array_length
 integer immutable safe: array_length array_lower array_position array_upper ascii cardinality
   char_length hashtext octet_length strpos
 integer immutable safe: num_nulls
-integer stable safe: length
+integer stable safe: length pg_column_size
 jsonb immutable raises: jsonb_set
 jsonb stable safe: jsonb_build_array jsonb_build_object to_jsonb
 text immutable raises: chr initcap lpad quote_ident repeat rpad split_part to_hex
@@ -81,12 +81,12 @@ integer immutable raises: any_incomparable ary_bad_index ary_extreme ary_store_p
   json_other_size json_size re_before re_code re_number re_width str_casecmp str_code
   str_converted_ord str_converted_size str_count str_getbyte str_index str_offset str_rindex
   str_rindex_from time_duration_months time_month_number
-integer immutable safe: json_bucket str_chars_index
+integer immutable safe: json_bucket str_chars_index str_chars_rindex_from
   ary_position hash_find_int hash_find_text heap_find str_bytesize
 integer stable raises: any_cmp re_origin
 integer[] immutable raises: ary_lowest ary_select re_cased re_cases re_count re_ligatures re_link
   re_next_case re_run str_set_ranges
-integer[] immutable safe: ary_order json_order
+integer[] immutable safe: ary_inner_starts ary_order json_order
   ary_firsts hash_index_int hash_index_text re_alpha re_letter re_lower
   re_run_starts re_upper re_word
 integer[] volatile raises: ary_rand
@@ -170,11 +170,11 @@ NATIVE = frozenset(
     json_equal json_hash json_index json_is_int json_items json_join json_keys json_like json_list
     json_nth json_of json_order json_part json_read json_sift json_size json_slice json_spread
     json_sum json_whole json_without_nil re_captures re_column re_group_pieces re_pieces re_run
-    re_run_pieces re_sub str_at str_blank str_chars str_count str_delete str_delete_prefix
-    str_delete_suffix str_downcase str_ends_with str_first str_getbyte str_index str_join str_last
-    str_lines str_ljust str_lstrip str_ord str_partition str_range str_rindex_from str_rjust
-    str_rpartition str_rstrip str_slice str_split str_split_limit str_squeeze str_squish str_strip
-    str_to_i str_upcase str_words time_part time_year
+    re_run_pieces re_sub str_at str_blank str_byteslice str_chars str_count str_delete
+    str_delete_prefix str_delete_suffix str_downcase str_ends_with str_first str_getbyte str_index
+    str_join str_last str_lines str_ljust str_lstrip str_ord str_partition str_range str_rindex_from
+    str_rjust str_rpartition str_rstrip str_slice str_split str_split_limit str_squeeze str_squish
+    str_strip str_to_i str_upcase str_words time_part time_year
     """.split()
 )
 """The helpers that have a C body in ext/native/."""

@@ -68,6 +68,7 @@ def _speed_up(function: ir.Function, poll: Poll) -> ir.Function:
     from plx_py.optimize.loops.invariants import keep_parts
     from plx_py.optimize.loops.literals import unroll_searches
     from plx_py.optimize.loops.queues import shorten_in_place
+    from plx_py.optimize.loops.rows import flatten_rows
     from plx_py.optimize.loops.strings import chunk_strings
     from plx_py.optimize.loops.unroll import unroll
 
@@ -87,6 +88,7 @@ def _speed_up(function: ir.Function, poll: Poll) -> ir.Function:
         search_once,
         loops_to_queries,
         keep_parts,
+        flatten_rows,
         count_in_32_bits,
         check_bounds_once,
         index_strings,

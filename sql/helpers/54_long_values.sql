@@ -61,6 +61,26 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.str_chars_rindex_from(chars text[], part text, start bigint) RETURNS integer
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  last CONSTANT integer := LEAST(pg_catalog.cardinality(chars),
+    plruby.str_offset(start) + CASE WHEN start < 0 THEN pg_catalog.cardinality(chars) ELSE 0 END);
+  width bigint := 8;
+  first integer;
+  place integer;
+BEGIN
+  WHILE last >= 0 LOOP
+    first := GREATEST(last - width, 0);
+    place := plruby.str_rindex(
+      plruby.str_join(plruby.ary_part(chars, first, last - first + pg_catalog.length(part)::bigint), ''), part);
+    EXIT WHEN place IS NOT NULL OR first = 0;
+    width := width * 4;
+  END LOOP;
+  RETURN first + place;
+END
+$$;
+
 -- A JSON object as several, by the hashes of its keys. Their number is a power of two.
 
 CREATE OR REPLACE FUNCTION plruby.json_bucket(buckets integer, key text) RETURNS integer
@@ -96,5 +116,22 @@ BEGIN
     spread[place] := bucket;
   END LOOP;
   RETURN spread;
+END
+$$;
+
+-- Of an array of lists, the number of items before each list. NULL if all are short.
+CREATE OR REPLACE FUNCTION plruby.ary_inner_starts(lists anyarray) RETURNS integer[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  starts integer[];
+  total integer := 0;
+  longest integer := 0;
+BEGIN
+  FOR n IN 1..pg_catalog.cardinality(lists) LOOP
+    starts[n] := total;
+    total := total + COALESCE(pg_catalog.cardinality((lists[n]).v), 0);
+    longest := GREATEST(longest, total - starts[n]);
+  END LOOP;
+  RETURN CASE WHEN longest > 64 THEN starts END;
 END
 $$;

@@ -30,3 +30,58 @@ def test_a_short_array(agrees, body):
 def test_a_long_case(agrees):
     arms = "".join(f'when {n} then "n{n}"\n' for n in range(400))
     agrees("(n integer) RETURNS text", f"case n\n{arms}end", 0, 399, 400, None)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "[[0, 10, 5], [10, 90, 3], [90, nil, 1]].sum { |a, b, c| ([n, b].compact.min - a) * c }",
+        "[3, 0, 2].sum { |k| n && n > 5 ? 12 / k : k }",
+        "[1, nil, 3].sum { |k| n == 0 ? 0 : 10 / (n - 7) + k }",
+        "t = 0; [n, 2, 7].each { |k| next if k == 2; break if k == n && t > 0; t += k }; t",
+        "a, b, c = [n, 4].map { |k| k * 2 }; [a, b, c].compact.sum",
+        "xs = [1, 2]; t = 0; xs.each { |k| xs << n if xs.size < 4; t += k }; t",
+        "out = []; begin; [4, n].each { |k| out << 8 / k }; rescue ZeroDivisionError; end; out.sum",
+        "k = 9; for k in [n, 3] do return 1 if k == 7 end; k",
+    ],
+)
+def test_a_loop_over_a_few_items(agrees, body):
+    agrees("(n integer) RETURNS bigint", body, 0, 7, 50, None)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "[a, b].compact.max&.to_f.to_s",
+        "[a, 40].min.to_f.to_s",
+        "[b, a].max.to_f.to_s",
+        'format("%.2f|%.0f", a, b)',
+        "[a.floor, a.ceil, b.floor(0).to_f].inspect",
+    ],
+)
+def test_a_few_decimals(agrees, body):
+    calls = [("1.5", "-2.50"), ("NaN", None), ("NaN", 1), (None, None), ("0.125", "1e9"), (0, 3)]
+    agrees("(a numeric, b numeric) RETURNS text", body, *calls, rails=True)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "doc.compact.to_json",
+        "doc.sort.to_json",
+        'doc.map { |k, v, w| "#{k}=#{v}#{w}" }.join(",")',
+        "doc.map { |item| item < word }.to_json",
+        "doc.map { |item| [item >= x, x > item] }.to_json",
+    ],
+)
+def test_a_small_document(agrees, body):
+    docs = [[3, 1.5, 3.0, -1], ["b", "é", "B", ""], {"a": None, "b": [1]}, [[1, None, 3], None], []]
+    calls = [(doc, word, x) for doc in docs for word, x in (("b", 2.0), (None, None))]
+    calls.append((docs[0], "", "NaN"))
+    agrees("(doc jsonb, word text, x float8) RETURNS text", body, *calls, rails=True)
+
+
+def test_a_choice_of_date_patterns(agrees):
+    body = 'day.strftime(n > 1 ? "%b %-d" : n == 1 ? "%e.%m." : "%A")'
+    calls = [("2024-03-05", n) for n in (0, 1, 2, None)]
+    agrees("(day date, n int) RETURNS text", body, *calls, (None, 1))

@@ -94,6 +94,7 @@ class _Assembly:
             routine.entry = number + 1
             number = routine.entry + sum(map(self.calls_in, routine.body))
         self.callees = {each: self._callees(each.body) for each in machine.routines}
+        self.bodies = {None: main} | {each: each.body for each in machine.routines}
         choice: ir.Body = (*self._resumable(None, main), ir.Exit(line, self.label))
         for routine in machine.routines:
             entry = build.integer(routine.entry)
@@ -147,9 +148,47 @@ class _Assembly:
             ]
             after = liveness.after_calls(body, self.has_call)
             saved = {key: [var for var in own if var in live] for key, live in after.items()}
+            cells = {var: self._cell(var) for var in self._walked(routine, saved)}
+            body = tuple(self._in_cells(stmt, cells) for stmt in body)
+            saved = {key: [var for var in vars if var not in cells] for key, vars in saved.items()}
         code = resuming.Resumable(self.resume, self.has_call, partial(self._expand, routine, saved))
         code.number = routine.entry if routine else 0
         return code.body(body)
+
+    def _walked(self, routine: Routine, saved: dict[int, list[ir.Var]]) -> list[ir.Var]:
+        """The JSON that a loop would copy to the stack and back at each call."""
+        every = list(traverse.statements(routine.body))
+        loops = [stmt for stmt in every if isinstance(stmt, traverse.LOOPS)]
+        looped = (var for stmt in traverse.statements(loops) for var in saved.get(id(stmt), ()))
+        others = [
+            stmt for each, body in self.bodies.items() if each is not routine for stmt in body
+        ]
+        roots = (expr for stmt in every for expr in traverse.expressions(stmt))
+        barred = {
+            *traverse.all_read(others),
+            *traverse.all_written(others),
+            *traverse.variables(*(node for node in traverse.nodes(*roots) if type(node) is ir.Sql)),
+            *(
+                var
+                for stmt in every
+                if type(stmt) is not ir.Assign
+                for var in traverse.written(stmt)
+            ),
+        }
+        return [var for var in dict.fromkeys(looped) if var.type == ir.JSONB and var not in barred]
+
+    def _cell(self, var: ir.Var) -> ir.Expr:
+        return ir.Index(lasting(f"{var.name}_at", f"{ir.JSONB}[]"), self.machine.depth)
+
+    def _in_cells(self, stmt: ir.Stmt, cells: dict[ir.Var, ir.Expr]) -> ir.Stmt:
+        if not cells:
+            return stmt
+        stmt = traverse.map_expressions(stmt, lambda expr: traverse.substitute(expr, cells))
+        if isinstance(stmt, ir.Assign):
+            return ir.Assign(stmt.line, traverse.substitute(stmt.target, cells), stmt.value)
+        return traverse.map_bodies(
+            stmt, lambda body: tuple(self._in_cells(each, cells) for each in body)
+        )
 
     def _stack(self, var: ir.Var) -> ir.Expr:
         if var.type == ir.RECORD or "list3" in var.type:

@@ -24,7 +24,7 @@ from plx_py.optimize.analysis.survey import (
 _LONG_BYTES = 100
 _OURS = ("pg_catalog", "plruby")
 _TEXTS = f"{ir.TEXT}[]"
-_READERS = ("str_at", "str_slice", "str_range", "str_index")
+_READERS = ("str_at", "str_slice", "str_range", "str_index", "str_rindex_from")
 
 
 def index_strings(body: ir.Body, survey: Survey, busy: frozenset[ir.Var] = frozenset()) -> ir.Body:

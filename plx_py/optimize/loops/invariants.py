@@ -14,6 +14,7 @@ from plx_py.ir.expr_types import is_scalar
 from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import Survey, assign, is_pure
 from plx_py.optimize.cleanup.json_reads import is_read
+from plx_py.optimize.loops.rows import inner_array
 
 _MARK = "was_read"
 
@@ -28,15 +29,6 @@ def keep_parts(body: ir.Body, survey: Survey) -> ir.Body:
             out += [assign(stmt.line, var, build.null(var.type)) for var in kept.marks]
         out.append(traverse.map_bodies(stmt, lambda inner: keep_parts(inner, survey)))
     return tuple(out)
-
-
-def _inner_array(expr: ir.Expr) -> ir.Field | None:
-    """The `rows[i].v` of `rows[i].v[j]`, if reaching an element means walking past the others."""
-    match expr:
-        case ir.Index(ir.Field(ir.Index(ir.Ref()), "v", str(type)) as row, at):
-            walked = type.removesuffix("[]") in (ir.TEXT, ir.JSONB, ir.NUMERIC)
-            return row if walked and not isinstance(at, ir.Lit) else None
-    return None
 
 
 class _Kept:
@@ -82,7 +74,7 @@ class _Kept:
 
     def _with_rows(self, stmt: ir.Stmt, settled: frozenset[ir.Var], out: list[ir.Stmt]) -> ir.Stmt:
         for node in traverse.nodes(*traverse.expressions(stmt)):
-            row = _inner_array(node)
+            row = inner_array(node)
             if row and row.type and self._is_steady(row, settled) and not may_raise(row):
                 own = ir.Var("row", row.type)
                 out.append(self._once(assign(stmt.line, own, row)))

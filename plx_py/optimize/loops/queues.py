@@ -103,6 +103,9 @@ class _Window:
             return self._sql("$0[$1 + 1:$2]")
         if _is_call(expr, "cardinality", self.array):
             return self._sql("$2 - $1")
+        match expr:
+            case ir.Call(_, "cardinality", (ir.Guard(self.array) as guard,)):
+                return replace(guard, operand=self._sql("$2 - $1"))
         if isinstance(expr, ir.Index) and expr.base == self.array:
             last = _is_call(expr.index, "cardinality", self.array)
             return self._sql("$0[$2]" if last else "$0[$1 + $3]", self._read(expr.index))
