@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, Protocol
 
 from plx_py.frozen import frozen
@@ -116,6 +116,9 @@ class Catalog(Protocol):
 
     def routines(self, schema: str | None, name: str) -> tuple[Signature, ...]:
         """The functions and procedures of this exact name, in `schema` or on the search_path."""
+
+    def missing_helpers(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Those that no function of schema plruby has."""
 
     def routine_names(self, schema: str | None) -> tuple[str, ...]:
         """The names in `schema` or on the search_path, for "did you mean"."""

@@ -66,6 +66,16 @@ SELECT pg_catalog.json_agg({_ROUTINE} ORDER BY p.oid) FROM pg_catalog.pg_proc p
 WHERE {_IN_SCHEMA} AND p.proname {_IS} $2::pg_catalog.name
 """
 
+MISSING_HELPERS = f"""
+SELECT pg_catalog.json_agg(h.name)
+FROM pg_catalog.unnest(pg_catalog.string_to_array($1, ' ')) h(name)
+WHERE NOT EXISTS (
+  SELECT FROM pg_catalog.pg_proc p WHERE p.proname {_IS} h.name::pg_catalog.name
+  AND p.pronamespace {_IS}
+    (SELECT n.oid FROM pg_catalog.pg_namespace n WHERE n.nspname {_IS} 'plruby')
+  OFFSET 0)
+"""
+
 VISIBLE_ROUTINE_NAMES = f"""
 SELECT pg_catalog.json_agg(DISTINCT p.proname)
 FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_namespace n ON n.oid {_IS} p.pronamespace

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Protocol
 
 from plx_py.catalog import (
@@ -136,6 +136,9 @@ class ServerCatalog:
                 rows = self._select(queries.SCHEMA_ROUTINES, self._real_schema(schema), name)
             self._routines[schema, name] = tuple(map(self._signature, rows or ()))
         return self._routines[schema, name]
+
+    def missing_helpers(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(self._select(queries.MISSING_HELPERS, " ".join(sorted(names))) or ())
 
     def routine_names(self, schema: str | None) -> tuple[str, ...]:
         if schema is None:

@@ -241,11 +241,9 @@ class Expressions:
         return f"ARRAY[{', '.join(items)}]::{array.type}", CAST
 
     def _guard(self, guard: ir.Guard) -> Printed:
-        operand, message = self.text(guard.operand), quote_literal(guard.message)
-        if guard.error == "NoMethodError":
-            return f"COALESCE({operand}, plruby.nil_error({operand}, {message}))", ATOM
-        error = quote_literal(guard.error)
-        return f"COALESCE({operand}, plruby.fail({operand}, {error}, {message}))", ATOM
+        operand, (name, *texts) = self.text(guard.operand), guard.failure
+        arguments = ", ".join((operand, *map(quote_literal, texts)))
+        return f"COALESCE({operand}, plruby.{name}({arguments}))", ATOM
 
     def _read(self, read: ir.Read) -> Printed:
         operand = self.text(read.operand)

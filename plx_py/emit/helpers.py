@@ -20,7 +20,7 @@ def require_helpers(function: ir.Function, code: str, catalog: Catalog) -> None:
     variables = {*traverse.all_written(function.body), *traverse.all_read(function.body)}
     declared = "".join(f"::{var.type} " for var in variables)
     uses = set(_USE.findall(code + declared))
-    missing = [name for name, _ in uses if name and not catalog.routines("plruby", name)]
+    missing = list(catalog.missing_helpers(name for name, _ in uses if name))
     missing += [name for _, name in uses if name and not _has_type(catalog, name)]
     if missing and catalog.routines("plruby", "validator"):
         raise Diagnostic(

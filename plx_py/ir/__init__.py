@@ -18,6 +18,7 @@ BIGINT = "bigint"
 FLOAT = "double precision"
 NUMERIC = "numeric"
 TEXT = "pg_catalog.text"
+TEXTS = f"{TEXT}[]"
 JSONB = "pg_catalog.jsonb"
 BYTEA = "pg_catalog.bytea"
 DATE = "pg_catalog.date"
@@ -196,6 +197,12 @@ class Guard(Expr):
     operand: Expr
     error: str
     message: str
+
+    @property
+    def failure(self) -> tuple[str, ...]:
+        """The helper that raises the error, and the texts that it takes after the operand."""
+        on_nil = self.error == "NoMethodError"
+        return ("nil_error", self.message) if on_nil else ("fail", self.error, self.message)
 
 
 @frozen

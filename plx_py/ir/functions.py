@@ -16,6 +16,7 @@ from plx_py import ir
 Volatility = Literal["immutable", "stable", "volatile"]
 VOLATILITIES: tuple[Volatility, ...] = ("immutable", "stable", "volatile")
 FIRST = "first"
+SCHEMAS = ("pg_catalog", "plruby")
 
 _BUILT_IN = """
 boolean immutable safe: isempty isfinite starts_with upper_inc
@@ -86,7 +87,7 @@ integer immutable safe: json_bucket str_chars_index str_chars_rindex_from
 integer stable raises: any_cmp re_origin
 integer[] immutable raises: ary_lowest ary_select re_cased re_cases re_count re_ligatures re_link
   re_next_case re_run str_set_ranges
-integer[] immutable safe: ary_inner_starts ary_order json_order
+integer[] immutable safe: ary_inner_starts ary_order ary_order_pairs json_order
   ary_firsts hash_index_int hash_index_text re_alpha re_letter re_lower
   re_run_starts re_upper re_word
 integer[] volatile raises: ary_rand

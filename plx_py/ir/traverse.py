@@ -187,11 +187,12 @@ def map_expressions(stmt: ir.Stmt, rewrite: Rewrite) -> ir.Stmt:
 
 
 LOOPS = (ir.Loop, ir.ForRange, ir.ForEach, ir.ForQuery)
+_COMPOUND = frozenset((ir.If, ir.Block, *LOOPS))
 AnyLoop = ir.Loop | ir.ForRange | ir.ForEach | ir.ForQuery
 
 
 def bodies(stmt: ir.Stmt) -> tuple[ir.Body, ...]:
-    if type(stmt) is ir.Assign:
+    if type(stmt) not in _COMPOUND:
         return ()
     if type(stmt) is ir.If:
         return (stmt.then, stmt.otherwise)
@@ -211,19 +212,23 @@ def with_bodies(stmt: ir.Stmt, new: Sequence[ir.Body]) -> ir.Stmt:
 
 
 def map_bodies(stmt: ir.Stmt, rewrite: Callable[[ir.Body], ir.Body]) -> ir.Stmt:
-    old = bodies(stmt)
-    return with_bodies(stmt, [rewrite(body) for body in old]) if old else stmt
+    if type(stmt) not in _COMPOUND:
+        return stmt
+    return with_bodies(stmt, [rewrite(body) for body in bodies(stmt)])
 
 
 def statements(body: Sequence[ir.Stmt]) -> Iterator[ir.Stmt]:
     """Every statement at any depth, in the order of the text."""
-    pending = list(reversed(body))
+    pending = list(body[::-1])
     while pending:
         stmt = pending.pop()
         yield stmt
-        if type(stmt) is not ir.Assign:
+        if type(stmt) is ir.If:
+            pending += stmt.otherwise[::-1]
+            pending += stmt.then[::-1]
+        elif type(stmt) in _COMPOUND:
             for inner in reversed(bodies(stmt)):
-                pending += reversed(inner)
+                pending += inner[::-1]
 
 
 _WRITTEN: dict[type, Callable[[Any], tuple[ir.Var, ...]]] = {
@@ -245,7 +250,7 @@ def written(stmt: ir.Stmt) -> tuple[ir.Var, ...]:
 
 
 def all_written(body: Sequence[ir.Stmt]) -> set[ir.Var]:
-    return {var for stmt in statements(body) for var in written(stmt)}
+    return {var for stmt in statements(body) if type(stmt) in _WRITTEN for var in written(stmt)}
 
 
 def all_read(body: Sequence[ir.Stmt]) -> list[ir.Var]:

@@ -38,6 +38,16 @@ BEGIN
 END
 $$;
 
+-- As ary_order, where the second keys decide between equal first ones.
+CREATE OR REPLACE FUNCTION plruby.ary_order_pairs(firsts anyarray, seconds anycompatiblearray) RETURNS integer[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN ARRAY(
+    SELECT t.n::integer FROM ROWS FROM (pg_catalog.unnest($1), pg_catalog.unnest($2)) WITH ORDINALITY AS t(a, b, n)
+    ORDER BY t.a, t.b, t.n);
+END
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.ary_uniq(items anyarray) RETURNS anyarray
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE

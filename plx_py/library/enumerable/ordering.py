@@ -85,8 +85,9 @@ def _order(c: Context, call: Send) -> Value:
             source = f'__sql("Array[Size]?", "plruby.json_order($0)", self) || {source}'
         return inline.ruby(c, source, {"self": keys})
     _check_comparable(c, keys, columns)
-    if call.name == "__order" and len(columns) == 1:
-        positions = build.helper("ary_order", bytewise(keys.slots[0], columns[0]))
+    if call.name == "__order" and 0 < len(columns) <= 2:
+        name = "ary_order" if len(columns) == 1 else "ary_order_pairs"
+        positions = build.helper(name, *map(bytewise, keys.slots, columns))
         return Value(_POSITIONS, (build.typed(positions),))
     order = ", ".join(f"_k{n}{_bytewise(type)}" for n, type in enumerate(columns))
     select, by = "_n", f"{order}, _n"

@@ -19,7 +19,6 @@ from plx_py.types import Kind
 
 _SQL_ASCII: Memo[None, bool] = Memo()
 STRING = table("String")
-_TEXTS = f"{ir.TEXT}[]"
 
 STRING.sql("length size", "() -> Size", "length($0)")
 STRING.sql("bytesize", "() -> Size", "plruby.str_bytesize($0)")
@@ -106,7 +105,7 @@ for _name in ("tr", "tr_s"):
 @STRING.python("delete count", "(String characters, *String more)", lazy=True)
 @STRING.python("squeeze", "(*String characters)", lazy=True)
 def _by_character_lists(c: Context, call: Send) -> Value:
-    lists = ir.ArrayOf(tuple(arg.expr for arg in call.args), _TEXTS)
+    lists = ir.ArrayOf(tuple(arg.expr for arg in call.args), ir.TEXTS)
     type = types.SIZE if call.name == "count" else types.STRING
     return scalar(type, build.helper(f"str_{call.name}", call.receiver.expr, lists))
 

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from plx_py import ir
-from plx_py.ir import traverse
+from plx_py.ir import functions, traverse
 from plx_py.optimize.analysis.effects import is_volatile, stops
 from plx_py.optimize.analysis.short import short_arrays
 
 _LOOK_BACK = 40
-_OURS = ("pg_catalog", "plruby")
 
 
 def reads_in(body: Sequence[ir.Stmt]) -> Counter[ir.Var]:
@@ -142,7 +141,7 @@ def is_pure(*exprs: ir.Expr) -> bool:
     return not any(
         type(node) is ir.Sql
         or is_volatile(node)
-        or (type(node) is ir.Call and node.schema not in _OURS)
+        or (type(node) is ir.Call and node.schema not in functions.SCHEMAS)
         or (
             type(node) is ir.Ref and node.var.kind == "special" and node.var.name.upper() == "FOUND"
         )

@@ -16,7 +16,6 @@ from plx_py.optimize.analysis.repeats import is_repeatable
 from plx_py.optimize.analysis.survey import is_empty_array, rewrite_expressions
 from plx_py.optimize.cleanup.fold import fold
 
-_TEXTS = f"{ir.TEXT}[]"
 _BOTH_HOLD_NULL = "array_position($1, NULL) IS NOT NULL AND array_position($0, NULL) IS NOT NULL"
 
 
@@ -44,10 +43,10 @@ def _shortened(expr: ir.Expr, *, native: bool) -> ir.Expr:
         case ir.Call("pg_catalog", "regexp_match", (ir.Unary() as text, pattern)):
             return _helper("re_captures", build.uncollated(text), pattern)
         case ir.Call("pg_catalog", "array_to_string", (items, between, ir.Lit(""))):
-            return _helper("str_join", items, between) if type_of(items) == _TEXTS else expr
+            return _helper("str_join", items, between) if type_of(items) == ir.TEXTS else expr
         case ir.Call("pg_catalog", "array_to_string", (items, between)):
             # Only an Array without nil is joined so, or one whose separator is empty.
-            return _helper("str_join", items, between) if type_of(items) == _TEXTS else expr
+            return _helper("str_join", items, between) if type_of(items) == ir.TEXTS else expr
         case ir.Index(ir.Call("plruby", "json_spread", (item,)), ir.Lit(int(at))) if at > 0:
             return _helper("json_part", item, build.integer(at - 1))
         case ir.Call("plruby", "ary_except", (items, ir.ArrayOf((item,)))) if not native:
@@ -70,6 +69,12 @@ def _in_c(expr: ir.Expr) -> ir.Expr | None:
         case ir.Op("=" | "<>" as op, own, ir.Lit(str(word)), None) if type_of(own) == ir.JSONB:
             equal = _helper("json_equal", own, ir.Lit(word, ir.JSONB))
             return equal if op == "=" else ir.Unary("NOT", equal)
+        case ir.Call("plruby", "ary_order_pairs", (firsts, seconds)) if all(
+            map(is_repeatable, expr.args)
+        ):
+            inner = _helper("ary_order", seconds)  # A sort keeps the order of equal keys.
+            picked = build.helper("ary_pick", firsts, inner, type=type_of(firsts))
+            return build.helper("ary_pick", inner, _helper("ary_order", picked), type=expr.type)
         case ir.Call("pg_catalog", "to_jsonb", (scalar,)) if type(scalar) is not ir.Lit:
             return (
                 _helper("json_of", scalar)

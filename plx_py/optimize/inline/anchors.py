@@ -109,8 +109,8 @@ def _failing_late(expr: ir.Expr, anchors: tuple[ir.Expr, ...]) -> ir.Expr:
             _held(each, (_AT_RUN_TIME,) * bool(traverse.variables(each))) for each in operands
         ]
     if isinstance(expr, ir.Guard):
-        name, *error = ("nil_error",) if expr.error == "NoMethodError" else ("fail", expr.error)
-        *texts, message = map(build.text, (*error, expr.message))
+        name, *given_texts = expr.failure
+        *texts, message = map(build.text, given_texts)
         failure = build.helper(name, *operands, *texts, _unless_in(operands, anchors, message))
         return ir.Form("COALESCE", (*operands, failure))
     if isinstance(expr, ir.Call) and (expr.schema, expr.name) == ("plruby", "fail"):

@@ -11,7 +11,7 @@ from operator import is_
 
 from plx_py import ir
 from plx_py.catalog import Signature
-from plx_py.ir import build, traverse
+from plx_py.ir import build, functions, traverse
 from plx_py.ir.expr_types import is_declarable
 from plx_py.optimize.analysis.effects import is_volatile, may_raise
 from plx_py.optimize.cleanup.fold import converted
@@ -23,7 +23,6 @@ _MOST_STATEMENTS = 60
 _MOST_STEPS = 600
 _MOST_NODES = 600
 _PLAIN = (ir.Assign, ir.If, ir.Return, ir.Raise, ir.Run, ir.ReturnQuery, ir.ForQuery)
-_OURS = ("pg_catalog", "plruby")
 _SLOWER = "as one expression it would be slower"
 NOT_ONE = "it is more than one expression or one query"
 
@@ -68,7 +67,7 @@ def _check(function: ir.Function, signature: Signature) -> None:
 
 def _is_foreign(node: ir.Expr) -> bool:
     """The author's own SQL."""
-    return type(node) is ir.Sql or (type(node) is ir.Call and node.schema not in _OURS)
+    return type(node) is ir.Sql or (type(node) is ir.Call and node.schema not in functions.SCHEMAS)
 
 
 def _reads(node: ir.Expr) -> bool:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from functools import partial
 
 from plx_py import ir
-from plx_py.ir import build, traverse
+from plx_py.ir import build, functions, traverse
 from plx_py.ir.template import sql
 from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import (
@@ -22,8 +22,6 @@ from plx_py.optimize.analysis.survey import (
 )
 
 _LONG_BYTES = 100
-_OURS = ("pg_catalog", "plruby")
-_TEXTS = f"{ir.TEXT}[]"
 _READERS = ("str_at", "str_slice", "str_range", "str_index", "str_rindex_from")
 
 
@@ -48,7 +46,7 @@ def index_strings(body: ir.Body, survey: Survey, busy: frozenset[ir.Var] = froze
 
 
 def _subject(node: ir.Expr, *names: str) -> ir.Var | None:
-    if type(node) is not ir.Call or node.name not in names or node.schema not in _OURS:
+    if type(node) is not ir.Call or node.name not in names or node.schema not in functions.SCHEMAS:
         return None
     first = node.args[0].operand if isinstance(node.args[0], ir.Guard) else node.args[0]
     return first.var if isinstance(first, ir.Ref) and first.var.type == ir.TEXT else None
@@ -73,7 +71,7 @@ def _cut_from_themselves(loop: ir.Stmt) -> set[ir.Var]:
 class _String:
     def __init__(self, var: ir.Var, loop: ir.Stmt) -> None:
         self.own = ir.Ref(var)
-        self.chars = ir.Ref(ir.Var(f"{var.name}_chars", _TEXTS))
+        self.chars = ir.Ref(ir.Var(f"{var.name}_chars", ir.TEXTS))
         self._writes = [s for s in traverse.statements((loop,)) if var in traverse.written(s)]
 
     def _store(self, stmt: ir.Stmt) -> tuple[ir.Expr, ir.Expr] | None:
@@ -122,7 +120,7 @@ class _String:
 
     def _join(self, line: int) -> ir.Stmt:
         whole = assign(line, self.own.var, sql("plruby.str_join($0, '')", self.chars))
-        dropped = ir.Assign(line, self.chars, build.null(_TEXTS))
+        dropped = ir.Assign(line, self.chars, build.null(ir.TEXTS))
         return ir.If(line, sql("$0 IS NOT NULL", self.chars), (whole, dropped))
 
     def _stored(self, stmt: ir.Stmt) -> ir.Body:

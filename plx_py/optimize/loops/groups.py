@@ -15,7 +15,6 @@ from plx_py.optimize.analysis.survey import Survey, labels_in, leaves, rewrite_s
 
 _LONG = 128
 _LONG_BYTES = 1000
-_TEXTS = f"{ir.TEXT}[]"
 
 
 def defer_appends(body: ir.Body, survey: Survey) -> ir.Body:
@@ -65,7 +64,7 @@ def _addition(stmt: ir.Stmt) -> tuple[ir.Ref, ir.Expr, ir.Expr] | None:
             old
             in (text, ir.Guard(text, "NoMethodError", "<<"), ir.Guard(text, "NoMethodError", "+"))
         ):
-            plain = groups.var.type == _TEXTS and type_of(item) == ir.TEXT and not may_raise(at)
+            plain = groups.var.type == ir.TEXTS and type_of(item) == ir.TEXT and not may_raise(at)
             return (groups, at, item) if plain and groups.var.kind != "output" else None
         case ir.Assign(
             _,
@@ -127,9 +126,9 @@ class _Waiting:
     def __init__(self, groups: ir.Ref, line: int) -> None:
         self.groups, self.line = groups, line
         element = groups.var.type.removeprefix("plruby.").removesuffix("_list1[]")
-        self.of_text = groups.var.type == _TEXTS
+        self.of_text = groups.var.type == ir.TEXTS
         self.items = ir.Ref(
-            ir.Var("waiting", _TEXTS if self.of_text else f"pg_catalog.{element}[]")
+            ir.Var("waiting", ir.TEXTS if self.of_text else f"pg_catalog.{element}[]")
         )
         self.places = ir.Ref(ir.Var("waiting_at", f"{ir.INTEGER}[]"))
 

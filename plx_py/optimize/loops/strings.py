@@ -30,7 +30,6 @@ _TAIL = 16
 """The characters that stay in the variable, for a loop that looks at the end of its string."""
 _SIZES = {"length": "length", "str_bytesize": "plruby.str_bytesize"}
 _EMPTY = ir.Lit("", ir.TEXT)
-_TEXTS = f"{ir.TEXT}[]"
 
 
 def chunk_strings(body: ir.Body, survey: Survey) -> ir.Body:
@@ -157,7 +156,7 @@ def _builders(loop: traverse.AnyLoop, done: frozenset[ir.Var]) -> list[_Builder]
 class _Builder:
     def __init__(self, var: ir.Var, loop: traverse.AnyLoop, tested: bool) -> None:
         self.var = var
-        self.chunks = ir.Var(f"{var.name}_chunks", _TEXTS)
+        self.chunks = ir.Var(f"{var.name}_chunks", ir.TEXTS)
         self._loop = loop
         self._inner = labels_in(loop)
         self._tested = tested
@@ -172,7 +171,9 @@ class _Builder:
             moved = build.builtin("left", own, int4(-_TAIL), type=ir.TEXT)
             kept = build.builtin("right", own, int4(_TAIL), type=ir.TEXT)
         long = ir.Op(">", build.builtin("octet_length", own, type=ir.INTEGER), int4(_CHUNK_BYTES))
-        move = assign(line, self.chunks, build.builtin("array_append", chunks, moved, type=_TEXTS))
+        move = assign(
+            line, self.chunks, build.builtin("array_append", chunks, moved, type=ir.TEXTS)
+        )
         counts = (
             ir.Assign(line, size, sql(f"COALESCE($0, 0) + {_SIZES[name]}($1)", size, moved))
             for name, size in self._moved.items()
