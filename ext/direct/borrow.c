@@ -42,6 +42,26 @@ variable_node(const Program *program, int number)
 	return param;
 }
 
+/* The OUT parameters together. */
+static Node *
+outputs_node(const Program *program, const PLpgSQL_row *outputs)
+{
+	RowExpr    *row = makeNode(RowExpr);
+
+	row->row_typeid = RECORDOID;
+	row->location = -1;
+	for (int i = 0; i < outputs->nfields; i++)
+	{
+		Param	   *output = variable_node(program, outputs->varnos[i]);
+
+		if (!OidIsValid(output->paramtype) || output->paramtype == RECORDOID)
+			return NULL;
+		row->args = lappend(row->args, output);
+		row->colnames = lappend(row->colnames, makeString(pstrdup(outputs->fieldnames[i])));
+	}
+	return (Node *) row;
+}
+
 /* What reads one of plpgsql's datums.  Its type is InvalidOid if nothing can. */
 static Node *
 datum_node(const Program *program, int number)
@@ -219,7 +239,7 @@ for_step(Program *program, const Step *step, Node *node, Borrowed *borrowed)
 			if (program->function->fn_is_trigger == PLPGSQL_DML_TRIGGER)
 				return (IsA(node, Const) && ((Const *) node)->constisnull) ||
 					exprType(node) == program->frame->variables[program->function->new_varno].type ? node : NULL;
-			return converted(node, program->function->fn_rettype, -1);
+			return step->source == NULL && IsA(node, RowExpr) ? node : converted(node, program->function->fn_rettype, -1);
 		default:
 			return converted(node, BOOLOID, -1);
 	}
@@ -248,7 +268,9 @@ direct_borrow(Program *program, const Step *step, Borrowed **result)
 	Borrowed	borrowed = {0};
 	Node	   *node;
 
-	if (source == NULL)
+	if (source == NULL && program->function->datums[step->variable]->dtype == PLPGSQL_DTYPE_ROW)
+		node = outputs_node(program, (PLpgSQL_row *) program->function->datums[step->variable]);
+	else if (source == NULL)
 		node = datum_node(program, step->variable);
 	else if (source->plan == NULL)
 		return OUTCOME_LATER;

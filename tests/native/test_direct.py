@@ -103,6 +103,15 @@ def test_a_first_call_is_left_to_plpgsql_and_the_next_is_not(db):
     assert leavings(db, "SELECT f('c d')") == ([("C D",)], set())
 
 
+def test_several_outputs(db):
+    signature = "(n int, INOUT s text, OUT half numeric, OUT parts int[])"
+    db.create(signature, "s += '!' if n > 1; half = n / 2.to_d; parts = [n]; parts << 0; nil")
+    for call in ("f(n, 'a')::text", "to_json(f(n, 'a'))", "(f(n, 'a')).*"):
+        assert both_ways(db, f"SELECT {call} FROM generate_series(1, 2) n")[1] == set()
+    rows, _ = both_ways(db, "SELECT f.* FROM generate_series(2, 4, 2) n, f(n, 'a')")
+    assert rows == [("a!", 1, [2, 0]), ("a!", 2, [4, 0])]
+
+
 def test_arguments_are_as_they_were_for_plpgsql(db):
     db.create(
         "(xs int[], n int) RETURNS int[]",
