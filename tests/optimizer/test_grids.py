@@ -35,7 +35,7 @@ def grid_program(rng):
             ]
         )
 
-    count = rng.choice(["(1..n).each", "(1...n).each", "n.downto(1)", "0.upto(n)", "n.times"])
+    count = rng.choice(["(1..n).each", "(1...n).each", "n.downto(1)", "0.upto(n)", "(n + 1).times"])
     return f"""
         g = Array.new(5) {{ |r| Array.new(n + {rng.randrange(1, 3)}) {{ |c| r + c }} }}
         h = Array.new(5) {{ |r| Array.new(n + 2 - r % {rng.randrange(1, 4)}, r) }}

@@ -23,7 +23,10 @@ def converts_safely(source: str | None, target: str | None) -> bool:
 
 
 def _stays_in_range(op: ir.Op) -> bool:
-    """A subscript counted from 1, or a few 32-bit numbers added in 64 bits."""
+    """A subscript counted from 1, a few 32-bit numbers added in 64 bits, or a safe division."""
+    match op:
+        case ir.Op("/" | "%", left, ir.Lit(int(divisor), kind)) if kind in INTEGERS:
+            return divisor > 0 and type_of(left) in INTEGERS
     if op.op == "+" and _is_clamped(op.left):
         return op.right == build.integer(1)
     return op.op in ("+", "-") and type_of(op) == ir.BIGINT and _is_narrow(op, 4)

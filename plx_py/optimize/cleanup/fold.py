@@ -161,6 +161,12 @@ def fold(expr: ir.Expr, known: Known = nothing_known) -> ir.Expr:
             return _cast(expr)
         case ir.Index(base, ir.Cast(operand) as index) if is_widening(index):
             return ir.Index(base, operand)
+        case ir.Call("pg_catalog", "cardinality", (ir.Lit("{}"),)):
+            return ir.Lit(0, ir.INTEGER)
+        case ir.Call(
+            "plruby", "hash_find_int" | "hash_find_text", (ir.Lit("{}"), ir.Lit("{}"), key)
+        ):
+            return expr if may_raise(key) else ir.Lit(0, ir.INTEGER)
         case ir.Form(keyword="COALESCE"):
             return _same_type(expr, _coalesce(expr, known))
         case ir.Case():

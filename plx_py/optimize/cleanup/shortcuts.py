@@ -10,7 +10,7 @@ from functools import partial
 
 from plx_py import ir
 from plx_py.ir import build, traverse
-from plx_py.ir.expr_types import type_of
+from plx_py.ir.expr_types import BUILT_IN, element_of, type_of
 from plx_py.ir.template import sql
 from plx_py.optimize.analysis.repeats import is_repeatable
 from plx_py.optimize.analysis.survey import is_empty_array, rewrite_expressions
@@ -47,6 +47,10 @@ def _shortened(expr: ir.Expr, *, native: bool) -> ir.Expr:
         case ir.Call("pg_catalog", "array_to_string", (items, between)):
             # Only an Array without nil is joined so, or one whose separator is empty.
             return _helper("str_join", items, between) if type_of(items) == ir.TEXTS else expr
+        case ir.Call("pg_catalog", "array_append", (ir.Lit("{}", str(kind)), item)):
+            return (
+                ir.ArrayOf((item,), kind) if type_of(item) == element_of(kind) in BUILT_IN else expr
+            )
         case ir.Index(ir.Call("plruby", "json_spread", (item,)), ir.Lit(int(at))) if at > 0:
             return _helper("json_part", item, build.integer(at - 1))
         case ir.Call("plruby", "ary_except", (items, ir.ArrayOf((item,)))) if not native:
@@ -69,6 +73,8 @@ def _in_c(expr: ir.Expr) -> ir.Expr | None:
         case ir.Op("=" | "<>" as op, own, ir.Lit(str(word)), None) if type_of(own) == ir.JSONB:
             equal = _helper("json_equal", own, ir.Lit(word, ir.JSONB))
             return equal if op == "=" else ir.Unary("NOT", equal)
+        case ir.Op("=" | "<>" as op, ir.Lit() as word, own, None) if type(own) is not ir.Lit:
+            return _in_c(ir.Op(op, own, word))
         case ir.Call("plruby", "ary_order_pairs", (firsts, seconds)) if all(
             map(is_repeatable, expr.args)
         ):

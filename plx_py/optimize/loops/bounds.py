@@ -11,8 +11,8 @@ from functools import partial
 
 from plx_py import ir
 from plx_py.ir import build, traverse
-from plx_py.ir.expr_types import INTEGERS, is_scalar, type_of
-from plx_py.optimize.analysis.effects import may_raise
+from plx_py.ir.expr_types import INTEGERS, element_of, is_scalar, type_of
+from plx_py.optimize.analysis.effects import may_raise, raises_itself
 from plx_py.optimize.analysis.survey import (
     Survey,
     assign,
@@ -48,15 +48,35 @@ def _is_range_check(test: ir.Expr) -> bool:
     return False
 
 
+def _raises(node: ir.Expr) -> bool:
+    """Only subscripts are computed early, and none is next to the end of 64 bits."""
+    match node:
+        case ir.Op("+" | "-", ir.Ref(var), ir.Lit(1 | 2), None) if var.type == ir.BIGINT:
+            return False
+    return raises_itself(node)
+
+
+def _has_range_check(body: ir.Body) -> bool:
+    roots = (expr for stmt in traverse.statements(body) for expr in traverse.expressions(stmt))
+    return any(map(_is_range_check, traverse.nodes(*roots)))
+
+
+def walks_a_grid(body: ir.Body) -> bool:
+    """Whether a loop with this body is the innermost that checks ranges, and not too long."""
+    inner = list(traverse.statements(body))
+    nested = (stmt.body for stmt in inner if isinstance(stmt, traverse.LOOPS))
+    return (
+        len(inner) <= _LARGEST and _has_range_check(body) and not any(map(_has_range_check, nested))
+    )
+
+
 def _in_two_versions(loop: ir.ForRange, survey: Survey) -> ir.Body | None:
-    inner = list(traverse.statements(loop.body))
-    nodes = traverse.nodes(*(expr for stmt in inner for expr in traverse.expressions(stmt)))
-    if len(inner) > _LARGEST or not any(map(_is_range_check, nodes)):
+    if not walks_a_grid(loop.body):
         return None
     survey.poll()
     ends = [ir.Ref(ir.Var(name, ir.INTEGER)) for name in ("first", "last")]
     # What only a failed check leads to change is steady. A first try shows which that is.
-    changing = {var for stmt in loop.body for var in traverse.written(stmt)}
+    changing = {var for var in traverse.all_written(loop.body) if not element_of(var.type)}
     for _ in range(3):
         quick = _Quick(loop.var, ends, changing)
         body = quick.body(loop.body, {})
@@ -100,13 +120,15 @@ class _Quick:
         self.relied_on: set[ir.Var] = set()
         self.replaced: set[ir.Var] = set()
         self.checks_range = False
+        self.at_an_edge = False
+        """Under a test of the counter, as `j > 0`, a neighbour may be outside for some `j`."""
 
     def _is_steady(self, expr: ir.Expr) -> bool:
         used = traverse.variables(expr)
         plain = all(
             v not in self.changing and is_scalar(v.type) and v.kind != "special" for v in used
         )
-        return plain and is_pure(expr) and not may_raise(expr)
+        return plain and is_pure(expr) and not any(map(_raises, traverse.nodes(expr)))
 
     def _follows_counter(self, expr: ir.Expr) -> bool:
         """Whether it is the counter plus something steady, or just the latter."""
@@ -124,6 +146,11 @@ class _Quick:
     def _assume(self, *tests: ir.Expr) -> bool:
         """Each must be steady, or compare what follows the counter with something steady."""
         for test in tests:
+            steps = [
+                node.op for node in traverse.nodes(test) if type(node) is ir.Op and node.op in "+-"
+            ]
+            if self.at_an_edge and steps not in ([], ["+"]):
+                return False
             orders = isinstance(test, ir.Op) and test.op in _ORDERS and self._is_steady(test.right)
             if not (
                 self._is_steady(test)
@@ -136,6 +163,10 @@ class _Quick:
                 traverse.substitute(test, {self.counter: end}): None for end in self.ends
             }
         return True
+
+    def _tests_counter(self, test: ir.Expr) -> bool:
+        orders = (n for n in traverse.nodes(test) if type(n) is ir.Op and n.op in _ORDERS)
+        return any(self._follows_counter(n.left) and not self._is_steady(n.left) for n in orders)
 
     def _in_range(self, test: ir.Expr) -> bool:
         holds = _is_range_check(test) and self._assume(*traverse.children(test))
@@ -175,7 +206,10 @@ class _Quick:
                 case ir.If(_, test, then) if self._in_range(test):
                     pending += reversed(then)
                     continue
+            was = self.at_an_edge
+            self.at_an_edge |= isinstance(stmt, ir.If) and self._tests_counter(stmt.test)
             stmt = traverse.map_bodies(stmt, partial(self.body, outer=known))
+            self.at_an_edge = was
             for var in traverse.all_written((stmt,)):
                 known.pop(var, None)
             match stmt:

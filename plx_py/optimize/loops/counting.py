@@ -17,6 +17,7 @@ from plx_py.optimize.analysis.survey import (
     rewrite_statements,
 )
 from plx_py.optimize.cleanup.fold import TRUE, fold, integer
+from plx_py.optimize.loops.bounds import walks_a_grid
 
 _LIMIT = 2**31 - 1
 _LARGEST = 20
@@ -114,7 +115,9 @@ def _narrow(loop: ir.Loop, survey: Survey, sizes: set[ir.Var]) -> ir.Stmt:
         return loop
     if not isinstance(last, ir.Ref | ir.Lit) and not counted_array(last):
         return loop
-    if len(inner) > _LARGEST or not 0 < step < _LIMIT or abs(integer(last) or 0) >= _LIMIT:
+    if len(inner) > _LARGEST and not walks_a_grid(body):
+        return loop
+    if not 0 < step < _LIMIT or abs(integer(last) or 0) >= _LIMIT:
         return loop
     if var not in survey.private((loop,)) or traverse.all_written(body) & {
         var,
