@@ -11,6 +11,7 @@
 #include "catalog/pg_type.h"
 #include "executor/execExpr.h"
 #include "executor/executor.h"
+#include "funcapi.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -42,22 +43,27 @@ variable_node(const Program *program, int number)
 	return param;
 }
 
-/* The OUT parameters together. */
+/* The OUT parameters together, or NULL. */
 static Node *
-outputs_node(const Program *program, const PLpgSQL_row *outputs)
+outputs_node(const Program *program, const PLpgSQL_row *outputs, FunctionCallInfo fcinfo)
 {
 	RowExpr    *row = makeNode(RowExpr);
+	TupleDesc	columns;
 
+	if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE || columns->natts != outputs->nfields)
+		return NULL;
 	row->row_typeid = RECORDOID;
 	row->location = -1;
 	for (int i = 0; i < outputs->nfields; i++)
 	{
+		Form_pg_attribute column = TupleDescAttr(columns, i);
 		Param	   *output = variable_node(program, outputs->varnos[i]);
 
-		if (!OidIsValid(output->paramtype) || output->paramtype == RECORDOID)
+		if (output->paramtype != column->atttypid || output->paramtype == RECORDOID)
 			return NULL;
+		output->paramcollid = column->attcollation;
 		row->args = lappend(row->args, output);
-		row->colnames = lappend(row->colnames, makeString(pstrdup(outputs->fieldnames[i])));
+		row->colnames = lappend(row->colnames, makeString(pstrdup(NameStr(column->attname))));
 	}
 	return (Node *) row;
 }
@@ -108,6 +114,7 @@ select_by_number(FieldSelect *field, const PLpgSQL_recfield *datum, const Param 
 	field->resulttypmod = planned->paramtypmod;
 }
 
+/* Of a copy of the plan's expression, since plpgsql may drop the plan while the frame lives. */
 static Node *
 copy_node(Node *node, Copying *copying)
 {
@@ -119,13 +126,19 @@ copy_node(Node *node, Copying *copying)
 		if (node != NULL && IsA(node, FieldSelect) && exprType((Node *) ((FieldSelect *) node)->arg) == RECORDOID)
 			select_by_number((FieldSelect *) node,
 							 (PLpgSQL_recfield *) copying->program->function->datums[param->paramid - 1], param);
-		copying->failed |= exprType(node) != param->paramtype;
+		if (exprType(node) != param->paramtype)
+			copying->failed = true;
+		else
+			exprSetCollation(node, param->paramcollid);
 		return node;
 	}
 	return expression_tree_mutator(node, copy_node, copying);
 }
 
-/* An author's function may print or write, whatever its volatility, so it must not run twice. */
+/*
+ * An author's function may print or write, whatever its volatility, so it must
+ * not run twice.  The server's own are taken at their word, as its planner does.
+ */
 static bool
 function_has_effects(Oid function, void *unused)
 {
@@ -136,8 +149,7 @@ function_has_effects(Oid function, void *unused)
 	if (!HeapTupleIsValid(tuple))
 		return true;
 	proc = (Form_pg_proc) GETSTRUCT(tuple);
-	effects = (proc->provolatile == PROVOLATILE_VOLATILE &&
-			   function != F_CLOCK_TIMESTAMP && function != F_GEN_RANDOM_UUID) ||
+	effects = (proc->provolatile == PROVOLATILE_VOLATILE && function != F_CLOCK_TIMESTAMP) ||
 		(proc->prolang != INTERNALlanguageId && proc->prolang != ClanguageId &&
 		 proc->pronamespace != PG_CATALOG_NAMESPACE && proc->pronamespace != get_namespace_oid("plruby", true));
 	ReleaseSysCache(tuple);
@@ -261,7 +273,7 @@ redirect_helpers(ExprState *state)
 
 /* Allocates in the current context, also where it fails. */
 Outcome
-direct_borrow(Program *program, const Step *step, Borrowed **result)
+direct_borrow(Program *program, const Step *step, FunctionCallInfo fcinfo, Borrowed **result)
 {
 	PLpgSQL_expr *source = step->source;
 	Copying		copying = {.program = program};
@@ -269,7 +281,7 @@ direct_borrow(Program *program, const Step *step, Borrowed **result)
 	Node	   *node;
 
 	if (source == NULL && program->function->datums[step->variable]->dtype == PLPGSQL_DTYPE_ROW)
-		node = outputs_node(program, (PLpgSQL_row *) program->function->datums[step->variable]);
+		node = outputs_node(program, (PLpgSQL_row *) program->function->datums[step->variable], fcinfo);
 	else if (source == NULL)
 		node = datum_node(program, step->variable);
 	else if (source->plan == NULL)
@@ -279,7 +291,7 @@ direct_borrow(Program *program, const Step *step, Borrowed **result)
 	else if (!CachedPlanIsSimplyValid(source->expr_simple_plansource, source->expr_simple_plan, NULL))
 		return OUTCOME_LATER;
 	else
-		node = copy_node((Node *) source->expr_simple_expr, &copying);
+		node = copy_node(copyObjectImpl(source->expr_simple_expr), &copying);
 
 	if (copying.failed || !OidIsValid(exprType(node)) ||
 		(node = for_step(program, step, node, &borrowed)) == NULL || has_effects(node, NULL))

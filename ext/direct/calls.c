@@ -36,7 +36,7 @@ static PLpgSQL_function *(*compile) (FunctionCallInfo fcinfo, bool for_validator
 
 /* Each count outdates every frame as it grows. */
 static uint64 transactions = 1;
-static uint64 changes = 1;
+uint64		direct_changes = 1;
 
 static void
 count_transaction(XactEvent event, void *unused)
@@ -47,13 +47,13 @@ count_transaction(XactEvent event, void *unused)
 static void
 count_catalog_change(Datum unused, int cache, uint32 hash)
 {
-	changes++;
+	direct_changes++;
 }
 
 static void
 count_table_change(Datum unused, Oid table)
 {
-	changes++;
+	direct_changes++;
 }
 
 static void
@@ -109,7 +109,7 @@ new_program(PLpgSQL_function *function)
 static inline bool
 has_current_frame(const Program *program)
 {
-	return program->frame_transaction == transactions && program->frame_changes == changes &&
+	return program->frame_transaction == transactions && program->frame_changes == direct_changes &&
 		SearchPathMatchesCurrentEnvironment(program->frame->search_path);
 }
 
@@ -127,7 +127,7 @@ static Program *
 ready_program(FunctionCallInfo fcinfo)
 {
 	Program    *program = known_program(fcinfo->flinfo->fn_extra);
-	uint64		seen = changes;
+	uint64		seen = direct_changes;
 	PLpgSQL_function *function;
 
 	if (program != NULL && is_for_plpgsql(program))
@@ -180,6 +180,7 @@ plruby_call_directly(FunctionCallInfo fcinfo, bool is_ruby, Datum *result)
 {
 	Program    *const program = plruby_direct && plruby_is_watching() ? ready_program(fcinfo) : NULL;
 	ErrorContextCallback context = {error_context_stack, is_ruby ? describe_ruby : describe_helper, program};
+	MemoryContext caller = CurrentMemoryContext;
 	Outcome		outcome;
 	int			line;
 
@@ -197,6 +198,8 @@ plruby_call_directly(FunctionCallInfo fcinfo, bool is_ruby, Datum *result)
 	{
 		/* An expression that was cut short cannot be evaluated again. */
 		program->frame_changes = 0;
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(program->frame->call_memory);
 		program->current = NULL;
 		USE_COUNT(program->function)--;
 		PG_RE_THROW();

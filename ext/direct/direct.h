@@ -89,7 +89,7 @@ typedef struct Frame
 	ParamExecData *values;		/* one more than the variables, for "in_place" */
 	Borrowed  **borrowed;		/* for each step; NULL until it is reached */
 	bool	   *refused;		/* for each step */
-	bool		has_snapshot;
+	int			snapshot_uses;	/* 0 if the call has no snapshot of its own */
 } Frame;
 
 /* It lasts as long as plpgsql's form of the function. */
@@ -115,11 +115,14 @@ typedef enum Outcome
 	OUTCOME_LEFT,
 } Outcome;
 
+/* calls.c: how often the catalogs have changed */
+extern uint64 direct_changes;
+
 /* steps.c */
 extern void direct_list_steps(Program *program);
 
 /* borrow.c */
-extern Outcome direct_borrow(Program *program, const Step *step, Borrowed **borrowed);
+extern Outcome direct_borrow(Program *program, const Step *step, FunctionCallInfo fcinfo, Borrowed **borrowed);
 
 /* variables.c */
 extern Frame *direct_new_frame(const Program *program, FunctionCallInfo fcinfo);

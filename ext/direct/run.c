@@ -15,16 +15,45 @@
 
 #include "direct.h"
 
+#define MOST_SNAPSHOT_USES 256
+
 static pg_noinline Outcome
-prepare(Program *program, const Step *step, Borrowed **borrowed)
+prepare(Program *program, const Step *step, FunctionCallInfo fcinfo, Borrowed **borrowed)
 {
 	bool	   *refused = &program->frame->refused[step - program->steps];
 	MemoryContext outer = MemoryContextSwitchTo(program->frame->memory);
-	Outcome		outcome = *refused ? OUTCOME_LEFT : direct_borrow(program, step, borrowed);
+	Outcome		outcome = *refused ? OUTCOME_LEFT : direct_borrow(program, step, fcinfo, borrowed);
 
 	MemoryContextSwitchTo(outer);
 	*refused = outcome == OUTCOME_LEFT;
 	return outcome;
+}
+
+/* A volatile function sees what its caller has written, and in time what others commit. */
+static void
+use_snapshot(Frame *frame)
+{
+	if (frame->snapshot_uses == MOST_SNAPSHOT_USES)
+	{
+		PopActiveSnapshot();
+		frame->snapshot_uses = 0;
+	}
+	if (frame->snapshot_uses++ == 0)
+	{
+		CommandCounterIncrement();
+		PushActiveSnapshot(GetTransactionSnapshot());
+	}
+}
+
+/* The row of a field, made writable before a value can point into it; or NULL. */
+static ExpandedRecordHeader *
+row_of(Program *program, int field)
+{
+	int			row = ((PLpgSQL_recfield *) program->function->datums[field])->recparentno;
+
+	if (program->frame->values[row].isnull)
+		return NULL;
+	return (ExpandedRecordHeader *) DatumGetEOHP(direct_writable(program->frame, row));
 }
 
 static inline Datum
@@ -38,13 +67,8 @@ evaluate(Program *program, const Step *step, const Borrowed *borrowed, bool *is_
 		return borrowed->constant->constvalue;
 	}
 
-	/* A volatile function sees what its caller has written so far. */
-	if (borrowed->is_mutable && !frame->has_snapshot && !program->function->fn_readonly)
-	{
-		CommandCounterIncrement();
-		PushActiveSnapshot(GetTransactionSnapshot());
-		frame->has_snapshot = true;
-	}
+	if (borrowed->is_mutable && !program->function->fn_readonly)
+		use_snapshot(frame);
 	if (borrowed->in_place)
 	{
 		ParamExecData *array = &frame->values[program->variable_count];
@@ -164,9 +188,15 @@ take_steps(Program *program, FunctionCallInfo fcinfo, MemoryContext caller, Datu
 			Outcome		outcome;
 
 			CHECK_FOR_INTERRUPTS();
-			if (unlikely(*borrowed == NULL) && (outcome = prepare(program, step, borrowed)) != OUTCOME_DONE)
+			if (unlikely(*borrowed == NULL) && (outcome = prepare(program, step, fcinfo, borrowed)) != OUTCOME_DONE)
 				return outcome;
+			if (step->kind == STEP_ASSIGN_FIELD && row_of(program, step->variable) == NULL)
+				return OUTCOME_LEFT;
 			value = evaluate(program, step, *borrowed, &is_null);
+
+			/* Any look at the catalogs may bring news of a type that another connection has altered. */
+			if (unlikely(program->frame_changes != direct_changes))
+				return OUTCOME_LATER;
 		}
 		switch (step->kind)
 		{
@@ -174,15 +204,8 @@ take_steps(Program *program, FunctionCallInfo fcinfo, MemoryContext caller, Datu
 				assign(frame, step->variable, value, is_null, (*borrowed)->constant != NULL);
 				break;
 			case STEP_ASSIGN_FIELD:
-				{
-					int			row = ((PLpgSQL_recfield *) program->function->datums[step->variable])->recparentno;
-
-					if (frame->values[row].isnull)
-						return OUTCOME_LEFT;
-					expanded_record_set_field((ExpandedRecordHeader *) DatumGetEOHP(direct_writable(frame, row)),
-											  (*borrowed)->field, value, is_null, false);
-					break;
-				}
+				expanded_record_set_field(row_of(program, step->variable), (*borrowed)->field, value, is_null, false);
+				break;
 			case STEP_CLEAR:
 				assign(frame, step->variable, 0, true, true);
 				break;
@@ -245,9 +268,9 @@ direct_run(Program *program, FunctionCallInfo fcinfo, Datum *result)
 		outcome = take_steps(program, fcinfo, caller, result);
 	}
 	MemoryContextSwitchTo(caller);
-	if (frame->has_snapshot)
+	if (frame->snapshot_uses > 0)
 		PopActiveSnapshot();
-	frame->has_snapshot = false;
+	frame->snapshot_uses = 0;
 	ResetExprContext(frame->context);
 	MemoryContextReset(frame->call_memory);
 	return outcome;

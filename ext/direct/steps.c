@@ -173,16 +173,20 @@ add_each(Listing *listing, PLpgSQL_stmt_foreach_a *loop)
 	add_loop(listing, &head, loop->label, loop->body);
 }
 
-/* plpgsql's parser has seen to it that there is such a scope. */
 static void
 add_exit(Listing *listing, PLpgSQL_stmt_exit *exit)
 {
 	Scope	   *scope = listing->scope;
 	List	  **jumps;
 
-	while (exit->label == NULL ? !scope->is_loop :
-		   scope->label == NULL || strcmp(scope->label, exit->label) != 0)
+	while (scope != NULL &&
+		   (exit->label == NULL ? !scope->is_loop : scope->label == NULL || strcmp(scope->label, exit->label) != 0))
 		scope = scope->outer;
+	if (scope == NULL)			/* The function's name is a label too. */
+	{
+		ADD(.kind = STEP_LEAVE);
+		return;
+	}
 	jumps = exit->is_exit ? &scope->exits : &scope->continues;
 	*jumps = lappend_int(*jumps, ADD(.kind = exit->cond ? STEP_JUMP_IF : STEP_JUMP,.source = exit->cond));
 }

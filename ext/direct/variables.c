@@ -20,6 +20,7 @@
 
 /* Up to this many bytes, finding an item costs less than expanding the array. */
 #define SHORT_ARRAY 256
+#define FEW_ITEMS 100
 
 static Variable
 of_type(const PLpgSQL_type *type)
@@ -196,6 +197,18 @@ take_trigger(Program *program, TriggerData *trigger)
 	return true;
 }
 
+/* plpgsql changes such an array where it lies, so that `a := f(a, x)` in a loop is linear. */
+static bool
+is_long_and_lent(NullableDatum argument)
+{
+	ExpandedArrayHeader *array;
+
+	if (!DatumIsReadWriteExpandedObject(argument.value, argument.isnull, -1))
+		return false;
+	array = (ExpandedArrayHeader *) DatumGetEOHP(argument.value);
+	return ArrayGetNItems(array->ndims, array->dims) > FEW_ITEMS;
+}
+
 /* Start a call, in its memory.  False if it is plpgsql's to make. */
 bool
 direct_take_arguments(Program *program, FunctionCallInfo fcinfo)
@@ -210,6 +223,12 @@ direct_take_arguments(Program *program, FunctionCallInfo fcinfo)
 	if (CALLED_AS_TRIGGER(fcinfo))
 		return take_trigger(program, (TriggerData *) fcinfo->context);
 	for (int i = 0; i < program->function->fn_nargs; i++)
-		direct_hold(frame, program->function->fn_argvarnos[i], fcinfo->args[i].value, fcinfo->args[i].isnull, true);
+	{
+		int			number = program->function->fn_argvarnos[i];
+
+		if (frame->variables[number].is_array && is_long_and_lent(fcinfo->args[i]))
+			return false;
+		direct_hold(frame, number, fcinfo->args[i].value, fcinfo->args[i].isnull, true);
+	}
 	return true;
 }

@@ -43,6 +43,12 @@ STATEMENTS = {
         DECLARE a pair; b pair; r record; BEGIN r := ROW(n, 'x'::text || a.label);
         a := ROW(r.f1, 'one')::pair; b := a; a.label := a.label || r.f1; b.number := NULL;
         RETURN concat(a, b, r.f2); END""",
+    "a field is given a part of its own row": """
+        DECLARE a pair; BEGIN a := ROW(n, repeat(n::text, 300000))::pair; a.label := a.label;
+        RETURN md5(a.label); END""",
+    "rows keep their collation": """
+        DECLARE s text := n; a record; b record; BEGIN a := ROW(s); b := ROW(s || '');
+        RETURN a <= b; END""",
 }
 LEFT = {
     "FOUND": "BEGIN FOR i IN 1..n LOOP END LOOP; RETURN FOUND; END",
@@ -50,6 +56,7 @@ LEFT = {
     "a subquery": "BEGIN RETURN (SELECT max(g) FROM generate_series(1, n) g); END",
     "slices": """DECLARE a int[]; BEGIN FOREACH a SLICE 1 IN ARRAY ARRAY[[n]] LOOP END LOOP;
         RETURN a; END""",
+    "the function's own label": "BEGIN EXIT probe WHEN n > 9; RETURN n; END",
     "a field of no row": "DECLARE a pair; BEGIN a.number := n; RETURN a; END",
 }
 TOUCH = "NEW.name = NEW.name.upcase if TG_OP != 'DELETE'; NEW || OLD"
@@ -104,9 +111,9 @@ def test_a_first_call_is_left_to_plpgsql_and_the_next_is_not(db):
 
 
 def test_several_outputs(db):
-    signature = "(n int, INOUT s text, OUT half numeric, OUT parts int[])"
-    db.create(signature, "s += '!' if n > 1; half = n / 2.to_d; parts = [n]; parts << 0; nil")
-    for call in ("f(n, 'a')::text", "to_json(f(n, 'a'))", "(f(n, 'a')).*"):
+    signature = "(n int, s text, OUT text, OUT half numeric, OUT parts int[])"
+    db.create(signature, "s += '!' if n > 1; [s, n / 2.to_d, [n] << 0]")
+    for call in ("DISTINCT f(n, 'a')", "to_json(f(n, 'a'))", "(f(n, 'a')).*"):
         assert both_ways(db, f"SELECT {call} FROM generate_series(1, 2) n")[1] == set()
     rows, _ = both_ways(db, "SELECT f.* FROM generate_series(2, 4, 2) n, f(n, 'a')")
     assert rows == [("a!", 1, [2, 0]), ("a!", 2, [4, 0])]
@@ -144,6 +151,21 @@ def test_a_caller_sees_a_new_definition_at_once(db):
           IF i = 3 THEN {definition("(n int) RETURNS int", "-n")}; END IF;
         END LOOP; RETURN seen; END $do$""")
     assert db.value("SELECT caller()") == [2, 3, 4, -4, -5, -6]
+
+
+def test_a_frame_outlives_plpgsqls_plans(db):
+    db.create("(n int) RETURNS text", 's = "hello there, number #{n}"; puts "zero" if n == 0; s')
+    calls = "SELECT f(n) FROM generate_series(1, 3) n"
+    before = db.column(calls)
+    db.execute("DISCARD PLANS; SELECT f(0)")
+    assert db.column(calls) == before
+
+
+def test_a_long_array_that_is_lent_is_left_to_plpgsql(db):
+    db.create("(xs int[]) RETURNS int[]", "xs << 1")
+    for size, left in ((3, set()), (300, {"f"})):
+        call = f"SELECT f(array_fill(n, ARRAY[{size}]) || n) FROM generate_series(1, 2) n"
+        assert both_ways(db, call)[1] == left
 
 
 def test_a_search_path_is_followed(db):
