@@ -61,7 +61,6 @@ typedef struct Variable
 	bool		by_value;
 	bool		is_array;
 	ArrayMetaState items;		/* filled in when an array is first expanded */
-	Datum		owned;			/* the value, writable, if it is ours to free; or 0 */
 } Variable;
 
 /* A step's expression, ready to evaluate. */
@@ -87,6 +86,7 @@ typedef struct Frame
 	SearchPathMatcher *search_path;
 	Variable   *variables;
 	ParamExecData *values;		/* one more than the variables, for "in_place" */
+	Datum	   *owned;			/* each value, writable, if it is ours to free; or 0 */
 	Borrowed  **borrowed;		/* for each step; NULL until it is reached */
 	bool	   *refused;		/* for each step */
 	int			snapshot_uses;	/* 0 if the call has no snapshot of its own */

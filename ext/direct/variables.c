@@ -86,6 +86,7 @@ direct_new_frame(const Program *program, FunctionCallInfo fcinfo)
 	frame->search_path = GetSearchPathMatcher(memory);
 	frame->variables = palloc(program->variable_count * sizeof(Variable));
 	frame->values = palloc0((program->variable_count + 1) * sizeof(ParamExecData));
+	frame->owned = palloc(program->variable_count * sizeof(Datum));
 	frame->borrowed = palloc0(program->step_count * sizeof(Borrowed *));
 	frame->refused = palloc0(program->step_count * sizeof(bool));
 	frame->context = CreateStandaloneExprContext();
@@ -101,17 +102,19 @@ direct_new_frame(const Program *program, FunctionCallInfo fcinfo)
 	return frame;
 }
 
-static void
+static inline void
 replace(Frame *frame, int number, Datum value, bool is_null, bool owned)
 {
 	Variable   *variable = &frame->variables[number];
+	Datum		old = frame->owned[number];
+	bool		expanded = DatumIsReadWriteExpandedObject(value, is_null, variable->length);
 
-	if (DatumIsReadWriteExpandedObject(variable->owned, variable->owned == 0, variable->length))
-		DeleteExpandedObject(variable->owned);
-	else if (variable->owned != 0)
-		pfree(DatumGetPointer(variable->owned));
-	variable->owned = owned ? value : 0;
-	frame->values[number].value = MakeExpandedObjectReadOnly(value, is_null, variable->length);
+	if (DatumIsReadWriteExpandedObject(old, old == 0, variable->length))
+		DeleteExpandedObject(old);
+	else if (old != 0)
+		pfree(DatumGetPointer(old));
+	frame->owned[number] = owned ? value : 0;
+	frame->values[number].value = expanded ? MakeExpandedObjectReadOnlyInternal(value) : value;
 	frame->values[number].isnull = is_null;
 }
 
@@ -128,7 +131,7 @@ direct_hold(Frame *frame, int number, Datum value, bool is_null, bool lasting)
 		replace(frame, number, value, is_null, false);
 		return;
 	}
-	if (value == variable->owned || (value == frame->values[number].value && !frame->values[number].isnull))
+	if (value == frame->owned[number] || (value == frame->values[number].value && !frame->values[number].isnull))
 		return;
 
 	outer = MemoryContextSwitchTo(frame->call_memory);
@@ -149,11 +152,11 @@ direct_writable(Frame *frame, int number)
 	Variable   *variable = &frame->variables[number];
 	Datum		value = frame->values[number].value;
 
-	if (!DatumIsReadWriteExpandedObject(variable->owned, variable->owned == 0, -1))
+	if (!DatumIsReadWriteExpandedObject(frame->owned[number], frame->owned[number] == 0, -1))
 		replace(frame, number,
 				variable->is_array ? expand_array(value, frame->call_memory, &variable->items) :
 				make_expanded_record_from_datum(value, frame->call_memory), false, true);
-	return variable->owned;
+	return frame->owned[number];
 }
 
 static void
@@ -214,12 +217,12 @@ bool
 direct_take_arguments(Program *program, FunctionCallInfo fcinfo)
 {
 	Frame	   *frame = program->frame;
+	ParamExecData *values = frame->values;
+	int			count = program->variable_count;
 
-	for (int i = 0; i < program->variable_count; i++)
-	{
-		frame->values[i].isnull = true;
-		frame->variables[i].owned = 0;
-	}
+	for (int i = 0; i < count; i++)
+		values[i].isnull = true;
+	memset(frame->owned, 0, count * sizeof(Datum));
 	if (CALLED_AS_TRIGGER(fcinfo))
 		return take_trigger(program, (TriggerData *) fcinfo->context);
 	for (int i = 0; i < program->function->fn_nargs; i++)

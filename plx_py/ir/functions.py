@@ -42,7 +42,7 @@ varies immutable raises: acos acosh array_agg array_ndims array_replace asin asi
   min_scale rank
   round row_number scale sha256 sha384 sha512 sign sin sinh sqrt string_agg sum tan tanh
   timestamptz_send trim_scale trunc unnest
-varies immutable safe: array_fill array_prepend
+varies immutable safe: array_fill array_positions array_prepend
 varies stable raises: convert_to date_part date_trunc generate_series now to_json
 varies stable safe: pg_typeof
 varies volatile raises: clock_timestamp gen_random_uuid pg_sleep random

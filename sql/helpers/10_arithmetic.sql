@@ -316,6 +316,7 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.int_flo_cmp(a bigint, b float8) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE
+    WHEN b IS NULL THEN NULL
     WHEN a::float <> b THEN plruby.flo_cmp(a::float, b)
     WHEN b >= 9223372036854775808::float THEN -1
     ELSE pg_catalog.btint8cmp(a,

@@ -29,6 +29,9 @@ DECLARE
   parts pg_catalog.text[] COLLATE "C";
   size integer;
 BEGIN
+  IF upper_first AND pg_catalog.ltrim(word, 'abcdefghijklmnopqrstuvwxyz_/') = '' THEN
+    RETURN pg_catalog.replace(pg_catalog.replace(pg_catalog.initcap(word), '_', ''), '/', '::');
+  END IF;
   IF upper_first THEN
     word := pg_catalog.upper(pg_catalog.left(word, 1)) || pg_catalog.substr(word, 2);
   ELSE

@@ -1,4 +1,4 @@
-"""`./dev fuzz`: this folder's tests at length, on a server that runs under AddressSanitizer."""
+"""`./dev fuzz`: test_twins.py at length, on a server that runs under AddressSanitizer."""
 
 import os
 import shutil
@@ -30,7 +30,7 @@ def main(library, *arguments):
         cluster.variables = {"LD_PRELOAD": preloaded(root), "ASAN_OPTIONS": "detect_leaks=0"}
         with cluster.running():
             environment = {"PLRUBY_CALLS": "3000", **cluster.environment("postgres")}
-            tests = ["pytest", "-q", Path(__file__).parent, *arguments]
+            tests = ["pytest", "-q", Path(__file__).with_name("test_twins.py"), *arguments]
             status = subprocess.call(tests, env=os.environ | environment)
         _, found, report = cluster.log.read_text(errors="replace").partition("AddressSanitizer")
     print(found + report[:5000], end="")

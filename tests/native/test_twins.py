@@ -1,6 +1,7 @@
 """Each C body gives what its SQL twin gives, and survives what no compiler would pass it.
 
-`./dev fuzz` runs many more calls, under AddressSanitizer. PLRUBY_CALLS and PLRUBY_SEED choose them.
+The twin runs in plpgsql, and directly. `./dev fuzz` runs many more calls, under AddressSanitizer.
+PLRUBY_CALLS and PLRUBY_SEED choose them.
 """
 
 import os
@@ -21,11 +22,12 @@ CREATE FUNCTION pg_temp.expanded(items anyarray) RETURNS anyarray LANGUAGE plpgs
 DECLARE copy ALIAS FOR $0; BEGIN copy := items; RETURN copy; END $$;
 CREATE FUNCTION pg_temp.shifted(items anyarray) RETURNS anyarray LANGUAGE plpgsql AS $$
 DECLARE copy ALIAS FOR $0; BEGIN copy := items; copy[0] := items[1]; RETURN copy; END $$;
-CREATE FUNCTION pg_temp.outcome(query text, native text) RETURNS text LANGUAGE plpgsql AS $$
+CREATE FUNCTION pg_temp.outcome(query text, native text, direct text) RETURNS text
+LANGUAGE plpgsql AS $$
 DECLARE result text;
 BEGIN
   PERFORM set_config('plruby.native_helpers', native, true);
-  PERFORM set_config('plruby.direct', native, true);
+  PERFORM set_config('plruby.direct', direct, true);
   EXECUTE query INTO result;
   RETURN 'gives ' || quote_nullable(result);
 EXCEPTION WHEN OTHERS THEN
@@ -37,8 +39,9 @@ SELECT name, type::regtype::text
 FROM pg_proc, unnest(proargnames, proargtypes::oid[]) AS p(name, type)
 WHERE oid = %s::regproc
 """
-BOTH = """
-SELECT query, pg_temp.outcome(query, 'on'), pg_temp.outcome(query, 'off')
+EACH_WAY = """
+SELECT query, pg_temp.outcome(query, 'on', 'on'), pg_temp.outcome(query, 'off', 'off'),
+  pg_temp.outcome(query, 'off', 'on')
 FROM unnest(%s::text[]) query
 """
 
@@ -47,9 +50,9 @@ FROM unnest(%s::text[]) query
 def test_a_c_body_agrees_with_its_twin(db, helper):
     db.execute(TOOLS)
     rng, parameters = random.Random(f"{SEED} {helper}"), db.rows(PARAMETERS, f"plruby.{helper}")
-    outcomes = db.rows(BOTH, [arguments.call(rng, helper, parameters) for _ in range(CALLS)])
-    assert [each for each in outcomes if each[1] != each[2] or "raises XX" in each[1]][:3] == []
-    assert sum(ours.startswith("gives") for _, ours, _ in outcomes) > CALLS / 10
+    outcomes = db.rows(EACH_WAY, [arguments.call(rng, helper, parameters) for _ in range(CALLS)])
+    assert [each for each in outcomes if len({*each[1:]}) > 1 or "raises XX" in each[1]][:3] == []
+    assert sum(ours.startswith("gives") for _, ours, *_ in outcomes) > CALLS / 10
 
 
 def test_the_list_names_every_c_body(db):

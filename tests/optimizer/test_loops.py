@@ -85,3 +85,22 @@ def test_a_choice_of_date_patterns(agrees):
     body = 'day.strftime(n > 1 ? "%b %-d" : n == 1 ? "%e.%m." : "%A")'
     calls = [("2024-03-05", n) for n in (0, 1, 2, None)]
     agrees("(day date, n int) RETURNS text", body, *calls, (None, 1))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r's.gsub(/[\\;,]/) { |c| "\\#{c}" }',
+        r's.gsub("a") { "\\1\\" }.sub(/(b)/) { "<#{_1}|#{_1}\\0&>" } + $1.to_s',
+        r't = s.dup; t.gsub!("") { "-" }; t.gsub(",", "\\\\,")',
+        '[s.split(",").first, s.split(";a")[0]].inspect',
+        "s.camelize",
+        '[s.chars.count("a"), s.bytes.count(97)].inspect',
+        "s.bytes.each_cons(2).map { |a, b| b - a }.inspect",
+        "xs = s.bytes; xs.each_cons(2) { |a, b| xs[2] = a + b if xs.size > 2 }.inspect",
+        "{ a: s.presence, b: s[3], c: 1 }.compact.to_json",
+    ],
+)
+def test_a_short_text(agrees, body):
+    texts = ["", ",", ",a", "a\\b;ab,é", "admin/user__roles_", "_x/_y", None]
+    agrees("(s text) RETURNS text", body, *texts, rails=True)

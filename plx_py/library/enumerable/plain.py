@@ -10,7 +10,7 @@ from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, boolean, scalar
-from plx_py.lowering.walk import dispatch
+from plx_py.lowering.walk import dispatch, inline
 from plx_py.types import Kind, Type
 
 _PLAIN = (Kind.INTEGER, Kind.STRING, Kind.SYMBOL, Kind.DATE)
@@ -52,8 +52,10 @@ def _made_by(value: Value, helper: str) -> tuple[ir.Expr, ...] | None:
 @table("Array").intercepts
 def _whole(c: Context, call: Send) -> Value | None:
     name, array = call.name, call.receiver
-    if call.block or array.kind != Kind.ARRAY:
+    if array.kind != Kind.ARRAY:
         return None
+    if call.block:
+        return _in_twos(c, call) if name == "each_cons" else None
     if array.type.nil and name in ("-", "difference", "intersection"):
         call = dispatch.settled(c, call)
         array = c.settle(dispatch.not_nil(c, call.receiver, "NoMethodError", name))
@@ -76,8 +78,30 @@ def _whole(c: Context, call: Send) -> Value | None:
     return None
 
 
+def _in_twos(c: Context, call: Send) -> Value | None:
+    """`each_cons(2)` of values that cannot change needs no window."""
+    array = call.receiver.type
+    if (
+        [arg.literal for arg in call.args] != [2]
+        or call.splat
+        or array.nil
+        or array.element.mutable
+    ):
+        return None
+    source = (
+        "before = __at(0); each_with_index { |x, i| yield [before, x] if i > 0; before = x }; self"
+    )
+    return inline.ruby(c, source, {"self": c.settle(call.receiver)}, call.block, void=call.void)
+
+
 def _with_other(c: Context, call: Send, element: Type) -> Value | None:
     name = call.name
+    item = call.args[0]
+    if name == "count" and len(call.args) == 1 and not call.splat and item.literal is not None:
+        if item.kind != element.kind or item.type.slots != element.slots:
+            return None
+        places = build.builtin("array_positions", bytewise(call.receiver.expr, element), item.expr)
+        return scalar(types.SIZE, build.builtin("cardinality", places, type=ir.INTEGER))
     if name not in (*_SIFTS, "intersect?", "<=>"):
         return None
     if call.args[0].kind == Kind.ARRAY and call.args[0].type.nil and name != "<=>":

@@ -158,6 +158,8 @@ def _has_key(c: Context, call: Send) -> Value:
 def _store(c: Context, call: Send) -> Value:
     key, value = call.args
     step = _step(c, key)
+    if call.name == "store":
+        c.cheap(as_class(call.receiver, "object", call.name), ir.JSONB)
     item = c.settle(Value(types.JSON, (jsonb(c, value),)))
     with mutating(c, call.receiver, stores=[(step.key, value)], displaces=step.key) as target:
         step.write(c, target, item)

@@ -22,12 +22,13 @@ from plx_py.library.regexp.matching import (
 from plx_py.library.regexp.patterns import forms, from_text, same_groups, searching
 from plx_py.lowering.control import branches, loops
 from plx_py.lowering.objects import mutation
-from plx_py.lowering.state.blocks import Native
+from plx_py.lowering.state.blocks import Block, Native
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Lowering, Send, table
 from plx_py.lowering.state.values import NIL, Value, literal, scalar, tuple_of
 from plx_py.lowering.walk import dispatch, inline
+from plx_py.syntax import ast
 from plx_py.types import Kind
 
 if TYPE_CHECKING:
@@ -176,14 +177,15 @@ def _with_text(c: Context, call: Send) -> Value:
     plain = None
     if pattern.kind == Kind.STRING and _reach(call) == "all":
         old, new = pattern.literal, replacement.literal
+        if old and isinstance(new, str) and "\\" not in new.replace("\\\\", ""):
+            unescaped = build.text(new.replace("\\\\", "\\"))
+            return scalar(types.STRING, _replace_all(subject, pattern.expr, unescaped))
         plain = build.both(
             sql("octet_length($0) > 0", pattern.expr) if old is None else literal(old != "").expr,
             sql("""strpos($0 COLLATE "C", '\\') = 0""", replacement.expr)
             if new is None
             else literal("\\" not in str(new)).expr,
         )
-        if plain == build.TRUE:
-            return scalar(types.STRING, _replace_all(subject, pattern.expr, replacement.expr))
 
     def general() -> Value:
         regexp, reach = _regexp(c, pattern), _reach(call)
@@ -233,8 +235,32 @@ def _piece(pieces: ir.Expr, at: ir.Expr, offset: int) -> ir.Expr:
     return ir.Index(pieces, ir.Op(sign, at, build.integer(abs(offset))) if offset else at)
 
 
+def _as_replacement(block: Block) -> str | None:
+    """The replacement that says the same as a block of one String, around the match at most."""
+    if not isinstance(block, inline.Closure) or block.strict:
+        return None
+    match block.node:
+        case ast.Block(
+            params=() | (ast.Param(kind="required"),), body=ast.Seq(statements=(ast.Str() as text,))
+        ):
+            names, pieces = [param.name for param in block.node.params], []
+        case _:
+            return None
+    for part in text.parts:
+        match part:
+            case ast.Text():
+                pieces.append(part.value.replace("\\", "\\\\"))
+            case ast.Seq(statements=(ast.Local(name=name),)) if name in names:
+                pieces.append("\\&")
+            case _:
+                return None
+    return "".join(pieces)
+
+
 @_substitution(f"({_PATTERN}) {{}}")
 def _with_block(c: Context, call: Send) -> Value:
+    if (replacement := _as_replacement(call.yields)) is not None:
+        return _with_text(c, call.but(args=[call.args[0], literal(replacement)]))
     done = c.temp(TEXTS, "done")
     c.assign(done, ir.Lit("{}", TEXTS))
 

@@ -75,6 +75,12 @@ def _upkeep(stmt: ir.Stmt) -> tuple[ir.Var, ir.Var] | None:
             | (ir.If(then=() | (ir.Assign(_, ir.Ref(), ir.Call("plruby")),), otherwise=()),),
         ) if traverse.all_written((stmt,)) == {index}:
             return index, keys
+        case ir.If(
+            test=ir.Op("=", ir.Op("%", ir.Call(_, "cardinality", (ir.Ref(keys),)))),
+            then=(ir.Assign(_, ir.Ref(index), ir.Call("plruby", name)),),
+            otherwise=(),
+        ) if name.startswith("hash_index_"):  # As it is for a first key.
+            return index, keys
     return None
 
 

@@ -16,6 +16,7 @@ from plx_py.optimize.analysis.repeats import is_repeatable
 from plx_py.optimize.analysis.survey import is_empty_array, rewrite_expressions
 from plx_py.optimize.cleanup.fold import fold
 
+_FIRST_PART = """COALESCE(NULLIF(split_part($0 COLLATE "C", $1, 1), ''), $2)"""
 _BOTH_HOLD_NULL = "array_position($1, NULL) IS NOT NULL AND array_position($0, NULL) IS NOT NULL"
 
 
@@ -51,6 +52,11 @@ def _shortened(expr: ir.Expr, *, native: bool) -> ir.Expr:
             return (
                 ir.ArrayOf((item,), kind) if type_of(item) == element_of(kind) in BUILT_IN else expr
             )
+        case ir.Index(
+            ir.Call("plruby", "str_split", (text, ir.Lit(str(glue)) as between)), ir.Lit(1)
+        ):
+            if glue not in ("", " ") and is_repeatable(text):
+                return sql(_FIRST_PART, text, between, expr)
         case ir.Index(ir.Call("plruby", "json_spread", (item,)), ir.Lit(int(at))) if at > 0:
             return _helper("json_part", item, build.integer(at - 1))
         case ir.Call("plruby", "ary_except", (items, ir.ArrayOf((item,)))) if not native:
