@@ -105,7 +105,17 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_pairs(v jsonb, method text) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
+DECLARE
+  keys pg_catalog.jsonb;
+  pairs pg_catalog.jsonb[];
 BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'object' AND pg_catalog.pg_column_size(v #> '{}') < 300 THEN
+    keys := pg_catalog.jsonb_path_query_array(v, 'strict $.keyvalue().key');
+    FOR i IN 0 .. pg_catalog.jsonb_array_length(keys) - 1 LOOP
+      pairs := pg_catalog.array_append(pairs, pg_catalog.jsonb_build_array(keys -> i, v -> (keys ->> i)));
+    END LOOP;
+    RETURN COALESCE(pg_catalog.to_jsonb(pairs), '[]');
+  END IF;
   RETURN COALESCE((SELECT pg_catalog.jsonb_agg(pg_catalog.jsonb_build_array(e.key, e.value))
     FROM pg_catalog.jsonb_each(plruby.json_receiver($1, 'object', $2)) e), '[]');
 END
@@ -156,12 +166,18 @@ CREATE OR REPLACE FUNCTION plruby.json_hash(keys text[], items jsonb[]) RETURNS 
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   result pg_catalog.jsonb := '{}';
+  size integer := pg_catalog.cardinality(keys);
 BEGIN
-  IF pg_catalog.cardinality(keys) > 6 THEN
+  IF size > 6 THEN
     RETURN (SELECT pg_catalog.jsonb_object_agg(COALESCE(e.k, ''), e.v)
       FROM ROWS FROM (pg_catalog.unnest($1), pg_catalog.unnest($2)) e(k, v));
+  ELSIF size > 2 THEN
+    -- A pair that is given again changes nothing.
+    RETURN pg_catalog.jsonb_build_object(COALESCE(keys[1], ''), items[1], COALESCE(keys[2], ''), items[2], COALESCE(keys[3], ''), items[3],
+      COALESCE(keys[LEAST(4, size)], ''), items[LEAST(4, size)], COALESCE(keys[LEAST(5, size)], ''), items[LEAST(5, size)],
+      COALESCE(keys[size], ''), items[size]);
   END IF;
-  FOR i IN 1 .. pg_catalog.cardinality(keys) LOOP
+  FOR i IN 1 .. size LOOP
     result := result || pg_catalog.jsonb_build_object(COALESCE(keys[i], ''), items[i]);
   END LOOP;
   RETURN result;
@@ -171,9 +187,17 @@ $$;
 -- Some of the items of `v`, as a value of its class.
 CREATE OR REPLACE FUNCTION plruby.json_like(v jsonb, items jsonb[]) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  result pg_catalog.jsonb := '{}';
+  given pg_catalog.jsonb;
 BEGIN
   IF pg_catalog.jsonb_typeof(v) = 'array' THEN
     RETURN pg_catalog.to_jsonb(items);
+  ELSIF pg_catalog.cardinality(items) <= 6 THEN
+    FOREACH given IN ARRAY items LOOP
+      result := result || pg_catalog.jsonb_build_object(given ->> 0, given -> 1);
+    END LOOP;
+    RETURN result;
   END IF;
   RETURN COALESCE((SELECT pg_catalog.jsonb_object_agg(e.pair ->> 0, e.pair -> 1) FROM pg_catalog.unnest($2) e(pair)), '{}');
 END
