@@ -19,6 +19,8 @@ DISTINCTIONS = frozenset(("IS DISTINCT FROM", "IS NOT DISTINCT FROM"))
 ARITHMETIC = frozenset("+-*/%")
 PREDICATES = COMPARISONS | DISTINCTIONS | {"AND", "OR", "= ANY", "?", "@>", "<@", "~", "!~", "~*"}
 
+_ROUNDINGS = ("ceil", "floor", "round", "trunc")
+
 
 def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -80,6 +82,8 @@ def _is_unknown(expr: ir.Expr) -> bool:
 
 
 def _result_type(call: ir.Call) -> str | None:
+    if call.name in _ROUNDINGS and (rounded := type_of(call.args[0])) in (ir.FLOAT, ir.NUMERIC):
+        return rounded
     function = functions.of(call)
     if function is None or function.result != functions.FIRST:
         return function.result if function else None

@@ -12,7 +12,7 @@ DECLARE
   unit numeric;
   dropped numeric;
 BEGIN
-  IF kept = x THEN
+  IF kept = x OR mode COLLATE "C" = (CASE WHEN x > 0 THEN 'floor' ELSE 'ceil' END) THEN
     RETURN kept;
   END IF;
   unit := plruby.dec_power_of_ten(-digits);

@@ -6,6 +6,8 @@ LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
   IF pg_catalog.cardinality(items) < 2 THEN
     RETURN items;
+  ELSIF pg_catalog.cardinality(items) <= 4 AND pg_catalog.array_ndims(items) = 1 AND pg_catalog.array_lower(items, 1) = 1 THEN
+    RETURN plruby.ary_pick(items, plruby.ary_order(items));
   END IF;
   RETURN ARRAY(SELECT pg_catalog.unnest(items) ORDER BY 1);
 END

@@ -59,6 +59,9 @@ LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 5 AS $$
 DECLARE
   sign integer;
 BEGIN
+  IF pg_catalog.jsonb_typeof(a) = 'number' AND pg_catalog.jsonb_typeof(b) = 'number' THEN
+    RETURN CASE operator COLLATE "C" WHEN '<' THEN a < b WHEN '<=' THEN a <= b WHEN '>' THEN a > b ELSE a >= b END;
+  END IF;
   IF pg_catalog.jsonb_typeof(a) = 'object' THEN
     PERFORM plruby.json_hash_argument($3);
     RAISE EXCEPTION USING ERRCODE = '0A000', MESSAGE = 'Hash#' || operator || ' is not supported on JSON';

@@ -37,6 +37,10 @@ def _is_constant(expr: ir.Expr) -> bool:
     )
 
 
+def _reads_better_by_name(var: ir.Var, value: ir.Expr) -> bool:
+    return var.kind == "local" and type(value) is ir.Lit and not element_of(var.type)
+
+
 def _is_short(expr: ir.Expr) -> bool:
     return is_empty_array(expr) or (isinstance(expr, ir.ArrayOf) and len(expr.items) <= _FEW_ITEMS)
 
@@ -58,8 +62,7 @@ class _Folding:
             out.append(stmt)
             match stmt:
                 case ir.Assign(_, ir.Ref(var), value) if var.kind in ("local", "temp"):
-                    worth = element_of(var.type) or type(value) is not ir.Lit or var.kind == "temp"
-                    if worth and type_of(value) == var.type and _is_constant(value):
+                    if type_of(value) == var.type and _is_constant(value):
                         known[var] = value
         return tuple(out)
 
@@ -70,6 +73,10 @@ class _Folding:
     def _with_constants(self, stmt: ir.Stmt, known: Constants) -> ir.Stmt:
         roots = traverse.expressions(stmt)
         used = {var: known[var] for var in traverse.variables(*roots) if var in known}
+        if not (isinstance(stmt, ir.Assign) and type(stmt.value) is ir.ArrayOf):
+            used = {
+                var: value for var, value in used.items() if not _reads_better_by_name(var, value)
+            }
         if not used:
             return stmt
         if isinstance(stmt, ir.Assign) and type(stmt.target) is ir.Ref:
