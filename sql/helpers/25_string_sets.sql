@@ -116,7 +116,7 @@ BEGIN
   pattern := COALESCE(plruby.str_set_pattern(lists), '');
   chars := plruby.str_chars(s);
   FOR i IN 2 .. pg_catalog.cardinality(chars) LOOP
-    IF chars[i - 1] = chars[i] AND chars[i] ~ pattern THEN
+    IF chars[i - 1] = chars[i] AND chars[i] ~ (pattern COLLATE "C") THEN
       chars[i - 1] := '';
     END IF;
   END LOOP;
@@ -167,7 +167,7 @@ BEGIN
   after := plruby.str_chars(plruby.str_tr(s, list, target));
   IF pg_catalog.octet_length(target) > 0 THEN
     FOR i IN 2 .. pg_catalog.cardinality(after) LOOP
-      IF after[i - 1] = after[i] AND before[i - 1] ~ pattern AND before[i] ~ pattern THEN
+      IF after[i - 1] = after[i] AND before[i - 1] COLLATE "C" ~ pattern AND before[i] COLLATE "C" ~ pattern THEN
         after[i - 1] := '';
       END IF;
     END LOOP;

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.database import definition
+
 BODIES = tomllib.loads(Path(__file__).with_name("loops.toml").read_text(encoding="utf-8"))
 
 
@@ -104,3 +106,34 @@ def test_a_choice_of_date_patterns(agrees):
 def test_a_short_text(agrees, body):
     texts = ["", ",", ",a", "a\\b;ab,é", "admin/user__roles_", "_x/_y", None]
     agrees("(s text) RETURNS text", body, *texts, rails=True)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        """x = t = 0; w = [0, n]; [0, 1].each { x = w[0] }
+        2.times { while x < 5 do t += 1; x += 1 end }; t""",
+        """a = [7] * 300 + [nil]; t = 0; [0, 1].each { t = a[0] }
+        begin; a.each { |v| t += 1 if v + 1 > 0 }; rescue NoMethodError; end; t""",
+        "a = []; t = 0; n.times { |i| a.each_cons(2) { |x, y| t += y - x }; a << i }; t",
+        "[].each_cons(2).to_a.size",
+        "(1..n).to_a.each_cons(2) { |x, y| break x if y == 3 }.to_s.size",
+        "t = 0; n.times { |j| t += 1 if k < 100 && k + 1 >= 0 && k + 1 < n }; t",
+        "t = 0; a = (1..n).to_a; a.each_slice(2) { |p| a << 9 if a.size < 6; t += 1 }; t",
+        'BigDecimal(n > 3 ? "NaN" : "2").clamp(0, 1).to_f.nan? ? 1 : 0',
+        "(n > 3 ? Float::NAN : 2.0).clamp(0.0..1.0).nan? ? 1 : 0",
+    ],
+)
+def test_what_a_rewrite_must_leave_alone(agrees, body):
+    agrees("(n integer, k bigint) RETURNS bigint", body, (0, 2**63 - 1), (3, 1), (4, 2**63 - 1))
+
+
+def test_a_pair_is_not_spread_for_a_lambda(db):
+    body = "(1..n).to_a.each_cons(2).map(&->(x, y) { x + y }).inspect"
+    assert "wrong number of arguments" in db.error(definition("(n int) RETURNS text", body)).message
+
+
+def test_squeezing_a_text_of_another_collation(db):
+    db.create("(s text) RETURNS text", 's.squeeze("ab") + s.tr_s("ab", "x")')
+    with db.the_other_way():
+        assert db.value("""SELECT f('aabb' COLLATE "POSIX")""") == "abx"

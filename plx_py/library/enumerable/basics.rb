@@ -65,8 +65,10 @@ def each_slice_of_array(count)
   i = 0
   while i < size
     group = __slice(i, count)
-    i += group.size
+    taken = group.size
+    i += taken
     yield __subset(group, self)
+    break if taken < count
   end
   self
 end

@@ -6,10 +6,11 @@ from plx_py import ir, types
 from plx_py.ir import build
 from plx_py.ir.template import sql
 from plx_py.lowering.state import sharing
+from plx_py.lowering.state.blocks import Native
 from plx_py.lowering.state.context import Context
 from plx_py.lowering.state.convert import convert
 from plx_py.lowering.state.tables import Send, table
-from plx_py.lowering.state.values import Value, boolean, scalar
+from plx_py.lowering.state.values import Value, boolean, scalar, tuple_of
 from plx_py.lowering.walk import dispatch, inline
 from plx_py.types import Kind, Type
 
@@ -81,17 +82,18 @@ def _whole(c: Context, call: Send) -> Value | None:
 def _in_twos(c: Context, call: Send) -> Value | None:
     """`each_cons(2)` of values that cannot change needs no window."""
     array = call.receiver.type
-    if (
-        [arg.literal for arg in call.args] != [2]
-        or call.splat
-        or array.nil
-        or array.element.mutable
-    ):
+    if [arg.literal for arg in call.args] != [2] or call.splat or array.nil:
         return None
+    if array.element.mutable or array.element is types.NEVER:
+        return None
+
+    def give(*items: Value) -> Value:
+        return call.yields.call(c, convert(c, tuple_of(*items), array), void=True)
+
     source = (
-        "before = __at(0); each_with_index { |x, i| yield [before, x] if i > 0; before = x }; self"
+        "before = __at(0); each_with_index { |x, i| yield before, x if i > 0; before = x }; self"
     )
-    return inline.ruby(c, source, {"self": c.settle(call.receiver)}, call.block, void=call.void)
+    return inline.ruby(c, source, {"self": c.settle(call.receiver)}, Native(give), void=call.void)
 
 
 def _with_other(c: Context, call: Send, element: Type) -> Value | None:

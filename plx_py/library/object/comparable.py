@@ -7,13 +7,16 @@ from plx_py.lowering.state.ruby_code import RubyFile
 from plx_py.lowering.state.tables import Send, table
 from plx_py.lowering.state.values import Value, members
 from plx_py.lowering.walk import inline
+from plx_py.types import Kind
 
 RUBY = RubyFile(__file__)
 COMPARABLE = table("Comparable")
 
+_WITH_NAN = (Kind.FLOAT, Kind.DECIMAL)
 
-table("Float").ruby("between?", "(Any low, Any high)", RUBY("refuse_nan", "between"))
-table("Float").ruby("clamp", "(Any low, Any high)", RUBY("refuse_nan", "clamp"))
+for _kind in _WITH_NAN:
+    table(_kind).ruby("between?", "(Any low, Any high)", RUBY("refuse_nan", "between"))
+    table(_kind).ruby("clamp", "(Any low, Any high)", RUBY("refuse_nan", "clamp"))
 COMPARABLE.ruby("between?", "(Any low, Any high)", RUBY("between"))
 COMPARABLE.ruby("clamp", "(Any low, Any high)", RUBY("clamp"))
 
@@ -22,4 +25,5 @@ COMPARABLE.ruby("clamp", "(Any low, Any high)", RUBY("clamp"))
 def _clamp_to_range(c: Context, call: Send) -> Value:
     low, high, excluded = members(c, call.args[0])
     values = {"self": call.receiver, "low": low, "high": high, "excluded": excluded}
-    return inline.ruby(c, RUBY("refuse_exclusive", "clamp"), values)
+    checks = ("refuse_exclusive", *["refuse_nan"] * (call.receiver.kind in _WITH_NAN))
+    return inline.ruby(c, RUBY(*checks, "clamp"), values)

@@ -1,5 +1,5 @@
 def refuse_nan
-  raise ArgumentError, "comparison of Float with a number failed" if self.nan?
+  raise ArgumentError, "comparison of NaN with a number failed" if self.nan?
 end
 
 def between(low, high)

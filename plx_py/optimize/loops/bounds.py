@@ -12,7 +12,8 @@ from functools import partial
 from plx_py import ir
 from plx_py.ir import build, traverse
 from plx_py.ir.expr_types import INTEGERS, element_of, is_scalar, type_of
-from plx_py.optimize.analysis.effects import may_raise, raises_itself
+from plx_py.ir.template import sql
+from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import (
     Survey,
     assign,
@@ -46,14 +47,6 @@ def _is_range_check(test: ir.Expr) -> bool:
         ):
             return low == high
     return False
-
-
-def _raises(node: ir.Expr) -> bool:
-    """Only subscripts are computed early, and none is next to the end of 64 bits."""
-    match node:
-        case ir.Op("+" | "-", ir.Ref(var), ir.Lit(1 | 2), None) if var.type == ir.BIGINT:
-            return False
-    return raises_itself(node)
 
 
 def _has_range_check(body: ir.Body) -> bool:
@@ -128,7 +121,7 @@ class _Quick:
         plain = all(
             v not in self.changing and is_scalar(v.type) and v.kind != "special" for v in used
         )
-        return plain and is_pure(expr) and not any(map(_raises, traverse.nodes(expr)))
+        return plain and is_pure(expr) and not may_raise(expr)
 
     def _follows_counter(self, expr: ir.Expr) -> bool:
         """Whether it is the counter plus something steady, or just the latter."""
@@ -173,6 +166,14 @@ class _Quick:
         self.checks_range |= holds
         return holds
 
+    def _narrowed(self, number: ir.Ref) -> ir.Expr:
+        """A row's number as one of 32 bits, whose neighbours are then seen not to overflow."""
+        small = sql("CASE WHEN $0 > -2147483647 AND $0 < 2147483647 THEN $0::int END", number)
+        own = self.before.setdefault(small, ir.Ref(ir.Var("tmp", ir.INTEGER)))
+        self.relied_on.add(number.var)
+        self.assumed[ir.Unary("IS NOT NULL", own)] = None
+        return ir.Cast(own, ir.BIGINT)
+
     def _expr(self, expr: ir.Expr, known: dict[ir.Var, ir.Expr]) -> ir.Expr:
         if type(expr) is ir.Ref:
             return known.get(expr.var, expr)
@@ -185,6 +186,9 @@ class _Quick:
                 same = type_of(otherwise) == type_of(expr)
                 if same and otherwise == index and self._assume(ir.Op(">=", index, int4(0))):
                     return otherwise
+            case ir.Op("+" | "-" as op, ir.Ref(var) as number, ir.Lit(1 | 2) as step, None):
+                if var.type == ir.BIGINT and type_of(step) in INTEGERS and self._is_steady(number):
+                    return ir.Op(op, self._narrowed(number), step)
             case ir.Index() | ir.Call("plruby", "str_at") if self._is_steady(expr):
                 if (kind := type_of(expr)) and is_scalar(kind) and traverse.variables(expr):
                     self.relied_on |= set(traverse.variables(expr))

@@ -39,7 +39,7 @@ def unroll(
     if ir.ArrayOf not in map(type, traverse.nodes(*roots)):
         return body
     for _ in range(_MOST_PASSES):
-        new = rewrite_statements(body, partial(_unrolled, _listed(body)))
+        new = rewrite_statements(body, partial(_unrolled, _listed(body), partial(_is_own, body)))
         if new != body:
             new = simplify_flow(new, poll)
             new = _Gathering(new).body(new)
@@ -51,6 +51,11 @@ def unroll(
 
 def _writes(body: ir.Body) -> Counter[ir.Var]:
     return Counter(var for stmt in traverse.statements(body) for var in traverse.written(stmt))
+
+
+def _is_own(whole: ir.Body, var: ir.Var, loop: ir.Body) -> bool:
+    """Whether the loop's one assignment is all that the variable ever holds, and only there."""
+    return _writes(whole)[var] == 1 and reads_in(whole)[var] == reads_in(loop)[var]
 
 
 def _is_plain(var: ir.Var) -> bool:
@@ -78,7 +83,7 @@ def _count(array: ir.Expr, listed: Listed) -> int | None:
     return listed.get(array.var) if isinstance(array, ir.Ref) else None
 
 
-def _unrolled(listed: Listed, loop: ir.Stmt) -> ir.Body:
+def _unrolled(listed: Listed, is_own: Callable[[ir.Var, ir.Body], bool], loop: ir.Stmt) -> ir.Body:
     counter = ir.Var("n", ir.INTEGER, "counter")
     match loop:
         case ir.ForEach(line, label, var, array, body):
@@ -92,10 +97,11 @@ def _unrolled(listed: Listed, loop: ir.Stmt) -> ir.Body:
     plain = (ir.Assign, ir.If, ir.Exit, ir.Continue, ir.Return, ir.Raise)
     if not 0 < count * len(inner) <= _MOST_STATEMENTS or not all(type(s) in plain for s in inner):
         return (loop,)
-    for stmt in body:  # A block's parameters need no statements.
+    for stmt in body:  # A block's own parameters need no statements.
         if not isinstance(stmt, ir.Assign) or not isinstance(stmt.value, ir.Index):
             break
-        if (own := traverse.root(stmt.target)).kind == "local" and stmt.target == ir.Ref(own):
+        own = traverse.root(stmt.target)
+        if own.kind == "local" and stmt.target == ir.Ref(own) and is_own(own, body):
             own.kind = "temp"
     rounds = (_round(line, label, counter, n, body, listed) for n in range(1, count + 1))
     return (ir.Block(line, label, tuple(rounds)),)
