@@ -82,7 +82,7 @@ integer immutable raises: any_incomparable ary_bad_index ary_extreme ary_store_p
   json_other_size json_size re_before re_code re_number re_width str_casecmp str_code
   str_converted_ord str_converted_size str_count str_getbyte str_index str_offset str_rindex
   str_rindex_from time_duration_months time_month_number
-integer immutable safe: json_bucket str_chars_index str_chars_rindex_from
+integer immutable safe: hash_probe_inner json_bucket str_chars_index str_chars_rindex_from
   ary_position hash_find_int hash_find_text heap_find str_bytesize
 integer stable raises: any_cmp re_origin
 integer[] immutable raises: ary_lowest ary_select re_cased re_cases re_count re_ligatures re_link
@@ -94,10 +94,10 @@ integer[] volatile raises: ary_rand
 interval immutable raises: time_duration time_duration_clock time_duration_over time_duration_times
   time_span
 jsonb immutable raises: json_append json_as_array json_as_hash json_compute json_container
-  json_deep_merge json_deep_rename json_delete json_deleted json_diggable json_end_key json_get
-  json_hash json_hash_argument json_index json_like json_list json_mismatch json_not_found
-  json_of_float json_operand json_other_get json_pairs json_parse json_put_item json_receiver
-  json_sift json_slice json_store json_sum json_undefined jsonb
+  json_concat json_deep_merge json_deep_rename json_delete json_deleted json_diggable json_end_key
+  json_get json_hash json_hash_argument json_index json_like json_list json_mismatch
+  json_not_found json_of_float json_operand json_other_get json_pairs json_parse json_put_item
+  json_receiver json_sift json_slice json_store json_sum json_undefined jsonb
 jsonb immutable raises: json_read json_without_nil
 jsonb immutable safe: json_of_buckets json_nth json_part json_whole
 jsonb stable safe: as_jsonb json_of json_item_key

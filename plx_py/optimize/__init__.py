@@ -64,6 +64,8 @@ def _speed_up(function: ir.Function, poll: Poll) -> ir.Function:
     from plx_py.optimize.loops.documents import open_documents
     from plx_py.optimize.loops.groups import copies_inner, defer_appends
     from plx_py.optimize.loops.hashes import search_once
+    from plx_py.optimize.loops.held_appends import chunk_held_strings
+    from plx_py.optimize.loops.held_characters import index_held_strings
     from plx_py.optimize.loops.hoist import hoist_invariants
     from plx_py.optimize.loops.invariants import keep_parts
     from plx_py.optimize.loops.literals import unroll_searches
@@ -98,5 +100,6 @@ def _speed_up(function: ir.Function, poll: Poll) -> ir.Function:
     ):
         body = rewrite(body, survey)
     copies = function.copies_inner or copies_inner(body, survey)
-    body = shorten_in_place(defer_appends(body, survey), survey)
+    for rewrite in (defer_appends, shorten_in_place, chunk_held_strings, index_held_strings):
+        body = rewrite(body, survey)
     return replace(function, body=body, copies_inner=copies)

@@ -264,6 +264,17 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION plruby.json_concat(v jsonb, more jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
+BEGIN
+  IF pg_catalog.jsonb_typeof(v) = 'array' THEN
+    RETURN v || COALESCE(plruby.json_as_array(more),
+      plruby.fail(v, 'TypeError', 'no implicit conversion of nil into Array'));
+  END IF;
+  RETURN plruby.json_append(plruby.json_receiver(v, 'string', 'concat'), more);
+END
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.json_other_size(v jsonb, method text) RETURNS integer
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 2 AS $$
 BEGIN

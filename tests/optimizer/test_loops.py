@@ -137,3 +137,10 @@ def test_squeezing_a_text_of_another_collation(db):
     db.create("(s text) RETURNS text", 's.squeeze("ab") + s.tr_s("ab", "x")')
     with db.the_other_way():
         assert db.value("""SELECT f('aabb' COLLATE "POSIX")""") == "abx"
+
+
+@pytest.mark.parametrize("more", ['doc["b"]', "[1, nil]", '"x"'])
+def test_concat_on_json(agrees, more):
+    values = [[1], [], "s", None, {"k": 1}, True]
+    calls = [({"a": a, "b": b},) for a in values for b in values]
+    agrees("(doc jsonb) RETURNS text", f'doc["a"].concat({more}); doc.to_json', *calls)

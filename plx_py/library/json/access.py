@@ -181,6 +181,13 @@ def _append(c: Context, call: Send) -> Value:
     return _grow(c, call, longer)
 
 
+@JSON.python("concat", "(Json|Array|Tuple|String? more)", nil=True)
+def _concat(c: Context, call: Send) -> Value:
+    longer = build.typed(build.helper("json_concat", call.receiver.expr, jsonb(c, call.args[0])))
+    items = Value(types.JSON, (), sharing.inside(call.args[0].shares))
+    return _grow(c, call.but(args=[items]), longer)
+
+
 @JSON.python("push append", "(*Any items)", nil=True)
 def _push(c: Context, call: Send) -> Value:
     added = build.builtin("jsonb_build_array", *(argument(c, arg) for arg in call.args))

@@ -16,6 +16,7 @@ from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import (
     Survey,
     assign,
+    int4,
     on_leaving,
     rewrite_expressions,
     rewrite_statements,
@@ -115,7 +116,8 @@ class _String:
         if expr.name == "str_at":
             quick = sql("$0[plruby.ary_position(cardinality($0), $1)]", self.chars, *rest)
         else:
-            quick = build.typed(build.helper(f"str_chars_{expr.name[4:]}", self.chars, *rest))
+            apart = (self.chars, int4(0), build.text(""))
+            quick = build.typed(build.helper(f"str_chars_{expr.name[4:]}", *apart, *rest))
         return build.case(sql("$0 IS NULL", self.chars), expr, quick)
 
     def _join(self, line: int) -> ir.Stmt:

@@ -100,9 +100,11 @@ class List(Apart):
         if name == "json_append":
             grown = sql("array_append($0, NULLIF($1, 'null'))", self.parts, *args)
             return (ir.Assign(line, self.parts, grown),)
-        if name == "||":
-            more = sql("array_cat($0, plruby.json_items($1, 'to_a'::text))", self.parts, *args)
-            return (ir.Assign(line, self.parts, more),)
+        if name in ("||", "json_concat"):
+            more = build.typed(build.helper("json_items", args[0], build.text("to_a")))
+            longer = (ir.Assign(line, self.parts, sql("array_cat($0, $1)", self.parts, more)),)
+            listed = sql("jsonb_typeof($0) = 'array'", args[0])
+            return longer if name == "||" else (ir.If(line, listed, longer, slow),)
         if name not in ("json_put_at", "json_put_item"):
             return slow
         at, item = build.cast(args[0], ir.BIGINT), sql("NULLIF($0, 'null')", args[1])

@@ -7,7 +7,7 @@ keys. The loop as it was stays, for a value of another class than it seems to ex
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -27,7 +27,7 @@ from plx_py.optimize.loops.containers import List, Table, unchecked
 _LARGEST = 60
 """Statements in a loop that is written twice."""
 _DEEPEST = 3
-_KINDS = dict.fromkeys(("json_append", "json_put_at", "json_put_item"), "array")
+_KINDS = dict.fromkeys(("json_append", "json_concat", "json_put_at", "json_put_item"), "array")
 _KINDS |= dict.fromkeys(("json_put", "json_delete"), "object")
 
 
@@ -36,7 +36,7 @@ class _Known:
     """The class of each container that has its own variable, and the loops that are dealt with."""
 
     kinds: dict[ir.Var, str] = field(default_factory=dict)
-    done: set[tuple[ir.Label, ir.Var]] = field(default_factory=set)
+    done: set[tuple[ir.Label, ir.Var, ir.Expr | None]] = field(default_factory=set)
 
 
 def open_documents(body: ir.Body, survey: Survey, clean: Callable[[ir.Body], ir.Body]) -> ir.Body:
@@ -94,36 +94,46 @@ def _literal_key(value: ir.Expr) -> ir.Expr | None:
 def _named(loop: traverse.AnyLoop, known: _Known) -> ir.Body | None:
     """The loop for a container of one class, which gets a variable of its own in `known`."""
     inner = list(traverse.statements(loop.body))
-    for var, values in _stores(loop).items() if len(inner) <= _LARGEST else ():
-        own, (key, *others) = ir.Ref(var), set(map(_literal_key, values))
-        key = None if others else key
-        kind = _kind_inside(inner, values) if key else _kind_of_change(values[0])
-        by_literals = others and all(map(_literal_key, values))
-        if (
-            not kind
-            or by_literals
-            or (loop.label, var) in known.done
-            or (var in known.kinds and not key)
-        ):
+    for var, key, kind in _containers(loop, inner) if len(inner) <= _LARGEST else ():
+        own = ir.Ref(var)
+        if (loop.label, var, key) in known.done or (var in known.kinds and not key):
             continue
         part = ir.Ref(ir.Var(f"{var.name}_part", ir.JSONB))
         fast = rewrite_statements((loop,), partial(_stored, own, part, key))
         (opened,) = rewrite_expressions(fast, partial(_read_from, own, part, key))
         assert isinstance(opened, traverse.LOOPS)
-        if key and any(
-            _sees(own, key, e)
-            for s in traverse.statements((opened,))
-            for e in traverse.expressions(s)
-        ):
+        rest = list(traverse.statements((opened,)))
+        if key and any(_sees(own, key, e) for s in rest for e in _operands(own, s)):
             continue
         known.kinds[part.var] = kind
-        known.done |= {(label, var) for label in (loop.label, *labels_in(loop))}
+        known.done |= {(label, var, key) for label in (loop.label, *labels_in(loop))}
         taken = ir.Op("->", own, key, type=ir.JSONB) if key else own
         back = build.typed(build.helper("json_put", own, key, part)) if key else part
         fast = on_leaving(opened, partial(assign, var=var, value=back))
+        if key and any(var in traverse.written(s) for s in rest):  # Those would copy the part too.
+            fast = (assign(loop.line, var, ir.Op("-", own, key, type=ir.JSONB)), *fast)
         fits = ir.Op("=", sql("jsonb_typeof($0)", part), build.text(kind))
         return ir.Assign(loop.line, part, taken), ir.If(loop.line, fits, fast, (loop,))
     return None
+
+
+def _containers(
+    loop: ir.Stmt, inner: list[ir.Stmt]
+) -> Iterator[tuple[ir.Var, ir.Expr | None, str]]:
+    """What the loop changes, with its class: a variable, or what it has under a literal key."""
+    for var, values in _stores(loop).items():
+        keys = list(map(_literal_key, values))
+        for key in dict.fromkeys(keys) if all(keys) else (None,):
+            puts = [value for value in values if _literal_key(value) == key]
+            if kind := _kind_inside(inner, puts) if key else _kind_of_change(values[0]):
+                yield var, key, kind
+
+
+def _operands(own: ir.Ref, stmt: ir.Stmt) -> tuple[ir.Expr, ...]:
+    """What it evaluates, but for the document that it stores another key in."""
+    if isinstance(stmt, ir.Assign) and stmt.target == own:
+        return traverse.children(stmt.value)[1:]
+    return traverse.expressions(stmt)
 
 
 def _kind_inside(inner: list[ir.Stmt], puts: list[ir.Expr]) -> str | None:
@@ -136,6 +146,8 @@ def _kind_inside(inner: list[ir.Stmt], puts: list[ir.Expr]) -> str | None:
 
 def _stored(own: ir.Ref, part: ir.Ref, key: ir.Expr | None, stmt: ir.Stmt) -> ir.Body:
     if not isinstance(stmt, ir.Assign) or stmt.target != own:
+        return (stmt,)
+    if key and _literal_key(stmt.value) != key:
         return (stmt,)
     return (ir.Assign(stmt.line, part, traverse.children(stmt.value)[2] if key else stmt.value),)
 

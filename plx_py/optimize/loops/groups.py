@@ -1,6 +1,6 @@
-"""Make `groups[key] << item` in a loop take constant time, for an Array or a String.
+"""Make `groups[key] << item` in a loop take constant time.
 
-The server changes an array or a text inside an array only by copying it. So where a loop only adds
+The server changes an array inside an array only by copying it. So where a loop only adds
 to them, what is meant for a long one waits in a flat array, and is handed out when the loop ends.
 """
 
@@ -8,13 +8,10 @@ from __future__ import annotations
 
 from plx_py import ir
 from plx_py.ir import traverse
-from plx_py.ir.expr_types import type_of
 from plx_py.ir.template import sql
-from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import Survey, labels_in, leaves, rewrite_statements
 
 _LONG = 128
-_LONG_BYTES = 1000
 
 
 def defer_appends(body: ir.Body, survey: Survey) -> ir.Body:
@@ -58,14 +55,8 @@ def _is_inside_a_list(target: ir.Expr) -> bool:
 
 
 def _addition(stmt: ir.Stmt) -> tuple[ir.Ref, ir.Expr, ir.Expr] | None:
-    """The parts of `groups[at].v := array_append(groups[at].v, item)`, or the like with `||`."""
+    """The parts of `groups[at].v := array_append(groups[at].v, item)`."""
     match stmt:
-        case ir.Assign(_, ir.Index(ir.Ref() as groups, at) as text, ir.Op("||", old, item)) if (
-            old
-            in (text, ir.Guard(text, "NoMethodError", "<<"), ir.Guard(text, "NoMethodError", "+"))
-        ):
-            plain = groups.var.type == ir.TEXTS and type_of(item) == ir.TEXT and not may_raise(at)
-            return (groups, at, item) if plain and groups.var.kind != "output" else None
         case ir.Assign(
             _,
             ir.Field(ir.Index(ir.Ref() as groups, at), "v") as group,
@@ -126,10 +117,7 @@ class _Waiting:
     def __init__(self, groups: ir.Ref, line: int) -> None:
         self.groups, self.line = groups, line
         element = groups.var.type.removeprefix("plruby.").removesuffix("_list1[]")
-        self.of_text = groups.var.type == ir.TEXTS
-        self.items = ir.Ref(
-            ir.Var("waiting", ir.TEXTS if self.of_text else f"pg_catalog.{element}[]")
-        )
+        self.items = ir.Ref(ir.Var("waiting", f"pg_catalog.{element}[]"))
         self.places = ir.Ref(ir.Var("waiting_at", f"{ir.INTEGER}[]"))
 
     def clear(self) -> list[ir.Stmt]:
@@ -139,12 +127,9 @@ class _Waiting:
     def hand_out(self) -> ir.Stmt:
         same = ir.Var("same_group", "plruby.int4_list1")
         positions = ir.Field(ir.Ref(same), "v")
-        group = sql("$0[$1[$2[1]]]", self.groups, self.places, positions)
-        group = group if self.of_text else ir.Field(group, "v")
+        group = ir.Field(sql("$0[$1[$2[1]]]", self.groups, self.places, positions), "v")
         picked = sql("plruby.ary_pick($0, $1)", self.items, positions)
-        grown = sql(
-            "$0 || plruby.str_join($1, '')" if self.of_text else "array_cat($0, $1)", group, picked
-        )
+        grown = sql("array_cat($0, $1)", group, picked)
         each = sql("plruby.ary_groups($0)", self.places)
         add = ir.Assign(self.line, group, grown)
         loop = ir.ForEach(self.line, ir.Label("groups"), same, each, (add,))
@@ -163,8 +148,5 @@ class _Waiting:
             ir.Assign(stmt.line, array, sql("array_append($0, $1)", array, new))
             for array, new in ((self.items, item), (self.places, at))
         )
-        if self.of_text:
-            long = sql(f"octet_length($0[$1]) > {_LONG_BYTES}", self.groups, at)
-            return (ir.If(stmt.line, long, wait, (stmt,)),)
         size = sql("cardinality($0)", ir.Field(ir.Index(self.groups, at), "v"))
         return (ir.If(stmt.line, sql(f"$0 < {_LONG}", size), (stmt,), wait),)

@@ -1,4 +1,4 @@
-"""Reaching into long rows of Strings from a loop, as `grid[y][x]` does.
+"""Reaching into long rows of Strings from a loop, as `grid[y][x]` and `texts[lang][key]` do.
 
 The server finds an item of varying size only by walking past the others, unless its array is a
 variable of its own. So long rows that a loop only reads are laid end to end once.
@@ -26,6 +26,22 @@ def inner_array(expr: ir.Expr) -> ir.Field | None:
     return None
 
 
+def _searched_keys(expr: ir.Expr) -> ir.Field | None:
+    """The `keys[i].v` of a search in an inner Hash."""
+    match expr:
+        case ir.Call(
+            "plruby",
+            "hash_find_text",
+            (ir.Field(ir.Index(ir.Ref(), at)) as keys, ir.Field(ir.Index(ir.Ref(), same)), _),
+        ) if at == same:
+            return keys
+    return None
+
+
+def _walked(expr: ir.Expr) -> ir.Field | None:
+    return inner_array(expr) or _searched_keys(expr)
+
+
 def flatten_rows(body: ir.Body, survey: Survey) -> ir.Body:
     """Only before an outermost loop, so that it is done once."""
     survey.poll()
@@ -37,7 +53,7 @@ def flatten_rows(body: ir.Body, survey: Survey) -> ir.Body:
         roots = (
             expr for each in traverse.statements((stmt,)) for expr in traverse.expressions(each)
         )
-        rows = filter(None, map(inner_array, traverse.nodes(*roots)))
+        rows = filter(None, map(_walked, traverse.nodes(*roots)))
         changed = traverse.all_written((stmt,))
         for var, kind in {traverse.root(row): row.type for row in rows}.items():
             if kind and var not in changed and var.kind != "special":
@@ -83,11 +99,18 @@ class _Flat:
     def read(self, expr: ir.Expr) -> ir.Expr:
         if type(expr) is ir.Sql:
             return expr
-        row = inner_array(expr := traverse.rebuild(expr, self.read))
-        if not row or not isinstance(expr, ir.Index) or not isinstance(row.base, ir.Index):
+        row = _walked(expr := traverse.rebuild(expr, self.read))
+        if not row or not isinstance(row.base, ir.Index):
             return expr
         if row.base.base != self.rows or may_raise(expr) or not is_pure(expr):
             return expr
+        if not isinstance(expr, ir.Index):
+            _, index, key = traverse.children(expr)
+            at, indexes = build.cast(row.base.index, ir.INTEGER), ir.Ref(traverse.root(index))
+            start = ir.Index(self.starts, at)
+            probe = build.helper("hash_probe_inner", self.items, start, indexes, at, key)
+            ready = sql("$0 IS NOT NULL AND cardinality($1) > 0", self.starts, index)
+            return build.case(ready, build.typed(probe), expr)
         quick = "WHEN $4 >= 1 AND $4 <= cardinality($3) THEN $1[$0[$5] + $4]"
         operands = (self.starts, self.items, expr, row, expr.index, row.base.index)
         return sql(f"CASE WHEN $0 IS NULL THEN $2 {quick} END", *operands)

@@ -18,17 +18,11 @@ from plx_py.optimize.analysis.survey import (
     int4,
     labels_in,
     leaves,
-    pieces_after,
     rewrite_expressions,
     rewrite_statements,
 )
-from plx_py.optimize.cleanup.fold import integer
+from plx_py.optimize.loops import ends
 
-_CHUNK_BYTES = 1000
-_FEW_TURNS = 100
-_TAIL = 16
-"""The characters that stay in the variable, for a loop that looks at the end of its string."""
-_SIZES = {"length": "length", "str_bytesize": "plruby.str_bytesize"}
 _EMPTY = ir.Lit("", ir.TEXT)
 
 
@@ -43,7 +37,7 @@ def _chunk(body: ir.Body, survey: Survey, done: frozenset[ir.Var], made: list[_B
     for stmt in body:
         builders = (
             _builders(stmt, done)
-            if isinstance(stmt, traverse.LOOPS) and _may_run_long(stmt)
+            if isinstance(stmt, traverse.LOOPS) and ends.may_run_long(stmt)
             else []
         )
         taken = done | {builder.var for builder in builders}
@@ -66,69 +60,28 @@ def _chunk(body: ir.Body, survey: Survey, done: frozenset[ir.Var], made: list[_B
     return tuple(out)
 
 
-def _may_run_long(stmt: ir.Stmt) -> bool:
-    if isinstance(stmt, ir.ForRange):
-        first, last = integer(stmt.first), integer(stmt.last)
-        return first is None or last is None or abs(last - first) > _FEW_TURNS
-    return isinstance(stmt, traverse.LOOPS)
-
-
-def _extended(stmt: ir.Stmt) -> tuple[ir.Var, Sequence[ir.Expr]] | None:
-    """The variable and the pieces of `s := s || a || b`, where `s` may be guarded."""
-    if not isinstance(stmt, ir.Assign) or not isinstance(stmt.target, ir.Ref):
-        return None
-    target = stmt.target
-
-    def unguarded(expr: ir.Expr) -> ir.Expr:
-        if isinstance(expr, ir.Op):
-            return traverse.with_children(expr, (unguarded(expr.left), expr.right))
-        return target if isinstance(expr, ir.Guard) and expr.operand == target else expr
-
-    pieces = target.var.type == ir.TEXT and pieces_after(unguarded(stmt.value), target.var)
-    return (target.var, pieces) if pieces else None
-
-
-def _emptiness_tested(node: ir.Expr) -> ir.Var | None:
-    match node:
-        case ir.Op("=" | "<>", left, ir.Lit("")):
-            left = build.uncollated(left)
-            return left.var if isinstance(left, ir.Ref) else None
-        case ir.Op("=" | "<>" | ">", ir.Call("pg_catalog", "octet_length", (ir.Ref(var),)), zero):
-            return var if integer(zero) == 0 else None
-    return None
+def _edit(stmt: ir.Stmt) -> tuple[ir.Var, ends.Edit] | None:
+    found = ends.edit(stmt)
+    return (found.place.var, found) if found and isinstance(found.place, ir.Ref) else None
 
 
 def _end_read(node: ir.Expr) -> ir.Var | None:
-    """The string whose size or last few characters this reads."""
-    if not isinstance(node, ir.Call) or not node.schema or not node.args:
-        return None
-    first = node.args[0].operand if isinstance(node.args[0], ir.Guard) else node.args[0]
-    match node.name, node.args[1:]:
-        case "length" | "str_bytesize", ():
-            near = True
-        case "str_ends_with", (ir.Lit(str(suffix)),):
-            near = len(suffix) <= _TAIL
-        case "str_at", (ir.Lit(int(at)),):
-            near = -_TAIL <= at < 0
-        case "str_last", (ir.Lit(int(count)),):
-            near = count <= _TAIL
-        case _:
-            near = False
-    return first.var if near and isinstance(first, ir.Ref) else None
+    place = ends.end_read(node)
+    return place.var if isinstance(place, ir.Ref) else None
 
 
 def _builders(loop: traverse.AnyLoop, done: frozenset[ir.Var]) -> list[_Builder]:
-    """The strings that the loop only extends, measures, reads the end of, or returns."""
+    """The strings that the loop only extends, cuts or reads the end of, measures, or returns."""
     extended: dict[ir.Var, None] = {}
-    tested: set[ir.Var] = set()
+    kept: dict[ir.Var, int] = {}
     others: set[ir.Var] = set(traverse.written(loop))
     emits = False
 
     def read(expr: ir.Expr) -> None:
         if type(expr) is ir.Sql:
             others.update(traverse.variables(expr))
-        elif var := _emptiness_tested(expr) or _end_read(expr):
-            tested.add(var)
+        elif var := _end_read(expr):
+            kept.setdefault(var, ends.TAIL)
         elif isinstance(expr, ir.Ref):
             others.add(expr.var)
         else:
@@ -137,16 +90,17 @@ def _builders(loop: traverse.AnyLoop, done: frozenset[ir.Var]) -> list[_Builder]
 
     for stmt in traverse.statements((loop,)):
         exprs: Sequence[ir.Expr] = () if isinstance(stmt, ir.Return) else traverse.expressions(stmt)
-        if found := _extended(stmt):
-            extended[found[0]] = None
-            exprs = found[1]
+        if found := _edit(stmt):
+            var, (_, cut, exprs) = found
+            extended |= {var: None} if exprs else {}
+            kept |= {var: ends.SPARE} if cut else {}
         else:
             others.update(traverse.written(stmt))
         emits = emits or isinstance(stmt, ir.ReturnNext)
         for expr in exprs:
             read(expr)
     return [
-        _Builder(var, loop, var in tested)
+        _Builder(var, loop, kept.get(var, 0))
         for var in extended
         if var not in others and var not in done and var.kind != "special"
         if not (emits and var.kind == "output")
@@ -154,12 +108,15 @@ def _builders(loop: traverse.AnyLoop, done: frozenset[ir.Var]) -> list[_Builder]
 
 
 class _Builder:
-    def __init__(self, var: ir.Var, loop: traverse.AnyLoop, tested: bool) -> None:
+    """`kept` characters stay in the variable. Where its end is cut, `count` chunks are in use."""
+
+    def __init__(self, var: ir.Var, loop: traverse.AnyLoop, kept: int) -> None:
         self.var = var
         self.chunks = ir.Var(f"{var.name}_chunks", ir.TEXTS)
         self._loop = loop
         self._inner = labels_in(loop)
-        self._tested = tested
+        self._kept = kept
+        self._count = ir.Ref(ir.Var(f"{var.name}_count", ir.INTEGER))
         self._moved: dict[str, ir.Ref] = {}
         """The size of the chunks, for each function by which the loop measures its string."""
 
@@ -167,21 +124,38 @@ class _Builder:
         own, chunks = ir.Ref(self.var), ir.Ref(self.chunks)
         moved: ir.Expr = own
         kept: ir.Expr = _EMPTY
-        if self._tested:
-            moved = build.builtin("left", own, int4(-_TAIL), type=ir.TEXT)
-            kept = build.builtin("right", own, int4(_TAIL), type=ir.TEXT)
-        long = ir.Op(">", build.builtin("octet_length", own, type=ir.INTEGER), int4(_CHUNK_BYTES))
-        move = assign(
-            line, self.chunks, build.builtin("array_append", chunks, moved, type=ir.TEXTS)
+        if self._kept:
+            moved = build.builtin("left", own, int4(-self._kept), type=ir.TEXT)
+            kept = build.builtin("right", own, int4(self._kept), type=ir.TEXT)
+        long = sql(f"octet_length($0) > {ends.CHUNK_BYTES}", own)
+        added = build.builtin("array_append", chunks, moved, type=ir.TEXTS)
+        move = [assign(line, self.chunks, added)]
+        if self._kept == ends.SPARE:
+            more = ir.Assign(line, self._count, sql("COALESCE($0, 0) + 1", self._count))
+            move = [more, ir.Assign(line, ir.Index(chunks, self._count), moved)]
+        counts = self._counts(line, "+", moved)
+        return ir.If(line, long, (*move, *counts, assign(line, self.var, kept)))
+
+    def _counts(self, line: int, sign: str, chunk: ir.Expr) -> ir.Body:
+        sizes = ((ends.SIZES[name], size) for name, size in self._moved.items())
+        return tuple(
+            ir.Assign(line, size, sql(f"COALESCE($0, 0) {sign} {name}($1)", size, chunk))
+            for name, size in sizes
         )
-        counts = (
-            ir.Assign(line, size, sql(f"COALESCE($0, 0) + {_SIZES[name]}($1)", size, moved))
-            for name, size in self._moved.items()
+
+    def _fetch_back(self, line: int, edit: ends.Edit) -> ir.Stmt:
+        last = ir.Index(ir.Ref(self.chunks), self._count)
+        steps = (
+            ir.Assign(line, edit.place, ir.Op("||", last, edit.place)),
+            *self._counts(line, "-", last),
+            ir.Assign(line, last, _EMPTY),
+            ir.Assign(line, self._count, sql("$0 - 1", self._count)),
         )
-        return ir.If(line, long, (move, *counts, assign(line, self.var, kept)))
+        test = build.case(sql("$0 > 0", self._count), edit.needs_more)
+        return ir.Loop(line, ir.Label("chunks"), test, steps)
 
     def _measured(self, expr: ir.Expr) -> ir.Expr:
-        if isinstance(expr, ir.Call) and expr.name in _SIZES and _end_read(expr) is self.var:
+        if isinstance(expr, ir.Call) and expr.name in ends.SIZES and _end_read(expr) is self.var:
             size = ir.Ref(ir.Var(f"{self.var.name}_moved", ir.INTEGER))
             return sql("COALESCE($0, 0) + $1", self._moved.setdefault(expr.name, size), expr)
         return traverse.rebuild(expr, self._measured)
@@ -191,7 +165,7 @@ class _Builder:
         whole = ir.Op(
             "||", build.builtin("array_to_string", chunks, _EMPTY, type=ir.TEXT), ir.Ref(self.var)
         )
-        cleared = (self.chunks, *(size.var for size in self._moved.values()))
+        cleared = (self.chunks, *(ref.var for ref in (self._count, *self._moved.values())))
         resets = (assign(line, var, ir.Lit(None, var.type)) for var in cleared)
         body = (assign(line, self.var, whole), *resets)
         return ir.If(line, ir.Unary("IS NOT NULL", chunks), body)
@@ -200,8 +174,8 @@ class _Builder:
         """Whether the body extends the string, other than in a loop of its own."""
         return any(
             (found[0] is self.var)
-            if (found := _extended(stmt))
-            else not _may_run_long(stmt) and any(map(self._extends, traverse.bodies(stmt)))
+            if (found := _edit(stmt))
+            else not ends.may_run_long(stmt) and any(map(self._extends, traverse.bodies(stmt)))
             for stmt in body
         )
 
@@ -209,8 +183,10 @@ class _Builder:
         def visit(stmt: ir.Stmt) -> ir.Body:
             if leaves(self._loop, stmt, self._inner):
                 return self.join(stmt.line), stmt
+            if (found := _edit(stmt)) and found[0] is self.var and found[1].cut:
+                return self._fetch_back(stmt.line, found[1]), stmt
             if isinstance(stmt, traverse.LOOPS) and (
-                _may_run_long(stmt) and self._extends(stmt.body)
+                ends.may_run_long(stmt) and self._extends(stmt.body)
             ):
                 return (traverse.with_bodies(stmt, [(self._flush(stmt.line), *stmt.body)]),)
             return (stmt,)
