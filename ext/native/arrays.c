@@ -98,15 +98,14 @@ compare_indexes(const void *one, const void *other, void *argument)
 	return order != 0 ? order : a - b;
 }
 
-/* The indexes of the first argument from its least element up, or NULL if that is for the twin. */
-static int *
-sorted_indexes(FunctionCallInfo fcinfo, Sorting *sorting)
+/* Gets ready to compare the elements of the first argument.  False if that is for the twin. */
+static bool
+can_compare(FunctionCallInfo fcinfo, Sorting *sorting)
 {
 	SortSupport *order = (SortSupport *) plruby_call_cache(fcinfo);
-	int		   *indexes;
 
 	if (!items_spread_of(PG_GETARG_DATUM(0), &sorting->items))
-		return NULL;
+		return false;
 	if (*order == NULL)
 	{
 		Oid			less = lookup_type_cache(sorting->items.type, TYPECACHE_LT_OPR)->lt_opr;
@@ -115,7 +114,7 @@ sorted_indexes(FunctionCallInfo fcinfo, Sorting *sorting)
 
 		/* Elements of a record[] may differ from one call to the next. */
 		if (!OidIsValid(less) || sorting->items.type == RECORDOID)
-			return NULL;
+			return false;
 		made->ssup_cxt = fcinfo->flinfo->fn_mcxt;
 		made->ssup_collation = PG_GET_COLLATION();
 		outer = MemoryContextSwitchTo(made->ssup_cxt);
@@ -124,6 +123,17 @@ sorted_indexes(FunctionCallInfo fcinfo, Sorting *sorting)
 		*order = made;
 	}
 	sorting->order = *order;
+	return true;
+}
+
+/* The indexes of the first argument from its least element up, or NULL if that is for the twin. */
+static int *
+sorted_indexes(FunctionCallInfo fcinfo, Sorting *sorting)
+{
+	int		   *indexes;
+
+	if (!can_compare(fcinfo, sorting))
+		return NULL;
 	indexes = counting(0, sorting->items.count, 1);
 	qsort_arg(indexes, sorting->items.count, sizeof(int), compare_indexes, sorting);
 	return indexes;
@@ -150,4 +160,26 @@ NATIVE(ary_order)
 	for (int i = 0; i < sorting.items.count; i++)
 		indexes[i]++;
 	return integers_datum(indexes, sorting.items.count);
+}
+
+NATIVE(ary_extreme)
+{
+	Sorting		sorting;
+	Items	   *items = &sorting.items;
+	int			best = 0;
+
+	if (!can_compare(fcinfo, &sorting))
+		return BY_TWIN;
+	for (int i = 0; i < items->count; i++)
+	{
+		int			order;
+
+		if (item_is_null(items, i))
+			return BY_TWIN;
+		CHECK_FOR_INTERRUPTS();
+		order = ApplySortComparator(items->values[i], false, items->values[best], false, sorting.order);
+		if (PG_GETARG_BOOL(1) ? order > 0 : order < 0)
+			best = i;
+	}
+	PG_RETURN_INT32(best + 1);
 }

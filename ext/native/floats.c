@@ -83,6 +83,21 @@ NATIVE(flo_round)
 	PG_RETURN_FLOAT8(copysign(whole, x) / factors[digits]);
 }
 
+NATIVE(flo_to_d)
+{
+	char	   *printed = plain_float_text(PG_GETARG_FLOAT8(0));
+	char	   *at;
+
+	if (printed == NULL)
+		return BY_TWIN;
+	at = printed + strspn(printed, "-0.");
+	for (int digits = 0; *at != '\0' && digits < 16; at++)
+		digits += *at != '.';
+	*at = '\0';
+	return DirectFunctionCall1(numeric_trim_scale,
+		DirectFunctionCall3(numeric_in, CStringGetDatum(printed), ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
+}
+
 NATIVE(dec_to_i)
 {
 	if (numeric_is_nan(PG_GETARG_NUMERIC(0)) || numeric_is_inf(PG_GETARG_NUMERIC(0)))

@@ -1,6 +1,6 @@
 /*
  * letters.c
- *	  Case mapping, and the lists of characters that delete and count take.
+ *	  Case mapping, and the lists of characters that delete, count and tr take.
  */
 #include "postgres.h"
 
@@ -98,6 +98,22 @@ NATIVE(str_upcase)
 	static Page *pages[PAGES];
 
 	return mapped(fcinfo, pages, 'a', 'z', 'A' - 'a');
+}
+
+NATIVE(str_capitalize)
+{
+	Span		whole = SPAN_ARG(0);
+	StringInfoData result;
+
+	text_begin(&result);
+	for (const char *at = whole.start; at < whole.end; at++)
+	{
+		if (IS_HIGHBIT_SET(*at))
+			return BY_TWIN;
+		CHECK_FOR_INTERRUPTS();
+		appendStringInfoChar(&result, at == whole.start ? pg_ascii_toupper(*at) : pg_ascii_tolower(*at));
+	}
+	return text_finish(&result);
 }
 
 /* One argument of delete or count, such as "a-z" or "^aeiou". */
@@ -202,4 +218,78 @@ NATIVE(str_count)
 	Span		kept = without_listed(whole, PG_GETARG_DATUM(1), false);
 
 	return kept.start == NULL ? BY_TWIN : Int32GetDatum(span_characters(whole) - span_characters(kept));
+}
+
+/* False where the places in a list are not plain: a range of one character, or one past U+D7FF. */
+static bool
+read_places(Span given, CharacterList *list)
+{
+	int			before[2] = {0, 0};
+
+	for (const char *at = given.start; at < given.end;)
+	{
+		int			code = next_code(&at);
+
+		if (before[1] == '-' && (before[0] == code || code >= 0xD800))
+			return false;
+		before[0] = before[1];
+		before[1] = code;
+	}
+	return read_list(given, list) && list->count <= 4 * MOST_RANGES;
+}
+
+/* The last place of a character in the list, or -1.  A negated list has one place, past all others. */
+static int
+place_in(const CharacterList *list, int code)
+{
+	int			place = -1;
+	int			passed = 0;
+
+	for (int i = 0; i < list->count; i += 2)
+	{
+		if (code >= list->bounds[i] && code <= list->bounds[i + 1])
+			place = passed + code - list->bounds[i];
+		passed += list->bounds[i + 1] - list->bounds[i] + 1;
+	}
+	return !list->negated ? place : place < 0 ? PG_INT32_MAX : -1;
+}
+
+/* The character at a place, or else the last; 0 in an empty list. */
+static int
+code_at(const CharacterList *list, int place)
+{
+	for (int i = 0; i < list->count; i += 2)
+	{
+		if (place <= list->bounds[i + 1] - list->bounds[i])
+			return list->bounds[i] + place;
+		place -= list->bounds[i + 1] - list->bounds[i] + 1;
+	}
+	return list->count > 0 ? list->bounds[list->count - 1] : 0;
+}
+
+NATIVE(str_tr)
+{
+	Span		rest = SPAN_ARG(0);
+	CharacterList list;
+	CharacterList target;
+	StringInfoData result;
+
+	if (!read_places(SPAN_ARG(1), &list) || !read_places(SPAN_ARG(2), &target) || target.negated || list.count == 0)
+		return BY_TWIN;
+	text_begin(&result);
+	while (rest.start < rest.end)
+	{
+		unsigned char bytes[8] = {0};
+		int			code = next_code(&rest.start);
+		int			place = place_in(&list, code);
+
+		CHECK_FOR_INTERRUPTS();
+		if (place >= 0)
+			code = code_at(&target, place);
+		if (code >= 0x80)
+			appendStringInfoString(&result, (char *) unicode_to_utf8(code, bytes));
+		else if (code > 0)
+			appendStringInfoCharMacro(&result, (char) code);
+	}
+	return text_finish(&result);
 }

@@ -348,6 +348,22 @@ NATIVE(re_group_pieces)
 	return pieces(fcinfo, true);
 }
 
+NATIVE(re_fields)
+{
+	Span		text = SPAN_ARG(0);
+	const Simple *simple = simple_pattern(fcinfo, text);
+	const char *done = text.start;
+	Spans		result = {0};
+	Match		match;
+
+	if (simple == NULL)
+		return by_server(regexp_split_to_array_no_flags, fcinfo);
+	for (; find(simple, text, done, &match); done = match.before[simple->count])
+		spans_add(&result, done, match.before[0]);
+	spans_add(&result, done, text.end);
+	return spans_datum(&result);
+}
+
 NATIVE(re_column)
 {
 	int64		step = (int64) PG_GETARG_INT32(1) + 2;

@@ -87,7 +87,7 @@ integer immutable safe: hash_probe_inner json_bucket str_chars_index str_chars_r
 integer stable raises: any_cmp re_origin
 integer[] immutable raises: ary_lowest ary_select re_cased re_cases re_count re_ligatures re_link
   re_next_case re_run str_set_ranges
-integer[] immutable safe: ary_inner_starts ary_order ary_order_pairs json_order
+integer[] immutable safe: ary_inner_starts ary_order ary_order_pairs ary_ranks json_order
   ary_firsts hash_index_int hash_index_text re_alpha re_letter re_lower
   re_run_starts re_upper re_word
 integer[] volatile raises: ary_rand
@@ -145,7 +145,7 @@ text volatile raises: sql_text str_random_token
 text[] immutable raises: any_texts json_deep_keys json_keys json_tokens re_words str_chars
   str_grapheme_clusters str_lines str_parse_uri str_partition str_rpartition str_split
   str_split_limit str_upto
-text[] immutable safe: re_captures
+text[] immutable safe: re_captures re_fields
   re_column re_group_pieces re_last re_located re_pieces re_run_pieces re_split
   re_trim str_words
 timestamp immutable raises: time_civil
@@ -162,20 +162,22 @@ varies volatile raises: cursor_close
 """
 NATIVE = frozenset(
     """
-    any_as any_texts ary_common ary_counts ary_except ary_firsts ary_order ary_part ary_pick
-    ary_reverse ary_sort ary_to_i ary_uniq big_pow date_add_months date_first dec_parse dec_to_i
-    flo_div flo_nearest flo_pow flo_pow_int flo_round flo_sqrt flo_sum flo_to_i flo_to_s flo_within
-    fmt_delimit fmt_fixed fmt_float fmt_integer hash_find_int hash_find_text hash_index_int
-    hash_index_text heap_find heap_items int_digit_sum int_digits int_div int_mod int_parse int_to_s
-    json_arithmetic json_as_int json_cmp json_compare json_compute json_container json_diggable
-    json_equal json_hash json_index json_is_int json_items json_join json_keys json_like json_list
-    json_nth json_of json_order json_part json_read json_sift json_size json_slice json_spread
-    json_sum json_whole json_without_nil re_captures re_column re_group_pieces re_pieces re_run
-    re_run_pieces re_sub str_at str_blank str_byteslice str_chars str_count str_delete
+    any_as any_texts ary_common ary_counts ary_except ary_extreme ary_firsts ary_order ary_part
+    ary_pick ary_reverse ary_sort ary_to_i ary_uniq big_pow date_add_months date_first dec_parse
+    dec_to_i flo_div flo_nearest flo_pow flo_pow_int flo_round flo_sqrt flo_sum flo_to_d flo_to_i
+    flo_to_s flo_within fmt_delimit fmt_fixed fmt_float fmt_integer hash_find_int hash_find_text
+    hash_index_int hash_index_text heap_find heap_items int_digit_sum int_digits int_div int_mod
+    int_parse int_to_s json_arithmetic json_as_int json_cmp json_compare json_compute json_container
+    json_diggable json_equal json_hash json_index json_is_int json_items json_join json_keys
+    json_like json_list json_nth json_of json_order json_part json_print json_read json_sift
+    json_size json_slice json_spread json_sum json_to_s json_whole json_without_nil re_captures
+    re_column re_fields re_group_pieces re_pieces re_run re_run_pieces re_sub str_at str_blank
+    str_bytes str_byteslice str_capitalize str_chars str_codepoints str_count str_delete
     str_delete_prefix str_delete_suffix str_downcase str_ends_with str_first str_getbyte str_index
-    str_join str_last str_lines str_ljust str_lstrip str_ord str_partition str_range str_rindex_from
-    str_rjust str_rpartition str_rstrip str_slice str_split str_split_limit str_squeeze str_squish
-    str_strip str_to_i str_upcase str_words time_part time_year
+    str_join str_last str_lines str_ljust str_lstrip str_ord str_partition str_percent_encode
+    str_range str_rindex_from str_rjust str_rpartition str_rstrip str_slice str_split
+    str_split_limit str_squeeze str_squish str_strip str_to_i str_tr str_upcase str_words time_part
+    time_year
     """.split()
 )
 """The helpers that have a C body in ext/native/."""

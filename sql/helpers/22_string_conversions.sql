@@ -134,7 +134,7 @@ DECLARE
   digits CONSTANT pg_catalog.text := '[0-9]+(?:_[0-9]+)*';
   number pg_catalog.text COLLATE "C" := s;
 BEGIN
-  IF number ~ '^-?[0-9]{1,30}([.][0-9]{1,30})?$' THEN
+  IF pg_catalog.octet_length(number) < 60 AND number ~ '^-?[0-9]+(?:[.][0-9]+)?$' THEN
     RETURN number::double precision;
   END IF;
   number := pg_catalog.ltrim(number, E' \t\n\013\f\r');

@@ -106,16 +106,16 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_transliterate(s text, compose boolean) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  latin CONSTANT pg_catalog.text[] := '[192:382]={
+  latin CONSTANT pg_catalog.text[] := CASE WHEN NOT plruby.str_ascii_only(s) THEN '[192:382]={
     A,A,A,A,A,A,AE,C,E,E,E,E,I,I,I,I,D,N,O,O,O,O,O,x,O,U,U,U,U,Y,Th,ss,a,a,a,a,a,a,ae,c,e,e,
     e,e,i,i,i,i,d,n,o,o,o,o,o,?,o,u,u,u,u,y,th,y,A,a,A,a,A,a,C,c,C,c,C,c,C,c,D,d,D,d,E,e,E,e,
     E,e,E,e,E,e,G,g,G,g,G,g,G,g,H,h,H,h,I,i,I,i,I,i,I,i,I,i,IJ,ij,J,j,K,k,k,L,l,L,l,L,l,L,l,
     L,l,N,n,N,n,N,n,''n,NG,ng,O,o,O,o,O,o,OE,oe,R,r,R,r,R,r,S,s,S,s,S,s,S,s,T,t,T,t,T,t,U,u,U,
-    u,U,u,U,u,U,u,U,u,W,w,Y,y,Y,Z,z,Z,z,Z,z}';
+    u,U,u,U,u,U,u,U,u,W,w,Y,y,Y,Z,z,Z,z,Z,z}'::pg_catalog.text[] END;
   chars pg_catalog.text[];
   code integer;
 BEGIN
-  IF plruby.str_ascii_only(s) THEN
+  IF latin IS NULL THEN
     RETURN s;
   ELSIF compose AND plruby.str_is_unicode() THEN
     s := pg_catalog.normalize(s, 'NFC');
@@ -134,8 +134,8 @@ CREATE OR REPLACE FUNCTION plruby.str_parameterize(s text, separator text, keep_
 RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   glue pg_catalog.text COLLATE "C" := separator;
-  slug pg_catalog.text COLLATE "C" := pg_catalog.regexp_replace(
-    plruby.str_transliterate(s, true) COLLATE "C", '[^-A-Za-z0-9_]+', glue, 'g');
+  slug pg_catalog.text COLLATE "C" := plruby.re_sub(
+    plruby.str_transliterate(s, true), '[^-A-Za-z0-9_]+', glue, 'g');
 BEGIN
   IF glue !~ E'^[ -@[\\]-`{-~]?$' THEN
     RETURN plruby.fail(s, 'NotImplementedError',

@@ -9,7 +9,12 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
       pg_catalog.replace(s COLLATE "C", E'\\', E'\\\\'), 'escape')), 'hex') END
 $$;
 
--- The server's own two, under names that can have C bodies.
+-- The server's own three, under names that can have C bodies.
+CREATE OR REPLACE FUNCTION plruby.re_fields(s text, pattern text) RETURNS text[]
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE AS $$
+  SELECT pg_catalog.regexp_split_to_array(s COLLATE "C", pattern)
+$$;
+
 CREATE OR REPLACE FUNCTION plruby.re_sub(s text, pattern text, replacement text, flags text) RETURNS text
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE AS $$
   SELECT pg_catalog.regexp_replace(s COLLATE "C", pattern, replacement, flags)

@@ -82,7 +82,7 @@ CREATE OR REPLACE FUNCTION plruby.time_strftime(t timestamptz, zone text, patter
 RETURNS text LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
   wall timestamp := plruby.time_wall(t, zone);
-  seconds_east bigint := plruby.time_offset(t, zone);
+  seconds_east bigint;
   rest pg_catalog.text COLLATE "C" := pattern;
   printed pg_catalog.text := '';
   directive pg_catalog.text COLLATE "C";
@@ -98,6 +98,16 @@ BEGIN
     printed := printed || piece;
     rest := pg_catalog.substr(rest, pg_catalog.length(piece) + 1);
     EXIT WHEN rest = '';
+    piece := CASE WHEN wall >= '0001-01-01' AND wall < 'infinity' THEN pg_catalog.to_char(wall, '{
+      "Y": "YYYY", "y": "YY", "m": "MM", "d": "DD", "H": "HH24", "I": "HH12", "M": "MI", "S": "SS", "F": "YYYY-MM-DD",
+      "T": "HH24:MI:SS", "R": "HH24:MI", "A": "FMDay", "a": "Dy", "B": "FMMonth", "b": "Mon", "p": "AM"
+    }'::pg_catalog.jsonb ->> pg_catalog.substr(rest, 2, 1)) END;
+    IF piece IS NOT NULL THEN
+      printed := printed || piece;
+      rest := pg_catalog.substr(rest, 3);
+      CONTINUE;
+    END IF;
+    seconds_east := COALESCE(seconds_east, plruby.time_offset(t, zone));
     directive := pg_catalog.substring(rest, '^%[-0^#_]*[0-9]*:*[EO]?[A-Za-z%+]?');
     rest := pg_catalog.substr(rest, pg_catalog.length(directive) + 1);
     letter := pg_catalog.right(pg_catalog.substr(directive, 2), 1);

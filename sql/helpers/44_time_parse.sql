@@ -61,6 +61,9 @@ BEGIN
     parts := pg_catalog.string_to_array(pg_catalog.translate(rest, '-t :z', ',,,,'), ',');
     RETURN ARRAY[parts[1], parts[2], parts[3], parts[4], parts[5], parts[6]]::numeric[]
       || CASE WHEN rest LIKE '%z' THEN '{0,1}' ELSE ARRAY[NULL, NULL]::numeric[] END;
+  ELSIF rest ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}[t ][0-9]{2}:[0-9]{2}:[0-9]{2} ?(?:utc|[+-][0-9:]+)$' THEN
+    RETURN (plruby.time_parse_fields(pg_catalog.left(rest, 19)))[:6]
+      || plruby.time_zone_fields(pg_catalog.ltrim(pg_catalog.substr(rest, 20)));
   ELSIF rest !~ '[0-9]|(?<![a-z])(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat)' THEN
     RETURN NULL;
   END IF;

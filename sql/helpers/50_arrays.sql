@@ -137,7 +137,17 @@ $$;
 -- which keeps each group's rows in their order without a sort.
 CREATE OR REPLACE FUNCTION plruby.ary_groups(keys anyarray) RETURNS plruby.int4_list1[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  groups plruby.int4_list1[] := '{}';
 BEGIN
+  IF pg_catalog.cardinality(keys) <= 64 THEN
+    FOR n IN 1..pg_catalog.cardinality(keys) LOOP
+      IF pg_catalog.array_position(keys, keys[n]) = n THEN
+        groups := pg_catalog.array_append(groups, ROW(pg_catalog.array_positions(keys, keys[n]))::plruby.int4_list1);
+      END IF;
+    END LOOP;
+    RETURN groups;
+  END IF;
   RETURN ARRAY(
     SELECT ROW(pg_catalog.array_agg(t.n))::plruby.int4_list1
     FROM (SELECT pg_catalog.unnest(keys), pg_catalog.generate_series(1, pg_catalog.cardinality(keys))) AS t(k, n)

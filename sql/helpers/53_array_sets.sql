@@ -121,3 +121,17 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     THEN items OPERATOR(pg_catalog.<@) others
     ELSE pg_catalog.cardinality(plruby.ary_except(items, others)) = 0 END
 $$;
+
+-- Each key's place from the least up, which equal ones share.
+CREATE OR REPLACE FUNCTION plruby.ary_ranks(keys anyarray) RETURNS integer[]
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  places CONSTANT integer[] := plruby.ary_order(keys);
+  ranks integer[] := pg_catalog.array_fill(1, ARRAY[pg_catalog.cardinality(keys)]);
+BEGIN
+  FOR n IN 2..pg_catalog.cardinality(keys) LOOP
+    ranks[places[n]] := CASE WHEN keys[places[n]] IS DISTINCT FROM keys[places[n - 1]] THEN n ELSE ranks[places[n - 1]] END;
+  END LOOP;
+  RETURN ranks;
+END
+$$;

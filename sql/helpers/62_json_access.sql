@@ -338,12 +338,17 @@ $$;
 
 CREATE OR REPLACE FUNCTION plruby.json_deep_merge(a jsonb, b jsonb) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  ours CONSTANT pg_catalog.jsonb := a #> '{}';
+  keys CONSTANT pg_catalog.text[] := plruby.json_keys(b);
+  items pg_catalog.jsonb[] := plruby.json_values(b);
 BEGIN
-  RETURN a || COALESCE((
-    SELECT pg_catalog.jsonb_object_agg(e.key,
-      CASE WHEN pg_catalog.jsonb_typeof(e.value) = 'object' AND pg_catalog.jsonb_typeof($1 -> e.key) = 'object'
-        THEN plruby.json_deep_merge($1 -> e.key, e.value) ELSE e.value END)
-    FROM pg_catalog.jsonb_each($2) e), '{}');
+  FOR i IN 1 .. pg_catalog.cardinality(keys) LOOP
+    IF pg_catalog.jsonb_typeof(items[i]) = 'object' AND pg_catalog.jsonb_typeof(ours -> keys[i]) = 'object' THEN
+      items[i] := plruby.json_deep_merge(ours -> keys[i], items[i]);
+    END IF;
+  END LOOP;
+  RETURN ours || plruby.json_hash(keys, items);
 END
 $$;
 
@@ -369,24 +374,46 @@ $$;
 -- Every key at any depth, for deep_transform_keys.
 CREATE OR REPLACE FUNCTION plruby.json_deep_keys(v jsonb) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  keys pg_catalog.text[] := '{}';
+  part pg_catalog.jsonb;
+  key pg_catalog.text;
 BEGIN
-  RETURN ARRAY(SELECT pg_catalog.jsonb_object_keys(e.part)
-    FROM pg_catalog.jsonb_path_query($1, 'strict $.** ? (@.type() == "object")') e(part));
+  FOREACH part IN ARRAY plruby.json_items(
+    pg_catalog.jsonb_path_query_array(v, 'strict $.** ? (@.type() == "object")'), 'each')
+  LOOP
+    FOREACH key IN ARRAY plruby.json_keys(part) LOOP
+      keys := pg_catalog.array_append(keys, key);
+    END LOOP;
+  END LOOP;
+  RETURN keys;
 END
 $$;
 
 -- The value with each key at any depth replaced by what `names` has for it.
 CREATE OR REPLACE FUNCTION plruby.json_deep_rename(v jsonb, names jsonb) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  keys pg_catalog.text[];
+  items pg_catalog.jsonb[];
 BEGIN
   IF pg_catalog.jsonb_typeof(v) = 'object' THEN
-    RETURN COALESCE((SELECT pg_catalog.jsonb_object_agg($2 ->> e.key, plruby.json_deep_rename(e.value, $2))
-      FROM pg_catalog.jsonb_each($1) e), v);
+    keys := plruby.json_keys(v);
+    items := plruby.json_values(v);
   ELSIF pg_catalog.jsonb_typeof(v) = 'array' THEN
-    RETURN COALESCE((SELECT pg_catalog.jsonb_agg(plruby.json_deep_rename(e.value, $2))
-      FROM pg_catalog.jsonb_array_elements($1) e), v);
+    items := plruby.json_items(v, 'each');
+  ELSE
+    RETURN v;
   END IF;
-  RETURN v;
+  FOR i IN 1 .. pg_catalog.cardinality(items) LOOP
+    IF keys IS NOT NULL THEN
+      keys[i] := names ->> keys[i];
+    END IF;
+    IF pg_catalog.jsonb_typeof(items[i]) IN ('object', 'array') THEN
+      items[i] := plruby.json_deep_rename(items[i], names);
+    END IF;
+  END LOOP;
+  RETURN COALESCE(plruby.json_hash(keys, items), pg_catalog.to_jsonb(items));
 END
 $$;
 

@@ -144,3 +144,24 @@ def test_concat_on_json(agrees, more):
     values = [[1], [], "s", None, {"k": 1}, True]
     calls = [({"a": a, "b": b},) for a in values for b in values]
     agrees("(doc jsonb) RETURNS text", f'doc["a"].concat({more}); doc.to_json', *calls)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "xs.zip(ys).inspect",
+        "xs.zip(ys).sum { |a, b| a * (b || 1) }.to_s",
+        "[xs.max(2), xs.min(3), xs.max_by(2) { _1 % 3 }, xs.min_by(2) { (_1 % 3).to_s }].inspect",
+        "[xs.group_by(&:even?), xs.group_by { _1 > 3 ? nil : _1.to_s }].inspect",
+    ],
+)
+def test_two_short_arrays(agrees, body):
+    lists = [[], [4], [3, 6, 1, 3, 9, 4, 0], list(range(70))]
+    calls = [(xs, ys) for xs in lists for ys in (None, [], [2, 5])]
+    agrees("(xs int[], ys int[]) RETURNS text", body, *calls)
+
+
+def test_a_date_pattern_that_is_no_literal(agrees):
+    patterns = ["%Y-%m-%d %H:%M:%S", "%%Y %y%I%p|%F %T %R", "%A %a %B %b é%-d %s %"]
+    calls = [(day, each) for day in ("2024-03-05", "1999-12-31") for each in patterns]
+    agrees("(day date, form text) RETURNS text", "day.strftime(form)", *calls)

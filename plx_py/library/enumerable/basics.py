@@ -222,6 +222,11 @@ def _zip(c: Context, call: Send) -> Value:
         for name, other in others.items()
         if other.kind not in (Kind.ARRAY, Kind.TUPLE)
     )
+    lists += "".join(
+        f'{name} = {name} || (items.empty? ? [] : raise(TypeError, "zip takes collections")); '
+        for name, other in others.items()
+        if other.kind in (Kind.ARRAY, Kind.TUPLE) and other.type.nil
+    )
     row = f"[{', '.join(('x', *(f'{name}[i]' for name in others)))}]"
     source = f"items.each_with_index {{ |x, i| yield {row} }}; nil"
     if call.block is None:

@@ -19,6 +19,12 @@ RUBY = RubyFile(__file__)
 ARRAY, KERNEL = table("Array"), table("Kernel")
 _POSITIONS = types.array(types.SIZE)
 _ORDERED = (*types.NUMBERS, Kind.BIG, Kind.STRING, Kind.SYMBOL, Kind.DATE, Kind.TIME, Kind.ENUM)
+_SORTERS = {
+    ("__order", 1): "ary_order",
+    ("__order", 2): "ary_order_pairs",
+    ("__ranks", 1): "ary_ranks",
+}
+"""The helper for a method and a number of columns. Any other takes a query."""
 _FAILED = "comparison of two elements failed, as one is nil or NaN"
 
 KERNEL.ruby(
@@ -85,8 +91,7 @@ def _order(c: Context, call: Send) -> Value:
             source = f'__sql("Array[Size]?", "plruby.json_order($0)", self) || {source}'
         return inline.ruby(c, source, {"self": keys})
     _check_comparable(c, keys, columns)
-    if call.name == "__order" and 0 < len(columns) <= 2:
-        name = "ary_order" if len(columns) == 1 else "ary_order_pairs"
+    if name := _SORTERS.get((call.name, len(columns))):
         positions = build.helper(name, *map(bytewise, keys.slots, columns))
         return Value(_POSITIONS, (build.typed(positions),))
     order = ", ".join(f"_k{n}{_bytewise(type)}" for n, type in enumerate(columns))

@@ -182,8 +182,7 @@ def _to_tuple(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
 @converts("Json", "Hash")
 def _to_hash(c: Context, value: Value, to: Type) -> tuple[ir.Expr, ...]:
     def pairs(present: Value) -> Value:
-        source = "h = {}; items = values; keys.each_with_index { |key, i| h[key] = items[i] }; h"
-        return convert(c, inline.ruby(c, source, {"self": present}), to)
+        return convert(c, inline.ruby(c, "__hash(keys, values)", {"self": present}), to)
 
     type = types.JSON.but(nil=value.type.nil)
     checked = Value(type, (build.typed(build.helper("json_as_hash", value.expr)),))

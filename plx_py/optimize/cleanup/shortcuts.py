@@ -43,6 +43,8 @@ def _shortened(expr: ir.Expr, *, native: bool) -> ir.Expr:
             )
         case ir.Call("pg_catalog", "regexp_match", (ir.Unary() as text, pattern)):
             return _helper("re_captures", build.uncollated(text), pattern)
+        case ir.Call("pg_catalog", "regexp_split_to_array", (ir.Unary() as text, pattern)):
+            return _helper("re_fields", build.uncollated(text), pattern)
         case ir.Call("pg_catalog", "array_to_string", (items, between, ir.Lit(""))):
             return _helper("str_join", items, between) if type_of(items) == ir.TEXTS else expr
         case ir.Call("pg_catalog", "array_to_string", (items, between)):
