@@ -1,9 +1,11 @@
 /*
  * bytes.c
- *	  A text as its bytes or its code points, and percent-encoding.
+ *	  A text as its bytes or its code points, percent-encoding, and SHA-1.
  */
 #include "postgres.h"
 
+#include "common/cryptohash.h"
+#include "common/sha1.h"
 #include "utils/memutils.h"
 
 #include "native.h"
@@ -61,4 +63,18 @@ NATIVE(str_percent_encode)
 			appendStringInfo(&result, "%%%02X", (unsigned char) *at);
 	}
 	return text_finish(&result);
+}
+
+/* A server in FIPS mode may refuse. */
+NATIVE(str_sha1)
+{
+	Span		message = SPAN_ARG(0);
+	pg_cryptohash_ctx *state = pg_cryptohash_create(PG_SHA1);
+	char		digest[SHA1_DIGEST_LENGTH];
+	bool		done = pg_cryptohash_init(state) == 0 &&
+		pg_cryptohash_update(state, (const uint8 *) message.start, SPAN_SIZE(message)) == 0 &&
+		pg_cryptohash_final(state, (uint8 *) digest, sizeof(digest)) == 0;
+
+	pg_cryptohash_free(state);
+	return done ? span_datum((Span) {digest, digest + sizeof(digest)}) : BY_TWIN;
 }

@@ -175,7 +175,7 @@ NATIVE = frozenset(
     str_bytes str_byteslice str_capitalize str_chars str_codepoints str_count str_delete
     str_delete_prefix str_delete_suffix str_downcase str_ends_with str_first str_getbyte str_index
     str_join str_last str_lines str_ljust str_lstrip str_ord str_partition str_percent_encode
-    str_range str_rindex_from str_rjust str_rpartition str_rstrip str_slice str_split
+    str_range str_rindex_from str_rjust str_rpartition str_rstrip str_sha1 str_slice str_split
     str_split_limit str_squeeze str_squish str_strip str_to_i str_tr str_upcase str_words time_part
     time_year
     """.split()

@@ -197,6 +197,8 @@ def _particular(rng, helper, name):
         )
     if helper in ("big_pow", "dec_to_i") and rng.random() < 0.8:
         return quoted(rng.randrange(-2, 70) if helper == "big_pow" else real(rng))
+    if helper == "str_sha1":
+        return quoted("\\x" + rng.randbytes(rng.randrange(140)).hex())
     if helper == "flo_to_d" and rng.random() < 0.7:
         return quoted(rng.uniform(-1, 1) * 10.0 ** rng.randrange(-5, 17))
     if helper == "str_tr" and rng.random() < 0.7:
