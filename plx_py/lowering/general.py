@@ -10,6 +10,7 @@ from plx_py.lowering.classes import (
     closures,
     constants,
     core_calls,
+    lending,
     lookup,
     names,
     raising,
@@ -40,6 +41,7 @@ kept = closures.kept
 rescued = raising.rescued
 raise_again = raising.raise_again
 plain = boundary.plain
+lent = lending.lent
 exposed = origins.exposed
 claim = origins.claim
 bounded = origins.bounded

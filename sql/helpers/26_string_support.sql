@@ -106,7 +106,8 @@ $$;
 CREATE OR REPLACE FUNCTION plruby.str_transliterate(s text, compose boolean) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  latin CONSTANT pg_catalog.text[] := CASE WHEN NOT plruby.str_ascii_only(s) THEN '[192:382]={
+  plain CONSTANT boolean := plruby.str_ascii_only(s);
+  latin CONSTANT pg_catalog.text[] := CASE WHEN NOT plain THEN '[192:382]={
     A,A,A,A,A,A,AE,C,E,E,E,E,I,I,I,I,D,N,O,O,O,O,O,x,O,U,U,U,U,Y,Th,ss,a,a,a,a,a,a,ae,c,e,e,
     e,e,i,i,i,i,d,n,o,o,o,o,o,?,o,u,u,u,u,y,th,y,A,a,A,a,A,a,C,c,C,c,C,c,C,c,D,d,D,d,E,e,E,e,
     E,e,E,e,E,e,G,g,G,g,G,g,G,g,H,h,H,h,I,i,I,i,I,i,I,i,I,i,IJ,ij,J,j,K,k,k,L,l,L,l,L,l,L,l,
@@ -115,7 +116,7 @@ DECLARE
   chars pg_catalog.text[];
   code integer;
 BEGIN
-  IF latin IS NULL THEN
+  IF plain THEN
     RETURN s;
   ELSIF compose AND plruby.str_is_unicode() THEN
     s := pg_catalog.normalize(s, 'NFC');

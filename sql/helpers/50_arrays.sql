@@ -140,7 +140,8 @@ LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   groups plruby.int4_list1[] := '{}';
 BEGIN
-  IF pg_catalog.cardinality(keys) <= 64 THEN
+  IF pg_catalog.cardinality(keys) <= 64 AND pg_catalog.array_lower(keys, 1) = 1 AND pg_catalog.array_ndims(keys) = 1
+      OR pg_catalog.cardinality(keys) = 0 THEN
     FOR n IN 1..pg_catalog.cardinality(keys) LOOP
       IF pg_catalog.array_position(keys, keys[n]) = n THEN
         groups := pg_catalog.array_append(groups, ROW(pg_catalog.array_positions(keys, keys[n]))::plruby.int4_list1);

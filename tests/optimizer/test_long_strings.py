@@ -57,24 +57,24 @@ def in_variables(rng):
 
 
 def in_an_array(rng):
-    body = statements(rng, lambda: rng.choice(["s[0]", "s[k]", "s[k]", "s[-1]"]), in_place=False)
+    body = statements(rng, lambda: rng.choice(["s[0]", "s[k]", "s[k]", "s[-1]"]), in_place=True)
     return f"""
-        s, t = ["", "é," * n, "z"], 0
+        s, t = [+"", "é," * n, +"z"], 0
         n.times do |i|
           k = i % 2
           {body}
-          {rng.choice(["t += 1", "s << s[1]", "s = s.rotate", "s.unshift(s.pop)"])} {RARELY}
+          {rng.choice(["t += 1", "s << s[1].dup", "s = s.rotate", "s.unshift(s.pop)"])} {RARELY}
         end
         t + s.join("|").sum + s[1].size"""
 
 
 def in_a_hash(rng):
-    body = statements(rng, lambda: rng.choice(["h[k]", "h[k]", 'h["a"]']), in_place=False)
+    body = statements(rng, lambda: rng.choice(["h[k]", "h[k]", 'h["a"]']), in_place=True)
     return f"""
         h, t = {{ "a" => "é," * n }}, 0
         n.times do |i|
           k = %w[a b c][i % 3]
-          h[k] ||= ""
+          h[k] ||= +""
           {body}
         end
         t + h.values.join("|").sum + h["a"].size"""
@@ -103,4 +103,4 @@ def in_fields(rng):
 @pytest.mark.parametrize("program", [in_variables, in_an_array, in_a_hash, in_fields])
 def test_a_program(agrees, program, number):
     source = program(random.Random(f"{SEED} {number}"))
-    agrees("(n integer) RETURNS bigint", source, 2, 300, rails=True)
+    agrees("(n integer) RETURNS bigint", source, 2, 500, rails=True)

@@ -150,6 +150,7 @@ def test_concat_on_json(agrees, more):
     "body",
     [
         "xs.zip(ys).inspect",
+        "(1..xs.size).zip(ys).inspect",
         "xs.zip(ys).sum { |a, b| a * (b || 1) }.to_s",
         "[xs.max(2), xs.min(3), xs.max_by(2) { _1 % 3 }, xs.min_by(2) { (_1 % 3).to_s }].inspect",
         "[xs.group_by(&:even?), xs.group_by { _1 > 3 ? nil : _1.to_s }].inspect",

@@ -222,8 +222,10 @@ def _zip(c: Context, call: Send) -> Value:
         for name, other in others.items()
         if other.kind not in (Kind.ARRAY, Kind.TUPLE)
     )
+    is_array = call.receiver.kind in (Kind.ARRAY, Kind.TUPLE, Kind.SHARED_ARRAY, Kind.JSON)
+    unread = "items.empty?" if is_array else "false"  # An empty Array does not look at the others.
     lists += "".join(
-        f'{name} = {name} || (items.empty? ? [] : raise(TypeError, "zip takes collections")); '
+        f'{name} = {name} || ({unread} ? [] : raise(TypeError, "zip takes collections")); '
         for name, other in others.items()
         if other.kind in (Kind.ARRAY, Kind.TUPLE) and other.type.nil
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from plx_py import diagnostics, types
-from plx_py.lowering.classes import core_calls, instances, lookup
+from plx_py.lowering.classes import core_calls, instances, lending, lookup
 from plx_py.lowering.classes.model import Class
 from plx_py.lowering.heap import contents
 from plx_py.lowering.state.blocks import Native
@@ -71,7 +71,8 @@ def _to_json(c: Context, value: Value, to: Type) -> Value:
             else core_calls.guarded(c, call, _jsonb)
         )
 
-    return _each_member(c, value, to, lambda present: one(present).but(to))
+    copy = _each_member(c, value, to, lambda present: one(present).but(to))
+    return Value(to, copy.slots, copy.shares | lending.marks(c, value.type))
 
 
 @converts("Instance SharedInstance", "*")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from plx_py import ir, types
-from plx_py.lowering.classes import printing
+from plx_py.lowering.classes import lending, printing
 from plx_py.lowering.control import branches, variables
 from plx_py.lowering.heap import contents
 from plx_py.lowering.heap.cells import region_of
@@ -136,6 +136,9 @@ def call(c: Context, call: Send) -> Value | None:
         return guarded(c, call, _on_shared) if nested else _on_shared(c, call)
     if call.name in printing.NAMES:
         printing.share(c, receiver)
+    keeps = receiver.kind in _SQLS_OWN and call.block is None
+    if keeps and (value := lending.with_lent(c, call, partial(dispatch.dispatch, c))):
+        return value
     if not any(_needs_care(arg, call) for arg in call.args) or receiver.kind == Kind.PROC:
         return None
     entries = [] if receiver.kind in _SQLS_OWN else _entries(plain_tables(receiver.type), call)

@@ -11,6 +11,7 @@ from functools import reduce
 
 from plx_py import diagnostics, ir, types
 from plx_py.ir import build
+from plx_py.lowering.classes import lending
 from plx_py.lowering.classes.model import (
     Building,
     Class,
@@ -148,6 +149,7 @@ def write(c: Context, this: Value, name: str, value: Value) -> None:
     cell.write(c, value, index)
     if not building:
         events.note_change(c, cell)
+        lending.note_change(c, classes_of(c, this.type))
     if building and name in building.variables:
         c.set_state(building.variables[name], State(frozenset(), nil=False))
     if _is_noted(c, name):

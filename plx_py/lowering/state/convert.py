@@ -58,6 +58,8 @@ def convert(c: Context, value: Value, to: Type) -> Value:
     to = to.or_nil if value.type.nil else to.not_nil
     if value.type.layout is to.layout:
         return value.but(to)
+    if c.general and value.type.holds_indirect and _is_sqls_own(to):
+        value = c.general.lent(c, value)
     keys = ((value.kind, to.kind), (value.kind, "*"), ("*", to.kind), ("*", "*"))
     found = (_CONVERSIONS[key](c, value, to) for key in keys if key in _CONVERSIONS)
     slots = next((slots for slots in found if slots is not None), None)
@@ -74,6 +76,10 @@ def convert(c: Context, value: Value, to: Type) -> Value:
     converted = Value(to, slots, shares, value.place)
     converted.known = value.known or (value if value.parts else None)
     return converted
+
+
+def _is_sqls_own(type: Type) -> bool:
+    return not type.holds_indirect and any(map(type.holds, (Kind.JSON, *types.ROWS)))
 
 
 def cannot_convert(c: Context, source: Type, to: Type) -> diagnostics.Diagnostic:

@@ -60,6 +60,9 @@ class General(Protocol):
     def plain(self, c: Context, value: Value) -> Value:
         """A copy for SQL, with no handle, object or Union in it."""
 
+    def lent(self, c: Context, value: Value) -> Value:
+        """A value that is about to be copied into JSON or a row."""
+
     def exposed(self, c: Context, value: Value, tag: Hashable = None) -> Value:
         """A value that the author's code gets to see, which may be a new object."""
 

@@ -5,6 +5,7 @@ A *place* is the expression that holds the String: a variable, or an element of 
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from plx_py import ir
@@ -15,13 +16,14 @@ from plx_py.optimize.analysis.effects import may_raise
 from plx_py.optimize.analysis.survey import is_pure
 from plx_py.optimize.cleanup.fold import integer, is_null
 
-CHUNK_BYTES = 1000
-"""A String that is longer gives up all but its end."""
 TAIL = 16
 """The characters that a read or a cut of the end may need."""
 SPARE = 200
 """The characters that are kept where the end is cut, so that the rest is seldom fetched back."""
+COUNTS = ir.Lit("{0}", f"{ir.INTEGER}[]")
+"""What an array of counts starts as. The server adds a cell in front only by moving all others."""
 SIZES = {"length": "length", "str_bytesize": "plruby.str_bytesize"}
+_CHUNK_BYTES = 1000
 _FEW_TURNS = 100
 
 
@@ -41,8 +43,15 @@ class Edit(NamedTuple):
 def may_run_long(stmt: ir.Stmt) -> bool:
     if isinstance(stmt, ir.ForRange):
         first, last = integer(stmt.first), integer(stmt.last)
-        return first is None or last is None or abs(last - first) > _FEW_TURNS
+        nested = any(isinstance(inner, traverse.LOOPS) for inner in traverse.statements(stmt.body))
+        return first is None or last is None or abs(last - first) > _FEW_TURNS or nested
     return isinstance(stmt, traverse.LOOPS)
+
+
+def is_long(place: ir.Expr, sizes: Collection[str]) -> ir.Expr:
+    """Whether it is time to cut. SQL_ASCII may cut inside a character, which has no `bytesize`."""
+    long = sql(f"octet_length($0) > {_CHUNK_BYTES}", place)
+    return build.both(long, sql("plruby.str_is_unicode()")) if "str_bytesize" in sizes else long
 
 
 def unguarded(expr: ir.Expr) -> ir.Expr:

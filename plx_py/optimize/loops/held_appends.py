@@ -37,7 +37,8 @@ def chunk_held_strings(body: ir.Body, survey: Survey) -> ir.Body:
             for array in _extended(stmt):
                 assert isinstance(stmt, traverse.LOOPS)
                 if (held := _Held(array, stmt)).fits():
-                    stmt = held.rewritten()
+                    *before, stmt = held.rewritten()
+                    out += before
                     after.append(held.hand_back(max(s.line for s in traverse.statements((stmt,)))))
         inside = partial(chunk_held_strings, survey=survey)
         out += (stmt, *after) if after else (survey.inside(stmt, inside),)
@@ -127,16 +128,22 @@ class _Held:
             return sql("COALESCE($0[$1], 0) + $2", moved, at, expr)
         return traverse.rebuild(expr, self._measured)
 
+    @property
+    def _counts(self) -> tuple[ir.Ref, ...]:
+        return self.additions, *self.moved.values()
+
     def hand_back(self, line: int, when: ir.Expr = build.TRUE) -> ir.Stmt:
         same = ir.Var("same_string", "plruby.int4_list1")
         positions = ir.Field(ir.Ref(same), "v")
-        own = sql("$0[$1[$2[1]]]", self.array, self.places, positions)
+        own = ir.Index(self.array, at := sql("$0[$1[1]]", self.places, positions))
         whole = sql(
             "plruby.str_join(plruby.ary_pick($0, $1), '') || $2", self.chunks, positions, own
         )
         each = sql("plruby.ary_groups($0)", self.places)
-        join = ir.ForEach(line, ir.Label("strings"), same, each, (ir.Assign(line, own, whole),))
-        state = (self.chunks, self.places, self.additions, *self.moved.values())
+        zeros = (ir.Assign(line, ir.Index(ref, at), build.integer(0)) for ref in self._counts)
+        steps = (ir.Assign(line, own, whole), *zeros)
+        join = ir.ForEach(line, ir.Label("strings"), same, each, steps)
+        state = (self.chunks, self.places)
         resets = (assign(line, ref.var, build.null(ref.var.type)) for ref in state)
         return ir.If(line, build.both(sql("$0 IS NOT NULL", self.places), when), (join, *resets))
 
@@ -154,7 +161,7 @@ class _Held:
             ir.Assign(line, own, sql(f"right($0, {ends.SPARE})", own)),
         )
         counted = ir.Assign(line, count, sql("COALESCE($0, 0) + 1", count))
-        long = sql(f"octet_length($0) > {ends.CHUNK_BYTES}", own)
+        long = ends.is_long(own, self.moved)
         return ir.If(line, long, (counted, ir.If(line, self._is_cut_up(at), move)))
 
     def _statement(self, stmt: ir.Stmt) -> ir.Body:
@@ -168,8 +175,9 @@ class _Held:
         before = (self.hand_back(stmt.line, when),) if tests else ()
         return (*before, traverse.map_expressions(stmt, self._measured), *after)
 
-    def rewritten(self) -> ir.Stmt:
+    def rewritten(self) -> ir.Body:
         for stmt in traverse.statements((self.loop,)):  # To learn which sizes are needed.
             traverse.map_expressions(stmt, self._measured)
         loop = traverse.map_expressions(self.loop, self._measured)
-        return traverse.map_bodies(loop, partial(rewrite_statements, rewrite=self._statement))
+        loop = traverse.map_bodies(loop, partial(rewrite_statements, rewrite=self._statement))
+        return *(ir.Assign(loop.line, ref, ends.COUNTS) for ref in self._counts), loop

@@ -1,7 +1,8 @@
 """Reaching into a long String that an array holds, as `@source[@pos]` and `lines[y][x]` do.
 
-A String that a loop has reached into many times gets its code points beside it, which take the
-same time to reach anywhere. They are dropped when the String is replaced.
+The server walks to a character from the start. A String that a loop has walked many times over
+gets its code points beside it, which take the same time to reach anywhere. They are dropped when
+the String is replaced.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from functools import partial
 
 from plx_py import ir
 from plx_py.ir import build, functions, traverse
+from plx_py.ir.expr_types import INTEGERS, type_of
 from plx_py.ir.template import sql
 from plx_py.optimize.analysis.survey import (
     Survey,
@@ -23,8 +25,8 @@ from plx_py.optimize.analysis.survey import (
 from plx_py.optimize.loops import ends
 
 _LONG_BYTES = 300
-_PATIENCE = 32
-"""Reads that cost about as much as taking the String apart."""
+_PATIENCE = 64
+"""Walking a String so many times costs about as much as taking it apart."""
 _AHEAD = 8
 """Statements through which a copy is followed."""
 _CODES = f"{ir.BIGINT}[]"
@@ -34,19 +36,22 @@ _READERS = ("length", "str_at", "str_slice", "str_range", "str_index", "str_rind
 def index_held_strings(body: ir.Body, survey: Survey) -> ir.Body:
     """Only in an outermost loop, which starts with nothing taken apart."""
 
-    def outermost(stmt: ir.Stmt) -> ir.Stmt:
+    def outermost(inner: ir.Body) -> ir.Body:
         survey.poll()
-        if not isinstance(stmt, traverse.LOOPS):
-            return traverse.map_bodies(stmt, lambda inner: tuple(map(outermost, inner)))
-        if not any(map(_by_position, _nodes(stmt))):
-            return stmt
-        stmt = traverse.map_bodies(stmt, partial(_without_copies, reads=reads_in(body)))
-        places = (_subject(node) for node in _nodes(stmt) if _by_position(node))
-        for array in dict.fromkeys(filter(None, map(_array_of, places))):
-            stmt = _Codes(array).rewrite(stmt)
-        return stmt
+        out: list[ir.Stmt] = []
+        for stmt in inner:
+            if not isinstance(stmt, traverse.LOOPS):
+                stmt = traverse.map_bodies(stmt, outermost)
+            elif any(map(_by_position, _nodes(stmt))):
+                stmt = traverse.map_bodies(stmt, partial(_without_copies, reads=reads_in(body)))
+                places = (_subject(node) for node in _nodes(stmt) if _by_position(node))
+                for array in dict.fromkeys(filter(None, map(_array_of, places))):
+                    *before, stmt = _Codes(array).rewrite(stmt)
+                    out += before
+            out.append(stmt)
+        return tuple(out)
 
-    return tuple(map(outermost, body))
+    return outermost(body)
 
 
 def _nodes(*body: ir.Stmt) -> list[ir.Expr]:
@@ -95,12 +100,12 @@ def _users(copy: ir.Var, place: ir.Expr, rest: list[ir.Stmt], count: int) -> ir.
 
 
 class _Codes:
-    """`reads` counts how often each long String has been reached into."""
+    """`walked` has the distance that has been walked in each long String."""
 
     def __init__(self, array: ir.Ref) -> None:
         self.array = array
         self.codes = ir.Ref(ir.Var(f"{array.var.name}_codes", "plruby.int8_list1[]"))
-        self.reads = ir.Ref(ir.Var(f"{array.var.name}_reads", f"{ir.INTEGER}[]"))
+        self.walked = ir.Ref(ir.Var(f"{array.var.name}_walked", _CODES))
 
     def _own(self, at: ir.Expr) -> ir.Expr:
         return ir.Field(ir.Index(self.codes, at), "v", _CODES)
@@ -125,39 +130,64 @@ class _Codes:
             quick = build.typed(build.helper(f"str_chars_{expr.name[4:]}", *apart, *rest))
         return build.case(sql("$0 IS NULL", own), expr, quick)
 
-    def _counted(self, line: int, at: ir.Expr) -> ir.Stmt:
-        string, count = ir.Index(self.array, at), ir.Index(self.reads, at)
+    def _counted(self, line: int, at: ir.Expr, position: ir.Expr | None) -> ir.Stmt:
+        string, total = ir.Index(self.array, at), ir.Index(self.walked, at)
+        far = size = sql("octet_length($0)", string)
+        if position:
+            far = sql("CASE WHEN $0 >= 0 AND $0 < $1 THEN $0 ELSE $1 END", position, size)
         codes = ir.Form("ROW", (sql("plruby.str_codepoints($0)", string),))
         keep = ir.Assign(line, ir.Index(self.codes, at), ir.Cast(codes, "plruby.int8_list1"))
-        due = sql(f"$0 = {_PATIENCE} AND plruby.str_is_unicode()", count)
-        counted = ir.Assign(line, count, sql("COALESCE($0, 0) + 1", count))
-        long = sql(f"octet_length($0) > {_LONG_BYTES} AND $1 IS NULL", string, self._own(at))
+        due = sql(f"$0 / {_PATIENCE} > $1 AND plruby.str_is_unicode()", total, size)
+        counted = ir.Assign(line, total, sql("COALESCE($0, 0) + $1", total, far))
+        long = sql(f"$0 > {_LONG_BYTES} AND $1 IS NULL", far, self._own(at))
         return ir.If(line, long, (counted, ir.If(line, due, (keep,))))
+
+    def start(self, line: int) -> ir.Body:
+        """Both count from 1, as `ends.COUNTS` does."""
+        return tuple(
+            assign(line, ref.var, ir.Lit("{NULL}", ref.var.type))
+            for ref in (self.codes, self.walked)
+        )
 
     def _dropped(self, stmt: ir.Stmt) -> ir.Body:
         if self.array.var not in traverse.written(stmt) or appended(stmt):
             return ()
-        line, state = stmt.line, (self.codes, self.reads)
+        line, state = stmt.line, (self.codes, self.walked)
         target = stmt.target if isinstance(stmt, ir.Assign) else None
         if isinstance(target, ir.Index) and (at := _plain(target.index)):
             resets = (ir.Assign(line, ir.Index(ref, at), ir.Lit(None, None)) for ref in state)
-            return (ir.If(line, sql("$0[$1] > 0", self.reads, at), tuple(resets)),)
-        return tuple(assign(line, ref.var, build.null(ref.var.type)) for ref in state)
+            return (ir.If(line, sql("$0[$1] > 0", self.walked, at), tuple(resets)),)
+        return self.start(line)
 
     def _statement(self, stmt: ir.Stmt) -> ir.Body:
         nodes = traverse.nodes(*traverse.expressions(stmt))
-        subscripts = dict.fromkeys(filter(None, map(self._subscript, nodes)))
-        counts = tuple(self._counted(stmt.line, at) for at in subscripts)
+        reads = ((at, _position(node)) for node in nodes if (at := self._subscript(node)))
+        counts = tuple(self._counted(stmt.line, *read) for read in dict.fromkeys(reads))
         new = traverse.map_expressions(stmt, self._read)
         if isinstance(new, ir.Loop):
             return (traverse.with_bodies(new, [(*counts, *new.body)]),)
         return (*counts, *self._dropped(stmt), new)
 
-    def rewrite(self, loop: ir.Stmt) -> ir.Stmt:
+    def rewrite(self, loop: ir.Stmt) -> ir.Body:
         loops = (s for s in traverse.statements((loop,)) if isinstance(s, traverse.LOOPS))
         if any(self.array.var in traverse.written(each) for each in loops):
-            return loop
-        return rewrite_statements((loop,), self._statement)[-1]
+            return (loop,)
+        return *self.start(loop.line), rewrite_statements((loop,), self._statement)[-1]
+
+
+def _position(read: ir.Expr) -> ir.Expr | None:
+    """About where a read starts, in a form that cannot raise. None if it is to count in full."""
+    position = next(iter(traverse.children(read)[2 if _is_search(read) else 1 :]), None)
+    while position and not ends.is_plain(position):
+        inner = isinstance(position, ir.Guard | ir.Cast) or (
+            isinstance(position, ir.Op) and position.op in ("+", "-")
+        )
+        position = traverse.children(position)[0] if inner else None
+    return position if position and type_of(position) in INTEGERS else None
+
+
+def _is_search(read: ir.Expr) -> bool:
+    return isinstance(read, ir.Call) and "index" in read.name
 
 
 def _plain(subscript: ir.Expr) -> ir.Expr | None:

@@ -127,7 +127,7 @@ class _Builder:
         if self._kept:
             moved = build.builtin("left", own, int4(-self._kept), type=ir.TEXT)
             kept = build.builtin("right", own, int4(self._kept), type=ir.TEXT)
-        long = sql(f"octet_length($0) > {ends.CHUNK_BYTES}", own)
+        long = ends.is_long(own, self._moved)
         added = build.builtin("array_append", chunks, moved, type=ir.TEXTS)
         move = [assign(line, self.chunks, added)]
         if self._kept == ends.SPARE:
