@@ -313,10 +313,11 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
 $$;
 
 -- Converting a to a Float may round, but never past b; so only a tie needs a second look.
+-- Every branch reads a, which may hold the check for a nil that b has too.
 CREATE OR REPLACE FUNCTION plruby.int_flo_cmp(a bigint, b float8) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT CASE
-    WHEN b IS NULL THEN NULL
+    WHEN b IS NULL THEN NULLIF(a & 0, 0)
     WHEN a::float <> b THEN plruby.flo_cmp(a::float, b)
     WHEN b >= 9223372036854775808::float THEN -1
     ELSE pg_catalog.btint8cmp(a,

@@ -166,3 +166,9 @@ def test_a_date_pattern_that_is_no_literal(agrees):
     patterns = ["%Y-%m-%d %H:%M:%S", "%%Y %y%I%p|%F %T %R", "%A %a %B %b é%-d %s %"]
     calls = [(day, each) for day in ("2024-03-05", "1999-12-31") for each in patterns]
     agrees("(day date, form text) RETURNS text", "day.strftime(form)", *calls)
+
+
+@pytest.mark.parametrize("body", ["(2 - k) >= (x - k)", "(x - k) < (2 - k)", "(2 - k) == x - k"])
+def test_both_sides_of_a_comparison_rest_on_one_check(db, agrees, body):
+    db.execute("SET LOCAL plruby.optimize = off")
+    agrees("(k bigint, x float8) RETURNS boolean", body, (None, 1.5), (1, 1.5), (1, None))
