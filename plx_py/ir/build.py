@@ -54,7 +54,7 @@ def typed(call: ir.Call) -> ir.Call:
 
 def classed(expr: ir.Expr) -> ir.Expr:
     """An untyped value in the one SQL type that stands for its Ruby class."""
-    inner = expr.operand if isinstance(expr, ir.Guard) else expr
+    inner = unguarded(expr)
     done = isinstance(inner, ir.Call) and inner.schema == "plruby" and inner.name not in _AS_GIVEN
     return expr if done else helper("any_value", expr)
 
@@ -191,6 +191,10 @@ def concatenation(pieces: Sequence[ir.Expr]) -> ir.Expr:
     for piece in merged[1:]:
         result = ir.Op("||", result, piece)
     return result
+
+
+def unguarded(expr: ir.Expr) -> ir.Expr:
+    return expr.operand if isinstance(expr, ir.Guard) else expr
 
 
 def uncollated(expr: ir.Expr) -> ir.Expr:

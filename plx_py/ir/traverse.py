@@ -253,6 +253,11 @@ def all_written(body: Sequence[ir.Stmt]) -> set[ir.Var]:
     return {var for stmt in statements(body) if type(stmt) in _WRITTEN for var in written(stmt)}
 
 
+def all_nodes(body: Sequence[ir.Stmt]) -> list[ir.Expr]:
+    """Every expression of every statement, at any depth."""
+    return nodes(*[expr for stmt in statements(body) for expr in expressions(stmt)])
+
+
 def all_read(body: Sequence[ir.Stmt]) -> list[ir.Var]:
     """The variable of each reference at any depth."""
-    return variables(*[expr for stmt in statements(body) for expr in expressions(stmt)])
+    return [node.var for node in all_nodes(body) if type(node) is ir.Ref]

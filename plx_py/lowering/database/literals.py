@@ -116,7 +116,7 @@ def _settled_once(c: Context, values: list[Value]) -> tuple[Value, ...]:
 
 
 def _unguarded(expr: ir.Expr) -> ir.Expr:
-    return traverse.rebuild(expr.operand if isinstance(expr, ir.Guard) else expr, _unguarded)
+    return traverse.rebuild(build.unguarded(expr), _unguarded)
 
 
 def _is_empty(node: ast.Node) -> bool:

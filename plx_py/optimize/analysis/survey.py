@@ -117,15 +117,19 @@ def appended(stmt: ir.Stmt) -> tuple[ir.Var, ir.Expr] | None:
     return None
 
 
-def pieces_after(value: ir.Expr, var: ir.Var) -> list[ir.Expr] | None:
-    """The pieces of `var || a || b`."""
+def concatenated(value: ir.Expr) -> tuple[ir.Expr, list[ir.Expr]]:
+    """The head and the pieces of `head || a || b`."""
     pieces: list[ir.Expr] = []
     while isinstance(value, ir.Op) and value.op == "||" and value.schema is None:
         pieces.append(value.right)
         value = value.left
-    if value != ir.Ref(var) or var.type != ir.TEXT or not pieces:
-        return None
-    return pieces[::-1]
+    return value, pieces[::-1]
+
+
+def pieces_after(value: ir.Expr, var: ir.Var) -> list[ir.Expr] | None:
+    """The pieces of `var || a || b`."""
+    head, pieces = concatenated(value)
+    return pieces if pieces and head == ir.Ref(var) and var.type == ir.TEXT else None
 
 
 def counted_array(expr: ir.Expr) -> ir.Var | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from plx_py import ir
+from plx_py.ir import build
 from plx_py.ir.expr_types import INTEGERS, type_of
 from plx_py.optimize.cleanup.fold import integer, is_widening
 
@@ -44,7 +45,7 @@ def bound_from(test: ir.Op, truth: bool, bounds: Bounds) -> tuple[ir.Var, int] |
     left, right = test.left, test.right
     if op in ("<", "<="):
         op, left, right = _MIRRORED[op], right, left
-    left = left.operand if isinstance(left, ir.Guard) else left
+    left = build.unguarded(left)
     if op not in (">", ">=") or not isinstance(left, ir.Ref) or left.var.type not in INTEGERS:
         return None
     # A test that is not true may have had a NULL on its other side.

@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from plx_py import ir
-from plx_py.ir import traverse
+from plx_py.ir import build, traverse
 from plx_py.ir.expr_types import type_of
 from plx_py.optimize.analysis.survey import assign, initial_value, reads_in, rewrite_statements
 from plx_py.optimize.cleanup.fold import integer, never_null
 
 _EXTREMES = {">": "GREATEST", ">=": "GREATEST", "<": "LEAST", "<=": "LEAST"}
-
-
-def _unguarded(expr: ir.Expr) -> ir.Expr:
-    return expr.operand if isinstance(expr, ir.Guard) else expr
 
 
 def with_extremes(body: ir.Body, before: Sequence[ir.Stmt]) -> ir.Body:
@@ -30,13 +26,13 @@ def with_extremes(body: ir.Body, before: Sequence[ir.Stmt]) -> ir.Body:
             case ir.Op("OR", ir.Unary("IS NULL", unset), ir.Op(op, left, right)) if unset == best:
                 same = left == value and not isinstance(value, ir.Guard)
             case ir.Op(op, left, right) if start and never_null(start):
-                same = _unguarded(left) == value
+                same = build.unguarded(left) == value
             case _:
                 return (stmt,)
         if (
             not same
             or op not in _EXTREMES
-            or _unguarded(right) != best
+            or build.unguarded(right) != best
             or type_of(left) != var.type
         ):
             return (stmt,)

@@ -23,7 +23,7 @@ from plx_py.optimize.analysis.survey import (
 )
 
 _LONG_BYTES = 100
-_READERS = ("str_at", "str_slice", "str_range", "str_index", "str_rindex_from")
+READERS = ("str_at", "str_slice", "str_range", "str_index", "str_rindex_from")
 
 
 def index_strings(body: ir.Body, survey: Survey, busy: frozenset[ir.Var] = frozenset()) -> ir.Body:
@@ -49,16 +49,15 @@ def index_strings(body: ir.Body, survey: Survey, busy: frozenset[ir.Var] = froze
 def _subject(node: ir.Expr, *names: str) -> ir.Var | None:
     if type(node) is not ir.Call or node.name not in names or node.schema not in functions.SCHEMAS:
         return None
-    first = node.args[0].operand if isinstance(node.args[0], ir.Guard) else node.args[0]
+    first = build.unguarded(node.args[0])
     return first.var if isinstance(first, ir.Ref) and first.var.type == ir.TEXT else None
 
 
 def _indexed(loop: ir.Stmt) -> list[ir.Var]:
     """The strings that it reaches into at a position that is no constant."""
-    roots = (expr for stmt in traverse.statements((loop,)) for expr in traverse.expressions(stmt))
     found = (
-        _subject(node, *_READERS, "str_splice")
-        for node in traverse.nodes(*roots)
+        _subject(node, *READERS, "str_splice")
+        for node in traverse.all_nodes((loop,))
         if type(node) is ir.Call and traverse.variables(*node.args[1:])
     )
     return [var for var in dict.fromkeys(found) if var and var.kind not in ("output", "special")]
@@ -91,7 +90,7 @@ class _String:
             return False
 
         def looks(expr: ir.Expr) -> bool:
-            if type(expr) is not ir.Sql and _subject(expr, *_READERS, "length") is self.own.var:
+            if type(expr) is not ir.Sql and _subject(expr, *READERS, "length") is self.own.var:
                 return any(map(looks, traverse.children(expr)[1:]))
             if type(expr) is ir.Sql:
                 return self.own.var in traverse.variables(expr)
@@ -108,7 +107,7 @@ class _String:
         if type(expr) is ir.Sql:
             return expr
         expr = traverse.rebuild(expr, self._read)
-        if not isinstance(expr, ir.Call) or _subject(expr, *_READERS, "length") is not self.own.var:
+        if not isinstance(expr, ir.Call) or _subject(expr, *READERS, "length") is not self.own.var:
             return expr
         rest = expr.args[1:]
         if expr.name == "length":

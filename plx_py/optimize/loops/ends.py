@@ -13,7 +13,7 @@ from plx_py.ir import build, traverse
 from plx_py.ir.expr_types import type_of
 from plx_py.ir.template import sql
 from plx_py.optimize.analysis.effects import may_raise
-from plx_py.optimize.analysis.survey import is_pure
+from plx_py.optimize.analysis.survey import concatenated, is_pure
 from plx_py.optimize.cleanup.fold import integer, is_null
 
 TAIL = 16
@@ -54,10 +54,6 @@ def is_long(place: ir.Expr, sizes: Collection[str]) -> ir.Expr:
     return build.both(long, sql("plruby.str_is_unicode()")) if "str_bytesize" in sizes else long
 
 
-def unguarded(expr: ir.Expr) -> ir.Expr:
-    return expr.operand if isinstance(expr, ir.Guard) else expr
-
-
 def is_plain(subscript: ir.Expr) -> bool:
     """Whether it can be evaluated ahead of its statement, and again."""
     records = any(var.type == ir.RECORD for var in traverse.variables(subscript))
@@ -67,14 +63,11 @@ def is_plain(subscript: ir.Expr) -> bool:
 def edit(stmt: ir.Stmt) -> Edit | None:
     if not isinstance(stmt, ir.Assign) or type_of(stmt.target) != ir.TEXT:
         return None
-    head, pieces = stmt.value, list[ir.Expr]()
-    while isinstance(head, ir.Op) and head.op == "||" and head.schema is None:
-        pieces.insert(0, head.right)
-        head = head.left
-    whole = unguarded(head)
+    head, pieces = concatenated(stmt.value)
+    whole = build.unguarded(head)
     while isinstance(whole, ir.Call) and _cuts_the_end(whole):
-        whole = unguarded(whole.args[0])
-    cut = None if whole is unguarded(head) else head
+        whole = build.unguarded(whole.args[0])
+    cut = None if whole is build.unguarded(head) else head
     return Edit(whole, cut, tuple(pieces)) if whole == stmt.target and (cut or pieces) else None
 
 
@@ -97,7 +90,7 @@ def end_read(node: ir.Expr) -> ir.Expr | None:
         case ir.Op("=" | "<>" | ">", ir.Call("pg_catalog", "octet_length", (place,)), zero):
             return place if integer(zero) == 0 else None
         case ir.Call(str(), name, (first, *rest)) if _is_near_the_end(name, rest):
-            return unguarded(first)
+            return build.unguarded(first)
     return None
 
 

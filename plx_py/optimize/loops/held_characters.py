@@ -22,7 +22,7 @@ from plx_py.optimize.analysis.survey import (
     replacing,
     rewrite_statements,
 )
-from plx_py.optimize.loops import ends
+from plx_py.optimize.loops import characters, ends
 
 _LONG_BYTES = 300
 _PATIENCE = 64
@@ -30,7 +30,7 @@ _PATIENCE = 64
 _AHEAD = 8
 """Statements through which a copy is followed."""
 _CODES = f"{ir.BIGINT}[]"
-_READERS = ("length", "str_at", "str_slice", "str_range", "str_index", "str_rindex_from")
+_READERS = (*characters.READERS, "length")
 
 
 def index_held_strings(body: ir.Body, survey: Survey) -> ir.Body:
@@ -42,9 +42,11 @@ def index_held_strings(body: ir.Body, survey: Survey) -> ir.Body:
         for stmt in inner:
             if not isinstance(stmt, traverse.LOOPS):
                 stmt = traverse.map_bodies(stmt, outermost)
-            elif any(map(_by_position, _nodes(stmt))):
+            elif any(map(_by_position, traverse.all_nodes((stmt,)))):
                 stmt = traverse.map_bodies(stmt, partial(_without_copies, reads=reads_in(body)))
-                places = (_subject(node) for node in _nodes(stmt) if _by_position(node))
+                places = (
+                    _subject(node) for node in traverse.all_nodes((stmt,)) if _by_position(node)
+                )
                 for array in dict.fromkeys(filter(None, map(_array_of, places))):
                     *before, stmt = _Codes(array).rewrite(stmt)
                     out += before
@@ -54,13 +56,9 @@ def index_held_strings(body: ir.Body, survey: Survey) -> ir.Body:
     return outermost(body)
 
 
-def _nodes(*body: ir.Stmt) -> list[ir.Expr]:
-    return traverse.nodes(*(e for s in traverse.statements(body) for e in traverse.expressions(s)))
-
-
 def _subject(node: ir.Expr) -> ir.Expr | None:
     reads = type(node) is ir.Call and node.name in _READERS and node.schema in functions.SCHEMAS
-    return ends.unguarded(traverse.children(node)[0]) if reads else None
+    return build.unguarded(traverse.children(node)[0]) if reads else None
 
 
 def _by_position(node: ir.Expr) -> bool:
@@ -93,7 +91,7 @@ def _users(copy: ir.Var, place: ir.Expr, rest: list[ir.Stmt], count: int) -> ir.
         users = tuple(rest[:end])
         if not operands.isdisjoint(traverse.all_written(users)):
             break
-        reads = [node for node in _nodes(*users) if _subject(node) == ir.Ref(copy)]
+        reads = [node for node in traverse.all_nodes(users) if _subject(node) == ir.Ref(copy)]
         if len(reads) == count:
             return replacing(users, ir.Ref(copy), place) if any(map(_by_position, reads)) else ()
     return ()

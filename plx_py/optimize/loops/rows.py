@@ -50,10 +50,7 @@ def flatten_rows(body: ir.Body, survey: Survey) -> ir.Body:
         if not isinstance(stmt, traverse.LOOPS):
             out.append(traverse.map_bodies(stmt, partial(flatten_rows, survey=survey)))
             continue
-        roots = (
-            expr for each in traverse.statements((stmt,)) for expr in traverse.expressions(each)
-        )
-        rows = filter(None, map(_walked, traverse.nodes(*roots)))
+        rows = filter(None, map(_walked, traverse.all_nodes((stmt,))))
         changed = traverse.all_written((stmt,))
         for var, kind in {traverse.root(row): row.type for row in rows}.items():
             if kind and var not in changed and var.kind != "special":

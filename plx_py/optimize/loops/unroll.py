@@ -35,8 +35,7 @@ Listed = dict[ir.Var, int]
 def unroll(
     body: ir.Body, poll: Callable[[], None], clean_up: Callable[[ir.Body], ir.Body]
 ) -> ir.Body:
-    roots = (expr for stmt in traverse.statements(body) for expr in traverse.expressions(stmt))
-    if ir.ArrayOf not in map(type, traverse.nodes(*roots)):
+    if ir.ArrayOf not in map(type, traverse.all_nodes(body)):
         return body
     for _ in range(_MOST_PASSES):
         new = rewrite_statements(body, partial(_unrolled, _listed(body), partial(_is_own, body)))
